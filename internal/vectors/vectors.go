@@ -1,0 +1,77 @@
+// Package vectors holds the reference vectors, for tests and for the
+// conformance suite. data/README.md says where each file comes from.
+package vectors
+
+import (
+	"bytes"
+	"embed"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+//go:embed data/*.jsonl
+var files embed.FS
+
+// A Row has the fields that every file of valid IDs shares. Embed it in a
+// struct to read a file's other fields too.
+type Row struct {
+	Text   string `json:"text"`
+	Hex    string `json:"hex"`
+	UnixMs *int64 `json:"unix_ms"` // nil where the ID holds no time
+	Note   string `json:"note"`
+}
+
+// Bytes returns the ID's big-endian bytes.
+func (r Row) Bytes() []byte {
+	b, err := hex.DecodeString(r.Hex)
+	if err != nil {
+		panic(fmt.Sprintf("vectors: row %q: %v", r.Text, err))
+	}
+	return b
+}
+
+// Time returns the start of the ID's tick, or the zero time if it holds none.
+func (r Row) Time() time.Time {
+	if r.UnixMs == nil {
+		return time.Time{}
+	}
+	return time.UnixMilli(*r.UnixMs).UTC()
+}
+
+// Load returns the rows of the named file, such as "snowflake-twitter". The
+// files are part of the program, so a missing or damaged one panics.
+func Load[T any](name string) []T {
+	data, err := files.ReadFile("data/" + name + ".jsonl")
+	if err != nil {
+		panic(fmt.Sprintf("vectors: %v", err))
+	}
+	var rows []T
+	for line := range bytes.Lines(data) {
+		var row T
+		if err := json.Unmarshal(line, &row); err != nil {
+			panic(fmt.Sprintf("vectors: %s, row %d: %v", name, len(rows)+1, err))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// An InvalidRow is a text that Format's parser must refuse.
+type InvalidRow struct {
+	Format string `json:"format"`
+	Text   string `json:"text"`
+	Why    string `json:"why"`
+}
+
+// Invalid returns the texts that the format of the named file must refuse.
+func Invalid(name string) []InvalidRow {
+	var rows []InvalidRow
+	for _, row := range Load[InvalidRow]("invalid") {
+		if row.Format == name {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
