@@ -1,0 +1,50 @@
+// Command idkit makes, reads, converts and checks unique IDs.
+//
+// Results go to standard output and all else to standard error. The exit code
+// is 0 for success, 1 for a bad ID or a failed check, and 2 for a wrong call.
+package main
+
+import (
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by release builds: -ldflags "-X main.version=v1.2.3".
+var version string
+
+func main() {
+	// With a handler, a write to a closed pipe fails and does not kill the
+	// process, so a lease is still released.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(execute(newRootCommand(), os.Args[1:]))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "idkit",
+		Short:         "Make, read, convert and check unique IDs",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		newCheckCommand(),
+		newBenchCommand(),
+		newSQLCommand(),
+	)
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
