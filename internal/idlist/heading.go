@@ -1,0 +1,97 @@
+package idlist
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Skipping a damaged ID would hide the very fault that a user is looking for, so
+// a line counts as a heading only if it is made of words and is unlike the IDs.
+
+var (
+	dateOrTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?Z?|\b(19|20)\d\d[01]\d[0-3]\d\b`)
+	// What a failed program or a missing value leaves where an ID belongs.
+	failure = regexp.MustCompile(`(?i)^(null|nil|<nil>|none|nan|n/a|undefined|\\N|#[a-z/0]+[!?]|#n/a|\[object \w+\])$|^(error|fatal|panic)[: ]`)
+	word    = regexp.MustCompile(`^\pL+(\d{1,3}(\pL{2,}|s)?)?$`)
+)
+
+// isWords reports whether line reads as a title or as the names of columns.
+func isWords(line string) bool {
+	if failure.MatchString(string(unquote([]byte(line)))) {
+		return false
+	}
+	line = dateOrTime.ReplaceAllString(strings.ToValidUTF8(line, "e"), " ")
+	phrase := strings.ContainsAny(line, " \t,;|(")
+	words := 0
+	for token := range strings.FieldsFuncSeq(line, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
+		number := strings.Trim(token, "0123456789") == ""
+		switch {
+		case isWord(token):
+			words++
+		case number && (len(token) <= 4 || phrase && len(token) <= 8): // a year, a count
+		case phrase && len(token) <= 4: // "3rd"
+		default:
+			return false
+		}
+	}
+	return words > 0
+}
+
+// isWord accepts "id", "uuidv7" and "parentOrderID", but not random letters.
+func isWord(token string) bool {
+	if !word.MatchString(token) {
+		return false
+	}
+	var previous rune
+	humps, repeats := 0, 0
+	for _, c := range token {
+		if unicode.IsUpper(c) && unicode.IsLower(previous) {
+			humps++
+		}
+		if repeats++; c != previous {
+			repeats = 1
+		}
+		if repeats > 3 {
+			return false
+		}
+		previous = c
+	}
+	length := utf8.RuneCountInString(token)
+	return length <= 40 && (humps <= 1 || length >= 4*humps)
+}
+
+// resembles reports whether text could be an ID like id with a slip in it: about
+// as long, and of the same kinds of character.
+func resembles(text, id string) bool {
+	const slips = 2
+	if len(text) < len(id)-slips || len(text) > len(id)+slips || len(text) <= 2*slips {
+		return false
+	}
+	kinds := map[rune]bool{}
+	for _, c := range id {
+		kinds[kindOf(c)] = true
+	}
+	foreign := 0
+	for _, c := range text {
+		if !kinds[kindOf(c)] {
+			foreign++
+		}
+	}
+	return foreign <= 1
+}
+
+func kindOf(c rune) rune {
+	switch {
+	case c >= 'a' && c <= 'f':
+		return 'a'
+	case unicode.IsLower(c):
+		return 'z'
+	case unicode.IsUpper(c):
+		return 'A'
+	case unicode.IsDigit(c):
+		return '0'
+	}
+	return c
+}

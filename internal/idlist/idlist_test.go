@@ -1,0 +1,264 @@
+package idlist
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	idA = "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
+	idB = "017f22e2-79b1-7cc3-98c4-dc0c0c07398f"
+)
+
+// anyID takes UUIDs, ULIDs, TSIDs, numbers, and push IDs or NanoIDs.
+var anyID = regexp.MustCompile(`(?i)^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-7][0-9A-HJKMNP-TV-Z]{25}|[0-9A-F][0-9A-TV-Z]{12}|\d{1,20}|[\w-]{20,21})$`).Match
+
+type result struct {
+	texts   []string
+	entries []Entry
+	skips   []Skip
+	err     error
+}
+
+func readAll(in io.Reader, column string) (got result) {
+	opts := Options{IsID: anyID, Column: column, Skipped: func(s Skip) { got.skips = append(got.skips, s) }}
+	for entry, err := range Read(in, opts) {
+		if got.err = err; err == nil {
+			entry.Text = []byte(string(entry.Text))
+			got.texts, got.entries = append(got.texts, string(entry.Text)), append(got.entries, entry)
+		}
+	}
+	return got
+}
+
+// withIDs puts the two IDs in place of @A and @B.
+var withIDs = strings.NewReplacer("@A", idA, "@B", idB).Replace
+
+func readText(input, column string) result { return readAll(strings.NewReader(withIDs(input)), column) }
+
+var forms = map[string]struct{ input, column string }{
+	"clean":                {input: "@A\n@B\n"},
+	"no last newline":      {input: "@A\n@B"},
+	"CRLF":                 {input: "@A\r\n@B\r\n"},
+	"CR":                   {input: "@A\r@B\r"},
+	"byte-order marks":     {input: "\ufeff@A\n\ufeff@B\n"},
+	"blank lines":          {input: "\n\n@A\n \n,,\n@B\n\n"},
+	"spaces":               {input: "  @A\t\n\u00a0@B \n"},
+	"quotes":               {input: "\"@A\"\n'@B'\n"},
+	"spreadsheet text":     {input: "=\"@A\"\n\"=\"\"@B\"\"\"\n"},
+	"trailing commas":      {input: "\"@A\",\n@B,,\n"},
+	"header":               {input: "user_id\n@A\n@B\n"},
+	"title and header":     {input: "Export 2025-03-01T10:00:00Z, 3rd run\n\nparentOrderID\n@A\n@B\n"},
+	"joined files":         {input: "id\n@A\nid\n@B\n"},
+	"psql":                 {input: "   uuidv7   \n------------\n @A\n @B\n(2 rows)\n\n"},
+	"psql twice":           {input: " ?column? \n----\n @A\n(1 row)\n\n id \n----\n @B\n(1 row)\n"},
+	"psql name like an ID": {input: " correlationid \n--------------------\n @A\n @B\n(2 rows)\n"},
+	"psql columns":         {" n | id \n---+----\n a, b, c | @A\n   | @B\n(2 rows)\n", "id"},
+	"psql unaligned":       {"1|@A|x\n|@B|\n", "2"},
+	"psql unicode":         {"┌───┬────┐\n│ n │ id │\n├───┼────┤\n│ 1 │ @A │\n│ 2 │ @B │\n└───┴────┘\n", "id"},
+	"mysql":                {input: "+------+\n| UUID() |\n+------+\n| @A |\n| @B |\n+------+\n2 rows in set (0.00 sec)\n"},
+	"mysql columns":        {"+--+--+\n| n | id |\n+--+--+\n| 1 | @A |\n| 2 | @B |\n+--+--+\n", "2"},
+	"PowerShell":           {input: "\r\nGuid\r\n----\r\n@A\r\n@B\r\n"},
+	"CSV by name":          {"Orders\nname,ID\n\"a, \"\"b\"\"\",@A\n\"c\n\nd\",\"@B\"\n", "id"},
+	"CSV by number":        {"name,id\nx,@A\ny,@B\n", "2"},
+	"CSV without header":   {"@A,x\n@B,y\n", "1"},
+	"semicolons":           {"sep=;\nprice;id\n1,5;@A\n2,5;@B\n", "id"},
+	"TSV":                  {"note\tid\n\"hi\" there\t@A\n\t@B\n", "id"},
+	"JSON":                 {input: `["@A","@B"]`},
+	"JSON over lines":      {input: "\ufeff[\r\n  \"@A\",\r\n  \"@B\",\r\n]\r\n"},
+	"JSON arrays":          {input: "[\"@A\"]\n[]\n['@B']\n"},
+	"JSON objects":         {`[{"id":"@A","x":["]\""]},{"id":"@B"}]`, "id"},
+	"JSON Lines":           {"{\"id\":\"@A\"}\n{\"id\":\"@B\"}\n", "id"},
+}
+
+func TestEveryFormGivesTheCleanList(t *testing.T) {
+	for name, form := range forms {
+		t.Run(name, func(t *testing.T) {
+			inputs := []string{withIDs(form.input)}
+			for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+				wide, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(inputs[0])
+				require.NoError(t, err)
+				inputs = append(inputs, wide)
+			}
+			for _, input := range inputs {
+				got := readAll(iotest.OneByteReader(strings.NewReader(input)), form.column)
+				require.NoError(t, got.err)
+				require.Equal(t, []string{idA, idB}, got.texts)
+				assert.NoError(t, errors.Join(got.entries[0].Err, got.entries[1].Err))
+			}
+		})
+	}
+}
+
+func TestDamagedFirstLineIsNoHeader(t *testing.T) {
+	const ulid, nanoid = "01ARZ3NDEKTSV4RRFFQ69G5FAV", "V1StGXR8_Z5jdHi6B-myT"
+	damaged := map[string][]string{
+		idA:                  {"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx", "ID: " + idA, "NULL", "undefined", "#VALUE!", "ERROR: connection timed out", strings.ReplaceAll(idA, "-", " ")},
+		ulid:                 {strings.Repeat("Z", 26), strings.Repeat("!", 26), "OLARZENDEKTSVARRFFQGGSFAV"},
+		nanoid:               {"VaStGXRb_Zcjdhi_myT", "aWgEPTltmebfsQzFPbxWgyV"},
+		"175928847299117063": {"1.75929E+17", "17592884729911706x", "-175928847299117063"},
+	}
+	for _, id := range []string{idA, ulid} {
+		for i := range id {
+			damaged[id] = append(damaged[id], id[:i]+"?"+id[i+1:], id[:i]+" x"+id[i:], id[:i+1])
+		}
+	}
+	for id, texts := range damaged {
+		for _, text := range texts {
+			got := readText(text+"\n"+id+"\n", "")
+			assert.Equal(t, []string{strings.TrimSpace(text), id}, got.texts)
+		}
+	}
+}
+
+func TestSkipsAreReported(t *testing.T) {
+	got := readText(" id \n----\n @A\n(1 row)\n\n", "")
+	assert.Equal(t, []Skip{{1, Header, "id"}, {2, Border, "----"}, {4, RowCount, "(1 row)"}, {5, Blank, ""}}, got.skips)
+	assert.Equal(t, `line 1: skipped header "a\x1b"`, Skip{1, Header, "a\x1b"}.String())
+}
+
+func TestWordsAreEntriesUnlessTheyHeadIDs(t *testing.T) {
+	assert.Equal(t, []string{"hello"}, readText("hello\n", "").texts)
+	assert.Equal(t, []string{idA, "id", idB}, readText("@A\nid\n@B\n", "").texts)
+	assert.Len(t, readText(strings.Repeat("word\n", maxHeading+1)+"@A\n", "").texts, maxHeading+2)
+	dashes := strings.Repeat("-", 20)
+	assert.Equal(t, []string{dashes, dashes}, readText("id\n"+dashes+"\n"+dashes, "").texts)
+}
+
+func TestBadEntriesSayWhereAndWhy(t *testing.T) {
+	for _, c := range []struct{ input, column, want string }{
+		{"1\n1.75929E+17\n", "", "line 2: a spreadsheet has rounded"},
+		{"id\n1,75929E+17\n", "", "line 2: a spreadsheet has rounded"},
+		{"n;id\n1;1,75929E+17\n", "id", "line 2: a spreadsheet has rounded"},
+		{"[1,\n1.5e18]", "", "line 2, element 2: a spreadsheet has rounded"},
+		{"175,928,847,299,117,000\n", "", "line 1: a spreadsheet has formatted"},
+		{"@A\n@A,@B\n", "", "line 2: the line has 2 columns"},
+		{"n,id\n1,\n", "id", "line 2: the value is empty"},
+		{"n,id\n1\n", "id", "line 2: the row ends before column 2"},
+		{"n,id\n1,@A,@B\n", "id", "line 2: the row has 3 columns and the header 2"},
+		{`["@A",null]`, "", "line 1, element 2: not one JSON"},
+		{`["@A" "@B"]`, "", "line 1, element 1: not one JSON"},
+		{`[{"n":1}]`, "id", `line 1, element 1: the object has no member "id"`},
+	} {
+		got := readText(c.input, c.column)
+		require.NoError(t, got.err, c.input)
+		last := got.entries[len(got.entries)-1]
+		assert.Contains(t, fmt.Sprintf("%s: %v", last.Position, last.Err), c.want)
+	}
+}
+
+func TestUnreadableInput(t *testing.T) {
+	for _, c := range []struct{ input, column, want string }{
+		{"", "", "no IDs"},
+		{"\n \n", "", "no IDs"},
+		{"[]", "", "no IDs"},
+		{" id \n----\n(0 rows)\n", "", "no IDs"},
+		{"n,id\n1,@A\n", "", "line 2 has 2 columns: choose"},
+		{"n,id\n1,@A\n", "key", `line 1: no column is named "key" in "n,id"`},
+		{"id,id\n@A,@B\n", "id", "two columns named"},
+		{"@A\n", "0", "numbered from 1"},
+		{`[{"id":"@A"}]`, "", "JSON object: choose"},
+		{`["@A",`, "", "line 1, element 2: the input ends before"},
+		{"id,n\n@A,\"x\n@B,\"y\"\n", "id", "line 2: a quote opens"},
+		{"id,n\n@A,\"x\n@B,y\n", "id", "line 2: a quote opens"},
+	} {
+		assert.ErrorContains(t, readText(c.input, c.column).err, c.want, c.input)
+	}
+}
+
+func TestFailedReadYieldsNoPartialID(t *testing.T) {
+	for _, input := range []string{"123\n45", "[123,45"} {
+		got := readAll(io.MultiReader(strings.NewReader(input), failingReader{io.ErrClosedPipe}), "")
+		assert.Equal(t, []string{"123"}, got.texts)
+		assert.ErrorIs(t, got.err, io.ErrClosedPipe)
+	}
+}
+
+type endless struct{ read int }
+
+func (e *endless) Read(p []byte) (int, error) {
+	e.read += copy(p, bytes.Repeat([]byte("7"), len(p)))
+	return len(p), nil
+}
+
+func TestLongLineIsRefusedAtOnce(t *testing.T) {
+	for prefix, want := range map[string]string{"1\n": "line 2: longer than 1 MiB", "[1,": "element 2: longer than 1 MiB"} {
+		var digits endless
+		assert.ErrorContains(t, readAll(io.MultiReader(strings.NewReader(prefix), &digits), "").err, want)
+		assert.LessOrEqual(t, digits.read, 2*MaxLine)
+	}
+}
+
+func TestLongArrayIsStreamed(t *testing.T) {
+	const n = 2 * MaxLine / len(idA)
+	got := readText("["+strings.Repeat(`"@A",`, n)+`"@B"]`, "")
+	require.NoError(t, got.err)
+	assert.Equal(t, Entry{Position: Position{1, n + 1}, Text: []byte(idB)}, got.entries[n])
+}
+
+func TestLeavingTheLoopStopsTheReader(t *testing.T) {
+	for _, form := range forms {
+		for entry := range Read(strings.NewReader(withIDs(form.input)), Options{IsID: anyID, Column: form.column}) {
+			assert.Equal(t, idA, string(entry.Text))
+			break
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, form := range forms {
+		f.Add(withIDs(form.input), form.column)
+	}
+	f.Fuzz(func(t *testing.T, input, column string) {
+		got := readAll(strings.NewReader(input), column)
+		require.Equal(t, got.texts, readAll(iotest.OneByteReader(strings.NewReader(input)), column).texts, "how the input is cut into reads must not matter")
+		if got.err != nil || strings.ContainsAny(input, "[\x00") || strings.HasPrefix(input, "\xff\xfe") || strings.HasPrefix(input, "\xfe\xff") {
+			return
+		}
+		var want, accounted []int
+		for range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(input)) {
+			want = append(want, len(want)+1)
+		}
+		for _, entry := range got.entries {
+			accounted = append(accounted, entry.Line)
+		}
+		for _, skip := range got.skips {
+			accounted = append(accounted, skip.Line)
+		}
+		require.ElementsMatch(t, want, accounted, "each line is an entry or a skip, once")
+	})
+}
+
+func BenchmarkRead(b *testing.B) {
+	const lines = 100_000
+	isID := func(text []byte) bool { return len(text) == len(idA) }
+	for _, form := range []struct{ name, head, line, tail, column string }{
+		{"plain", "", "@A\n", "", ""},
+		{"CRLF", "", "@A\r\n", "", ""},
+		{"psql", " id\n----\n", " @A\n", "", ""},
+		{"CSV", "n,id\n", "12,@A\n", "", "id"},
+		{"JSON", "[", `"@A",`, "]", ""},
+	} {
+		input := withIDs(form.head + strings.Repeat(form.line, lines) + form.tail)
+		b.Run(form.name, func(b *testing.B) {
+			for b.Loop() {
+				for _, err := range Read(strings.NewReader(input), Options{IsID: isID, Column: form.column}) {
+					if err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*lines), "ns/ID")
+		})
+	}
+}

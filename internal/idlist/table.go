@@ -1,0 +1,262 @@
+package idlist
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxHeading is the most lines of titles and column names above a table.
+const maxHeading = 4
+
+// A table is what is known of the rows being read. A plain list is a table with
+// one column.
+type table struct {
+	heading   []heldLine // lines that are a heading if IDs follow
+	inBody    bool
+	header    string // the line of column names, which joined files repeat
+	separator byte
+	column    int // from 0
+	width     int // how many columns the header has; 0 if there is none
+}
+
+type heldLine struct {
+	number   int
+	text     string
+	indented bool
+}
+
+// line handles any line that is not a bare ID in a list's body.
+func (r *reader) line(raw []byte) error {
+	number, line := r.src.line, trim(raw)
+	switch {
+	case len(line) == 0 || special[line[0]] == 1 && len(bytes.Trim(line, ",;|│\t ")) == 0:
+		r.skip(number, Blank, raw)
+	case isBorder(line) && (r.underlinesHeading(line) || !r.IsID(line)):
+		r.skipHeading()
+		r.skip(number, Border, line)
+	case isRowCount(line):
+		r.skipHeading()
+		r.skip(number, RowCount, line)
+		r.table = table{} // another query's result may follow
+	case bytes.HasPrefix(line, []byte(`{"`)) && line[len(line)-1] == '}':
+		r.skipHeading()
+		return r.object(Position{Line: number}, line)
+	case !r.inBody:
+		return r.firstLines(raw)
+	case string(line) == r.header:
+		r.skip(number, Header, line)
+	default:
+		return r.row(raw)
+	}
+	return nil
+}
+
+// underlinesHeading tells psql's rule from an ID of dashes: both can be 20 long.
+func (r *reader) underlinesHeading(rule []byte) bool {
+	if len(r.heading) == 0 {
+		return false
+	}
+	last := r.heading[len(r.heading)-1]
+	return last.indented || len(last.text) == len(rule)
+}
+
+// firstLines holds back what may be a heading, until the first row shows itself.
+func (r *reader) firstLines(raw []byte) error {
+	line := trim(raw)
+	held := heldLine{number: r.src.line, text: string(line), indented: raw[0] == ' '}
+	if r.byName() {
+		return r.findHeader(held, raw)
+	}
+	if n, err := strconv.Atoi(r.Column); err == nil {
+		r.column = n - 1
+	}
+	r.separator = r.likeliestSeparator(raw)
+	cells, _ := r.split(raw, r.separator)
+	holdsID := r.IsID(line) || r.column < len(cells) && r.IsID(cells[r.column])
+	// psql centres a name, so one that happens to be an ID waits for its rule.
+	if (!holdsID || held.indented) && len(r.heading) < maxHeading && isWords(held.text) {
+		r.heading = append(r.heading, held)
+		return nil
+	}
+
+	if values := countValues(cells); r.Column == "" && values > 1 && !r.holdsWhole(line) &&
+		(slices.ContainsFunc(cells, r.IsID) || r.headingWidth() == len(cells)) {
+		return fmt.Errorf("line %d has %d columns: %w", held.number, values, ErrColumn)
+	}
+	var first string
+	if holdsID && r.column < len(cells) {
+		first = string(cells[r.column])
+	}
+	if err := r.settleHeading(first, len(r.heading) < maxHeading || !isWords(held.text)); err != nil {
+		return err
+	}
+	r.inBody = true
+	return r.row(raw)
+}
+
+// holdsWhole reports whether line is one value, whatever separators are in it.
+func (r *reader) holdsWhole(line []byte) bool {
+	value := unquote(line)
+	return len(value) > 0 && spoiled(value) != nil || r.IsID(line)
+}
+
+func (r *reader) byName() bool {
+	_, err := strconv.Atoi(r.Column)
+	return r.Column != "" && err != nil
+}
+
+// findHeader looks in a line for the name of the wanted column.
+func (r *reader) findHeader(held heldLine, raw []byte) error {
+	r.heading = append(r.heading, held)
+	exact := func(cell []byte) bool { return string(cell) == r.Column }
+	folded := func(cell []byte) bool { return strings.EqualFold(string(cell), r.Column) }
+	separator := r.likeliestSeparator(raw)
+	for _, separator := range append([]byte{separator}, separators...) {
+		cells, _ := r.split(raw, separator)
+		for _, matches := range []func([]byte) bool{exact, folded} {
+			column := slices.IndexFunc(cells, matches)
+			if column < 0 {
+				continue
+			}
+			if slices.ContainsFunc(cells[column+1:], matches) {
+				return fmt.Errorf("line %d has two columns named %.64q: %w", held.number, r.Column, ErrColumn)
+			}
+			r.skipHeading()
+			r.inBody, r.separator, r.column, r.width = true, separator, column, len(cells)
+			return nil
+		}
+	}
+	if len(r.heading) == maxHeading || !isWords(held.text) {
+		return r.noSuchColumn()
+	}
+	return nil
+}
+
+func (r *reader) noSuchColumn() error {
+	// The last line held is a row, unless it is the only one or is made of words.
+	header := r.heading[len(r.heading)-1]
+	if len(r.heading) > 1 && !isWords(header.text) {
+		header = r.heading[len(r.heading)-2]
+	}
+	return fmt.Errorf("line %d: no column is named %.64q in %.200q: %w", header.number, r.Column, header.text, ErrColumn)
+}
+
+func (r *reader) headingWidth() int {
+	if len(r.heading) == 0 {
+		return 0
+	}
+	cells, _ := appendCells(nil, []byte(r.heading[len(r.heading)-1].text), r.separator)
+	return len(cells)
+}
+
+// skipHeading skips the lines held back, now that a table is known to follow.
+func (r *reader) skipHeading() {
+	for _, held := range r.heading {
+		r.skip(held.number, Header, []byte(held.text))
+		r.header = held.text
+	}
+	r.heading = nil
+}
+
+// settleHeading skips the lines held back if rows follow, but yields those that
+// are IDs or could be damaged ones like first.
+func (r *reader) settleHeading(first string, rowsFollow bool) error {
+	if rowsFollow {
+		r.width = r.headingWidth()
+	}
+	heading := r.heading
+	r.heading = nil
+	for _, held := range heading {
+		value := []byte(held.text)
+		cells, _ := r.split(value, r.separator)
+		if r.column < len(cells) && (r.Column != "" || countValues(cells) == 1) {
+			value = cells[r.column]
+		}
+		if rowsFollow && !r.IsID(value) && !resembles(string(value), first) {
+			r.skip(held.number, Header, []byte(held.text))
+			r.header = held.text
+		} else if err := r.emitValue(Position{Line: held.number}, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endHeading deals with lines still held at the end: with no IDs below them,
+// they head nothing.
+func (r *reader) endHeading() error {
+	if len(r.heading) > 0 && r.byName() {
+		return r.noSuchColumn()
+	}
+	return r.settleHeading("", false)
+}
+
+// row yields the value in a line of the body.
+func (r *reader) row(raw []byte) error {
+	at := Position{Line: r.src.line}
+	if r.Column == "" {
+		return r.onlyValue(at, trim(raw))
+	}
+	cells, open := r.split(raw, r.separator)
+	if open {
+		var err error
+		if cells, err = r.restOfRecord(raw); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.column >= len(cells):
+		return r.emit(Entry{Position: at, Text: cells[0], Err: fmt.Errorf("the row ends before column %d", r.column+1)})
+	case r.column > 0 && r.width > r.column && len(cells) > r.width && countValues(cells[r.width:]) > 0:
+		// A stray separator may have moved another column's ID into place.
+		return r.emit(Entry{Position: at, Text: cells[r.column], Err: fmt.Errorf("the row has %d columns and the header %d", len(cells), r.width)})
+	}
+	return r.emitValue(at, cells[r.column])
+}
+
+// onlyValue yields a line that should hold one value among its separators.
+func (r *reader) onlyValue(at Position, line []byte) error {
+	if value := unquote(bytes.TrimSuffix(line, []byte(","))); isBare(value) && r.IsID(value) {
+		return r.emit(Entry{Position: at, Text: value})
+	}
+	if r.IsID(line) {
+		return r.emit(Entry{Position: at, Text: line})
+	}
+	if r.holdsWhole(line) {
+		return r.emitValue(at, unquote(line))
+	}
+	cells, _ := r.split(line, r.likeliestSeparator(line))
+	if values := countValues(cells); values > 1 {
+		return r.emit(Entry{Position: at, Text: line, Err: fmt.Errorf("the line has %d columns: %w", values, ErrColumn)})
+	}
+	return r.emitValue(at, slices.MaxFunc(cells, func(a, b []byte) int { return len(a) - len(b) }))
+}
+
+// restOfRecord joins the lines of a record whose quoted field holds a line break.
+func (r *reader) restOfRecord(first []byte) ([][]byte, error) {
+	start, record := r.src.line, slices.Clone(first)
+	for len(record) <= MaxLine {
+		line, err := r.src.nextLine()
+		if err != nil {
+			break
+		}
+		r.skip(r.src.line, Continued, line)
+		record = append(append(record, '\n'), line...)
+		// Reopening the quote reads this line alone as the field's remainder.
+		rest := append([]byte{'"'}, line...)
+		if _, state := quotedField(rest, r.separator); state == stray {
+			break
+		}
+		if _, open := r.split(rest, r.separator); !open {
+			cells, _ := r.split(record, r.separator)
+			return cells, nil
+		}
+	}
+	if err := r.src.failure(); err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("line %d: a quote opens a field and nothing closes it", start)
+}
