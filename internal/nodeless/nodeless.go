@@ -1,0 +1,35 @@
+// Package nodeless has what the package-level New and NewAt need in the formats
+// that random bits keep unique.
+package nodeless
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/idkit/idkit/internal/timescale"
+	"github.com/idkit/idkit/monotonic"
+)
+
+// Shared returns the sequencer behind a package-level New. Its Next never fails.
+func Shared(f monotonic.Format) *monotonic.Sequencer {
+	f.Infallible = true
+	s, err := monotonic.NewSequencer(f, nil)
+	if err != nil {
+		panic(err) // f is a constant of its package
+	}
+	return s
+}
+
+// At returns a stamp with t's tick and a random value of 64 to 128 bits.
+func At(name string, scale timescale.Scale, bits int, t time.Time) (monotonic.Stamp, error) {
+	tick, err := scale.At(t)
+	if err != nil {
+		return monotonic.Stamp{}, fmt.Errorf("%s: %w", name, err)
+	}
+	var random [16]byte
+	_, _ = rand.Read(random[:]) // never fails
+	hi, lo := binary.BigEndian.Uint64(random[:]), binary.BigEndian.Uint64(random[8:])
+	return monotonic.Stamp{Tick: tick, Hi: hi >> (128 - bits), Lo: lo}, nil
+}

@@ -1,0 +1,291 @@
+package monotonic
+
+import (
+	"math"
+	"time"
+
+	"github.com/idkit/idkit/internal/timescale"
+)
+
+// This file decides which tick comes next. It has no lock, clock or I/O.
+
+// rules are a sequencer's policies with the defaults filled in.
+type rules struct {
+	scale             timescale.Scale
+	rollback          Rollback
+	waitFirst         bool // try to wait a rollback out before the policy applies
+	overflow          Overflow
+	maxWait, maxDrift time.Duration
+	maxLag            int64 // the most overslept ticks to use up
+	maxBorrow         int64 // the most ticks to borrow
+	maxBehind         int64 // the largest rollback, in ticks
+	endNear           int64 // the first tick that warns of the end
+	unordered         bool
+	infallible        bool
+}
+
+// A reading is the clock's time in a format's ticks.
+type reading struct {
+	tick int64
+	into time.Duration
+}
+
+func (r reading) before(other reading) bool {
+	return r.tick < other.tick || r.tick == other.tick && r.into < other.into
+}
+
+// never is a tick below every reading.
+const never = math.MinInt64 / 2
+
+// state is all that the decision remembers.
+type state struct {
+	last    int64 // the tick in use; the next is above it
+	used    int64 // the tick of the newest ID
+	barred  bool  // last is only a floor: it has no ID for this node
+	clock   int64 // the previous reading
+	highest int64 // the highest reading
+
+	waitedOut bool // this rollback has had its MaxWait
+	warned    bool // EventEndNear has been sent
+
+	// While demand exceeds the counter, ticks follow one another on a schedule:
+	// last+1 may be used once the clock reads due. A sleep always ends late, so a
+	// tick that was opened on schedule is held for a tick's length even if the clock
+	// leaves it. Otherwise a fifth of the ceiling would be lost.
+	due       int64
+	blocked   bool // a call has found last full, and due is set
+	heldUntil reading
+
+	window window
+}
+
+func newState() state {
+	return state{
+		last: never, used: never, clock: never, highest: never,
+		heldUntil: reading{tick: never},
+		window:    window{final: math.MaxInt64},
+	}
+}
+
+// A call is what one caller has waited for so far.
+type call struct {
+	rollbackSlept time.Duration
+	overflowSlept time.Duration
+	leaseSlept    time.Duration
+	waitingOn     int64 // the full tick
+	lowest        int64 // the lowest reading while waiting on it
+	stepsBack     int
+	leaseErr      error
+}
+
+const (
+	// retrySleep is the least that a repeated wait sleeps, so that a clock stuck
+	// just short of a tick does not take millions of rounds.
+	retrySleep = time.Millisecond
+	// maxStepsBack bounds the wait on a clock that keeps going back.
+	maxStepsBack = 3
+)
+
+type action uint8
+
+const (
+	countOn    action = iota // issue from the tick in use
+	openTick                 // issue from a new tick
+	sleep                    // wait, then ask again
+	needWindow               // the lease must grant a later window
+	tooFarBack               // a rollback past MaxDrift, which only a standby node can get round
+	refuseRollback
+	refuseOverflow
+	refuseRange
+)
+
+// An outcome is the answer to one attempt at an ID.
+type outcome struct {
+	action    action
+	afterFull bool // openTick: the tick before it ran out of IDs
+	events    eventSet
+	tick      int64         // the tick to use, or that is wanted
+	wait      time.Duration // sleep: for how long
+	behind    int64         // how many ticks the clock has gone back
+}
+
+// step decides how to answer a call that finds the clock at now. full says that
+// the tick in use has no ID left.
+func (s *state) step(r *rules, now reading, full bool, c *call) (out outcome) {
+	if r.infallible && (now.tick < 0 || now.tick > r.scale.Last()) {
+		now = reading{tick: min(max(now.tick, 0), r.scale.Last())}
+	}
+	switch {
+	case now.tick > r.scale.Last(), now.tick < 0 && (s.highest == never || r.unordered):
+		out.action = refuseRange
+		return out
+	case r.unordered:
+		if now.tick != s.last {
+			s.open(r, now.tick, &out)
+		}
+		return out
+	}
+
+	if !s.follow(r, now, c, &out) {
+		return out
+	}
+	held := now.before(s.heldUntil)
+	switch {
+	case s.barred:
+		s.leaveFloor(r, now, c, &out)
+	case s.last == never:
+		s.open(r, now.tick, &out)
+	case full:
+		s.leaveFullTick(r, now, held, c, &out)
+	case now.tick > s.last && !held:
+		s.open(r, now.tick, &out)
+	}
+	return out
+}
+
+// follow notes the reading and applies the rollback policy. It reports whether
+// the call may go on.
+func (s *state) follow(r *rules, now reading, c *call, out *outcome) bool {
+	if now.tick < s.clock {
+		out.events.add(EventRollback)
+	}
+	s.clock = now.tick
+	if now.tick >= s.highest {
+		s.highest, s.waitedOut = now.tick, false
+		return true
+	}
+
+	out.behind = s.highest - now.tick
+	if out.behind > r.maxBehind {
+		if r.infallible {
+			s.highest, s.last = now.tick, never
+			return true
+		}
+		out.action = tooFarBack
+		return false
+	}
+	if r.waitFirst && !s.waitedOut {
+		gap := r.scale.Duration(out.behind) - now.into
+		if left := r.maxWait - c.rollbackSlept; gap <= left {
+			out.action, out.wait = sleep, spend(&c.rollbackSlept, gap, left)
+			return false
+		}
+		// A caller that was refused at once has not spent the wait.
+		s.waitedOut = c.rollbackSlept > 0 || r.rollback == RollbackContinue
+	}
+	if r.rollback != RollbackContinue {
+		out.action = refuseRollback
+		return false
+	}
+	return true
+}
+
+// leaveFloor opens the first tick of a node: the one after its generator was
+// made, or after its window starts. No overflow policy applies.
+func (s *state) leaveFloor(r *rules, now reading, c *call, out *outcome) {
+	if gap := s.window.first - 1 - now.tick; gap > r.maxBehind {
+		out.action, out.behind = refuseRollback, gap
+		return
+	}
+	if !s.blocked {
+		s.blocked, s.due = true, min(now.tick, s.last)+1
+	}
+	if s.awaitDue(r, now, c, out) {
+		s.open(r, max(s.last+1, now.tick), out)
+	}
+}
+
+// leaveFullTick applies the overflow policy.
+func (s *state) leaveFullTick(r *rules, now reading, held bool, c *call, out *outcome) {
+	if !s.blocked {
+		s.blocked = true
+		if !held {
+			s.due = min(now.tick, s.last) + 1
+		}
+		if now.tick < s.due {
+			out.events.add(EventOverflow)
+		}
+	}
+	// During a rollback, borrowing would widen the gap until it passed MaxDrift.
+	borrow := r.overflow == OverflowBorrow && (out.behind == 0 || r.infallible)
+	switch {
+	case now.tick > s.last && r.overflow != OverflowWait:
+		s.open(r, now.tick, out)
+	case r.overflow == OverflowFail:
+		out.action = refuseOverflow
+	case borrow && s.last+1-now.tick <= r.maxBorrow && s.last < r.scale.Last():
+		s.open(r, s.last+1, out)
+	case r.infallible:
+		s.open(r, now.tick, out)
+	case s.last == r.scale.Last():
+		out.action = refuseRange
+	case borrow:
+		out.action = refuseOverflow
+	case !s.awaitDue(r, now, c, out):
+	case (held || c.overflowSlept > 0) && now.tick-s.due <= r.maxLag:
+		if s.open(r, s.last+1, out); out.action == openTick {
+			s.due++
+			s.heldUntil = reading{now.tick + 1, now.into}
+			out.afterFull = true
+		}
+	default:
+		// A tick that filled long ago says nothing about the demand now.
+		out.afterFull = c.overflowSlept > 0 || now.tick <= s.last+1
+		s.open(r, max(s.last+1, now.tick), out)
+	}
+}
+
+// awaitDue reports whether the clock has reached due, and otherwise makes the
+// call sleep or fail. Only a clock that stands still fails it: the allowance
+// starts again when another caller has moved on a tick, or the clock steps back.
+func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
+	s.due = min(s.due, now.tick+1)
+	if now.tick >= s.due {
+		return true
+	}
+	switch {
+	case c.overflowSlept == 0 || c.waitingOn != s.last:
+		c.overflowSlept, c.waitingOn, c.lowest = 0, s.last, now.tick
+	case now.tick < c.lowest && c.stepsBack < maxStepsBack:
+		c.overflowSlept, c.lowest = 0, now.tick
+		c.stepsBack++
+	}
+	tick := r.scale.Tick()
+	left := tick + min(r.maxWait, math.MaxInt64-tick) - c.overflowSlept
+	if left <= 0 {
+		out.action = refuseOverflow
+		return false
+	}
+	out.action, out.wait = sleep, spend(&c.overflowSlept, tick-now.into, left)
+	return false
+}
+
+// spend returns how long to sleep for something that is gap away, and books it.
+func spend(slept *time.Duration, gap, left time.Duration) time.Duration {
+	if *slept > 0 {
+		gap = max(gap, retrySleep)
+	}
+	gap = min(gap, left)
+	*slept += gap
+	return gap
+}
+
+// open moves to a new tick, if the format and the lease have it.
+func (s *state) open(r *rules, tick int64, out *outcome) {
+	out.tick = tick
+	switch {
+	case tick > r.scale.Last():
+		out.action = refuseRange
+	case tick > s.window.final:
+		out.action = needWindow
+	default:
+		out.action = openTick
+		s.last, s.used = tick, tick
+		s.barred, s.blocked, s.heldUntil = false, false, reading{tick: never}
+		s.window.outage = false
+		if tick >= r.endNear && !s.warned {
+			s.warned = true
+			out.events.add(EventEndNear)
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package monotonic
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/idkit/idkit/internal/timescale"
+)
+
+// Generators wrap these errors with the details; test for them with [errors.Is].
+var (
+	// ErrClockRollback means that the clock went back further than the generator
+	// allows. Calls succeed again when it has caught up.
+	ErrClockRollback = errors.New("clock went back")
+
+	// ErrOverflow means that the tick has no ID left and the generator may not, or
+	// could not, move to the next.
+	ErrOverflow = errors.New("counter is full")
+
+	// ErrTimeRange means that a time is before the format's epoch or after its end.
+	ErrTimeRange = timescale.ErrRange
+
+	// ErrNoLease means that the generator holds no node for the present time.
+	ErrNoLease = errors.New("no lease on a node")
+
+	// ErrClosed means that the generator has been closed.
+	ErrClosed = errors.New("generator is closed")
+)
+
+// refusal explains why attempt a issued nothing. leaseErr is the lease's own
+// account, if it gave one.
+func (s *Sequencer) refusal(a *attempt, leaseErr error) error {
+	var err error
+	switch scale := s.rules.scale; a.action {
+	case tooFarBack, refuseRollback:
+		err = fmt.Errorf("%w by %v", ErrClockRollback, scale.Duration(a.behind))
+		if _, outside := scale.At(a.at); outside != nil {
+			err = fmt.Errorf("%w: %w", err, outside)
+		}
+	case refuseOverflow:
+		err = ErrOverflow
+	case needWindow:
+		err = ErrNoLease
+		if leaseErr != nil {
+			err = fmt.Errorf("%w: %w", err, leaseErr)
+		}
+	default:
+		if _, err = scale.At(a.at); err == nil {
+			err = fmt.Errorf("%w: its last tick is used up", ErrTimeRange)
+		}
+	}
+	return fmt.Errorf("%s: %w", s.name, err)
+}

@@ -1,0 +1,66 @@
+package monotonic
+
+import "time"
+
+// An Event is something that an operator would want to count or be told of.
+type Event struct {
+	_ struct{}
+
+	Kind EventKind
+	Time time.Time     // the clock's reading
+	Node int           // the generator's node after the event; 0 where it has none
+	Gap  time.Duration // see the kinds
+}
+
+// An EventKind names what happened. More may be added.
+type EventKind int
+
+const (
+	// EventRollback comes once for each step back of the clock, whatever the
+	// policy. Gap is how far it is behind its highest reading.
+	EventRollback EventKind = iota + 1
+	// EventOverflow comes at most once a tick, when a full counter makes a call
+	// wait, borrow or fail.
+	EventOverflow
+	// EventEndNear comes once, with the first ID made within a year of the
+	// format's end. Gap is the time left.
+	EventEndNear
+	// EventNoLease comes once per outage, when calls begin to fail with ErrNoLease.
+	EventNoLease
+	// EventNodeChange says that a lease has moved to another node. IDs go on rising.
+	EventNodeChange
+	// EventStandby says that the generator has moved to a standby node after a
+	// rollback. IDs stay unique, but their order starts again.
+	EventStandby
+)
+
+// String returns the kind's name in lower case.
+func (k EventKind) String() string {
+	return name(int(k), "rollback", "overflow", "end_near", "no_lease", "node_change", "standby")
+}
+
+// An eventSet holds the events of one decision until the lock is released.
+type eventSet uint8
+
+func (e *eventSet) add(k EventKind)     { *e |= 1 << k }
+func (e eventSet) has(k EventKind) bool { return e&(1<<k) != 0 }
+
+// notify hands a decision's events to the observer.
+func (s *Sequencer) notify(a *attempt) {
+	if a.events == 0 || s.observer == nil {
+		return
+	}
+	for kind := EventRollback; kind <= EventStandby; kind++ {
+		if !a.events.has(kind) {
+			continue
+		}
+		event := Event{Kind: kind, Time: a.at, Node: a.node}
+		switch kind {
+		case EventRollback:
+			event.Gap = s.rules.scale.Duration(a.behind)
+		case EventEndNear:
+			event.Gap = s.rules.scale.End().Sub(a.at)
+		}
+		s.observer(event)
+	}
+}

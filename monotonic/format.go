@@ -1,0 +1,159 @@
+package monotonic
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/idkit/idkit/internal/timescale"
+)
+
+// A Format describes an ID format to a [Sequencer].
+type Format struct {
+	_ struct{}
+
+	Name   string // opens every error
+	Layout string // a lease's [Terms.Layout]; "" means Name
+
+	Epoch    time.Time
+	Tick     time.Duration
+	TickBits int // the width of the tick count, up to 61
+
+	// Bits is the width of the value that orders a tick's IDs, from 1 to 128: the
+	// counter and the random bits after it.
+	Bits int
+
+	// CounterBits is the default width of Counter's counter. 0 means that all of
+	// Bits count and that Options.CounterBits is refused.
+	CounterBits int
+
+	// Methods lists what Options.Method may be besides Counter, the default.
+	// Random and Precision need 64 Bits or more, and Precision a tick of 1 ms.
+	Methods []Method
+
+	Start    Start    // 0 means StartGuarded
+	Overflow Overflow // the default policy; 0 means OverflowWait
+
+	// Nodes is the number of nodes, or 0 if random bits keep the IDs of different
+	// generators apart. With nodes, either Node or Lease says which is this
+	// sequencer's, and it uses only ticks after the one it was made in, so that a
+	// quick restart repeats nothing.
+	Nodes int
+	Node  int
+	Lease Lease
+
+	// Infallible makes a sequencer for a package-level New, which never waits and
+	// never fails. It always continues and borrows; past MaxDrift it follows the
+	// clock and starts a new order; it clamps a clock outside the range. It is only
+	// for formats without nodes, and takes no Entropy, Rollback or Overflow.
+	Infallible bool
+}
+
+// A Start says where the [Counter] method begins in a new tick. In a format with
+// nodes, a tick that follows a full one begins at 0 regardless.
+type Start int
+
+const (
+	// StartGuarded is a random value with its top bit clear, so that at least half
+	// of the counter is left.
+	StartGuarded Start = iota + 1
+	// StartRandom is any random value.
+	StartRandom
+	// StartZero is 0, unless Options.Spread is set.
+	StartZero
+	// StartCarried is random at first, and later where the last tick left off. The
+	// counter wraps, which breaks the order within that tick, but the tick is full
+	// before a value repeats. All of at most 62 Bits must count.
+	StartCarried
+)
+
+const (
+	minCounterBits = 12
+	maxCounterBits = 42
+	endWarning     = 365 * 24 * time.Hour
+)
+
+// check refuses a description that no options could make work.
+func (f *Format) check() error {
+	wide := slices.Contains(f.Methods, Random) || slices.Contains(f.Methods, Precision)
+	switch {
+	case f.Bits < 1 || f.Bits > 128:
+		return fmt.Errorf("the format has %d bits after its tick, want 1 to 128", f.Bits)
+	case f.CounterBits < 0 || f.CounterBits > min(f.Bits, maxCounterBits):
+		return fmt.Errorf("the format's counter has %d bits, want 0 to %d", f.CounterBits, min(f.Bits, maxCounterBits))
+	case wide && f.Bits < 64:
+		return errors.New("the methods random and precision need 64 bits or more")
+	case slices.Contains(f.Methods, Precision) && f.Tick != time.Millisecond:
+		return errors.New("the method precision needs a tick of 1ms")
+	case f.Start < 0 || f.Start > StartCarried:
+		return fmt.Errorf("unknown start %d", f.Start)
+	case f.Start == StartCarried && (f.CounterBits != 0 || f.Bits > 62):
+		return errors.New("a carried counter must be all of at most 62 bits")
+	case f.Nodes <= 0 && (f.Nodes < 0 || f.Node != 0 || f.Lease != nil):
+		return errors.New("the format has no nodes")
+	case f.Nodes > 0 && (f.Node < 0 || f.Node >= f.Nodes):
+		return fmt.Errorf("node %d is not from 0 to %d", f.Node, f.Nodes-1)
+	case f.Nodes > 0 && (f.Infallible || slices.Contains(f.Methods, None)):
+		return errors.New("a format with nodes needs its order to stay unique, so it cannot be infallible or use the method none")
+	}
+	return nil
+}
+
+// checkOptions refuses the settings that the format cannot honour.
+func (f *Format) checkOptions(o *Options) error {
+	method, overflow := cmp.Or(o.Method, Counter), cmp.Or(o.Overflow, f.Overflow)
+	switch {
+	case method < Counter || method > None:
+		return fmt.Errorf("unknown method %d", method)
+	case method != Counter && !slices.Contains(f.Methods, method):
+		return fmt.Errorf("method %v is not one of this format's: %v", method, append([]Method{Counter}, f.Methods...))
+	case o.Rollback < 0 || o.Rollback > RollbackRefuse:
+		return fmt.Errorf("unknown rollback policy %d", o.Rollback)
+	case overflow < 0 || overflow > OverflowFail:
+		return fmt.Errorf("unknown overflow policy %d", overflow)
+	case o.CounterBits != 0 && f.CounterBits == 0:
+		return errors.New("the width of this format's counter cannot be set")
+	case o.CounterBits != 0 && method != Counter:
+		return fmt.Errorf("method %v has no counter width to set", method)
+	case o.CounterBits != 0 && (o.CounterBits < minCounterBits || o.CounterBits > min(f.Bits, maxCounterBits)):
+		return fmt.Errorf("the counter has %d bits, want %d to %d", o.CounterBits, minCounterBits, min(f.Bits, maxCounterBits))
+	case method == None && (o.Rollback != 0 || o.Overflow != 0):
+		return errors.New("method none keeps no order, so it has no rollback or overflow policy")
+	case o.Spread && f.Start != StartZero:
+		return errors.New("spread is only for a sequence that starts at 0")
+	case overflow == OverflowBorrow && f.Nodes > 0 && f.Lease == nil:
+		return errors.New("borrowing needs a lease: after a restart, a fixed node would use the borrowed ticks again")
+	case f.Infallible && (o.Entropy != nil || o.Rollback != 0 || o.Overflow != 0):
+		return errors.New("an infallible sequencer takes no entropy, rollback or overflow setting")
+	}
+	return nil
+}
+
+// newRules resolves the defaults of all that decides the next tick.
+func newRules(f *Format, o *Options) (rules, error) {
+	scale, err := timescale.New(f.Epoch, f.Tick, f.TickBits)
+	if err != nil {
+		return rules{}, err
+	}
+	r := rules{
+		scale:      scale,
+		rollback:   cmp.Or(o.Rollback, RollbackContinue),
+		overflow:   cmp.Or(o.Overflow, f.Overflow, OverflowWait),
+		maxWait:    max(cmp.Or(o.MaxWait, defaultMaxWait), 0),
+		maxDrift:   max(cmp.Or(o.MaxDrift, defaultMaxDrift), 0),
+		endNear:    scale.Last() - int64(endWarning/f.Tick),
+		unordered:  o.Method == None,
+		infallible: f.Infallible,
+	}
+	r.waitFirst = o.Rollback == RollbackWait || o.Rollback == 0 && f.Nodes > 0
+	r.maxLag = int64(r.maxWait / f.Tick)
+	r.maxBorrow = int64(r.maxDrift / f.Tick)
+	// Round up: a step back of MaxDrift may cross one more edge than it has ticks.
+	r.maxBehind = r.maxBorrow + min(int64(r.maxDrift%f.Tick), 1)
+	if f.Infallible {
+		r.overflow = OverflowBorrow
+	}
+	return r, nil
+}

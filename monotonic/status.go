@@ -1,0 +1,56 @@
+package monotonic
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Status describes a generator for health checks and metrics.
+type Status struct {
+	_ struct{}
+
+	// Err is why a call would fail now: the clock, the lease or Close. A full
+	// counter passes too soon to count.
+	Err error
+
+	Node       int           // 0 where the format has none
+	Drift      time.Duration // how far the clock is behind the generator, in whole ticks
+	LeaseUntil time.Time     // the end of the lease's window; zero without a lease
+	End        time.Time     // the start of the format's last tick
+}
+
+// Status reports on the sequencer without issuing, waiting or changing anything.
+func (s *Sequencer) Status() Status {
+	var granted Window
+	var leaseErr error
+	if s.lease != nil {
+		granted, leaseErr = s.lease.Window(Need{})
+	}
+	trial, at, closed := s.snapshot()
+	var now reading
+	now.tick, now.into = s.rules.scale.Locate(at)
+	status := Status{
+		Drift:      s.rules.scale.Duration(max(trial.used, trial.highest, now.tick) - now.tick),
+		LeaseUntil: granted.Until,
+		End:        s.rules.scale.End(),
+	}
+	if s.lease != nil && s.checkNode(granted) == nil {
+		trial.adopt(&s.rules, granted, trial.highest-now.tick > s.rules.maxBehind)
+	}
+	status.Node = trial.window.node
+
+	a := attempt{outcome: trial.step(&s.rules, now, false, &call{}), at: at}
+	switch {
+	case closed:
+		status.Err = fmt.Errorf("%s: %w", s.name, ErrClosed)
+	case a.action != countOn && a.action != openTick && a.action != sleep:
+		status.Err = s.refusal(&a, leaseErr)
+	}
+	return status
+}
+
+func (s *Sequencer) snapshot() (_ state, at time.Time, closed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state, s.clock.Now(), s.closed
+}

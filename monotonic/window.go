@@ -1,0 +1,140 @@
+package monotonic
+
+import "fmt"
+
+// window is a [Window] in ticks. Without a lease it is a fixed node, for ever.
+type window struct {
+	claim        uint64
+	node         int
+	first, final int64
+	outage       bool // a call has waited for a better window in vain
+}
+
+// adopt takes what is new in w. restart allows a standby window to start a new
+// order.
+func (s *state) adopt(r *rules, w Window, restart bool) (events eventSet) {
+	final, _ := r.scale.Locate(w.Until)
+	if w.Claim <= s.window.claim {
+		if w.Claim == s.window.claim && w.Node == s.window.node {
+			s.window.final = max(s.window.final, final)
+		}
+		return 0
+	}
+	switch {
+	case restart && w.Standby:
+		s.last, s.used, s.highest = never, never, never
+		events.add(EventStandby)
+	case w.Node != s.window.node:
+		events.add(EventNodeChange)
+	}
+	s.enter(r, w)
+	return events
+}
+
+// enter moves to the window of a new claim, and gives up the tick in use.
+func (s *state) enter(r *rules, w Window) {
+	after, _ := r.scale.Locate(w.After)
+	final, _ := r.scale.Locate(w.Until)
+	s.window = window{claim: w.Claim, node: w.Node, first: after + 1, final: final}
+	s.last = max(s.last, after)
+	s.barred, s.blocked = true, false
+}
+
+// acquire takes the lease's first window.
+func (s *Sequencer) acquire(layout string) error {
+	w, err := s.lease.Acquire(Terms{
+		Layout:   layout,
+		Nodes:    s.nodes,
+		Tick:     s.rules.scale.Tick(),
+		MaxDrift: s.rules.maxDrift,
+		Clock:    s.clock,
+		Usage:    s.usage,
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.checkNode(w); err != nil {
+		_ = s.lease.Release(Usage{Claim: w.Claim}) // the bad node is the error to report
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.enter(&s.rules, w)
+	return nil
+}
+
+// checkNode keeps a faulty lease from spilling its node into other fields.
+func (s *Sequencer) checkNode(w Window) error {
+	if w.Node < 0 || w.Node >= s.nodes {
+		return fmt.Errorf("the lease gave node %d, which is not from 0 to %d", w.Node, s.nodes-1)
+	}
+	return nil
+}
+
+func (s *Sequencer) usage() Usage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	u := Usage{Claim: s.state.window.claim}
+	if s.state.used != never {
+		u.Last = s.rules.scale.Time(s.state.used)
+	}
+	return u
+}
+
+// askLease fetches the newest window for a call that the present one cannot
+// serve. It reports whether the call should try again, and has slept if the
+// lease needs time.
+func (s *Sequencer) askLease(a *attempt, c *call) bool {
+	need := Need{At: a.at, Rollback: a.action == tooFarBack}
+	if !need.Rollback {
+		need.At = s.rules.scale.Time(a.tick)
+	}
+	w, err := s.lease.Window(need)
+	if bad := s.checkNode(w); bad != nil {
+		c.leaseErr = bad
+		return false
+	}
+	c.leaseErr = err
+
+	patience := max(s.rules.maxWait, w.Patience)
+	if need.Rollback && (err != nil || w.Patience <= 0) {
+		patience = 0
+	}
+	left := patience - c.leaseSlept
+	improved, wait := s.takeWindow(a, w, left > 0)
+	s.notify(a)
+	if wait {
+		s.clock.Sleep(spend(&c.leaseSlept, retrySleep, left))
+	}
+	return improved || wait
+}
+
+// takeWindow adopts w and reports whether the window is now better than the one
+// that attempt a found, or else whether to wait. The wait is spent once per
+// outage, so that calls fail promptly while the store is down.
+func (s *Sequencer) takeWindow(a *attempt, w Window, patient bool) (improved, wait bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a.events = 0
+	if s.closed {
+		return true, false
+	}
+	rollback := a.action == tooFarBack
+	if !rollback || w.Standby {
+		s.closeRun()
+		a.events = s.state.adopt(&s.rules, w, rollback)
+	}
+	now := &s.state.window
+	a.node = now.node
+	if now.claim != a.claim || !rollback && now.final >= a.tick {
+		return true, false
+	}
+	if now.outage || patient {
+		return false, !now.outage
+	}
+	now.outage = true
+	if !rollback {
+		a.events.add(EventNoLease)
+	}
+	return false, false
+}

@@ -1,0 +1,72 @@
+package snowflake
+
+import (
+	"errors"
+
+	"github.com/idkit/idkit/internal/bitfield"
+	"github.com/idkit/idkit/monotonic"
+)
+
+// Options configure a [Generator]. The layout fixes the method and the counter.
+type Options = monotonic.Options
+
+// A Generator makes the IDs of one node in order. It is safe for concurrent use.
+type Generator struct {
+	sequencer *monotonic.Sequencer
+	layout    Layout
+}
+
+// NewGenerator returns a generator for a node that nothing else is using. nil
+// options mean the defaults. If the clock is before the layout's epoch or after its
+// end, the error matches [monotonic.ErrTimeRange].
+//
+// The first ID waits for the next tick, so a quick restart repeats nothing. That
+// holds only if the clock has passed the last tick that the node used, which it may
+// not have after a rollback. [NewLeased] with a state file has no such limit.
+func NewGenerator(layout Layout, node int, opts *Options) (*Generator, error) {
+	return newGenerator(layout, monotonic.Format{Node: node}, opts)
+}
+
+// NewLeased returns a generator that gets its node from a lease, and fails with
+// [monotonic.ErrNoLease] while it has none. It may block on the lease's store.
+func NewLeased(layout Layout, lease monotonic.Lease, opts *Options) (*Generator, error) {
+	if lease == nil {
+		return nil, errors.New(name + ": the lease is nil")
+	}
+	return newGenerator(layout, monotonic.Format{Lease: lease}, opts)
+}
+
+func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Generator, error) {
+	format.Name, format.Start = name, monotonic.StartZero
+	sequencer, err := layout.bits.NewSequencer(format, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Generator{sequencer: sequencer, layout: layout}, nil
+}
+
+// Next returns an ID above all that g has returned. Two generators are not
+// ordered against each other. After an error, g stays usable.
+func (g *Generator) Next() (ID, error) {
+	s, err := g.sequencer.Next()
+	if err != nil {
+		return 0, err
+	}
+	return ID(g.layout.bits.Pack(s.Tick, s.Node, s.Lo)), nil
+}
+
+// Fill writes the next IDs to dst in order, no faster than [Layout.Rate]. n is
+// len(dst) unless there is an error, and dst[:n] is valid either way.
+func (g *Generator) Fill(dst []ID) (n int, err error) {
+	return bitfield.Fill(g.sequencer, g.layout.bits.Packer, dst)
+}
+
+// Layout returns the layout of g's IDs.
+func (g *Generator) Layout() Layout { return g.layout }
+
+// Status reports on the generator without making an ID.
+func (g *Generator) Status() monotonic.Status { return g.sequencer.Status() }
+
+// Close makes all later calls fail with [monotonic.ErrClosed], and releases the
+// lease if there is one.
+func (g *Generator) Close() error { return g.sequencer.Close() }

@@ -1,0 +1,43 @@
+// Package snowflake makes and reads 64-bit IDs in Twitter's manner, in any
+// [Layout]. Twitter's own is
+//
+//	| 0 | time 41 | datacenter 5 | worker 5 | sequence 12 |
+//
+// A Snowflake has no random bits, so it is only as unique as its node: no two
+// generators may use one node at the same time. The node is never defaulted.
+// Package worker leases nodes, and keeps them safe across restarts and wrong clocks.
+//
+// The sequence starts each tick at 0, and a full one waits for the next tick. A
+// clock that goes back is waited for if it will catch up within 10 ms, and is
+// otherwise ridden out, up to 10 s. Package [monotonic] states the promise of order.
+package snowflake
+
+import (
+	"cmp"
+	"encoding/binary"
+
+	"github.com/idkit/idkit/internal/marshal"
+)
+
+const name = "snowflake"
+
+// An ID is a Snowflake. It does not show its layout, so its time and fields are
+// read through a [Layout]. The zero ID means "not set".
+type ID uint64
+
+// FromBytes returns the ID with the given 8 big-endian bytes.
+func FromBytes(b []byte) (ID, error) { return marshal.Uint64[ID](name, b) }
+
+// Bytes returns the ID's 8 big-endian bytes.
+func (id ID) Bytes() []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(id)) }
+
+// AppendBinary appends the ID's 8 big-endian bytes to b. It never fails.
+func (id ID) AppendBinary(b []byte) ([]byte, error) {
+	return binary.BigEndian.AppendUint64(b, uint64(id)), nil
+}
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other.
+func (id ID) Compare(other ID) int { return cmp.Compare(id, other) }
+
+// IsZero reports whether all bits are zero.
+func (id ID) IsZero() bool { return id == 0 }

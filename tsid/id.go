@@ -1,0 +1,48 @@
+// Package tsid makes and reads Time-Sorted IDs, as the Java libraries tsid-creator
+// and hypersistence-tsid do.
+//
+//	| time 42 | node n | sequence 22-n |
+//
+// The tick is a millisecond. By default the epoch is 2020-01-01 and n is 10, and
+// IDs fit a BIGINT until 2089-09-06. The sequence starts each tick at a random
+// value, or at 0 after a full tick, and a full one waits for the next tick. A clock
+// that goes back is waited for if it will catch up within 10 ms, and is otherwise
+// ridden out, up to 10 s. Package [monotonic] states the promise of order.
+//
+// A TSID is only as unique as its node: no two generators may use one node at the
+// same time. Package worker leases nodes.
+package tsid
+
+import (
+	"cmp"
+	"encoding/binary"
+	"time"
+
+	"github.com/idkit/idkit/internal/marshal"
+)
+
+const name = "tsid"
+
+// An ID is a TSID. The zero ID means "not set".
+type ID uint64
+
+// Time returns the ID's millisecond in [DefaultLayout], in UTC. An ID does not
+// show its epoch, so use [Layout.Time] for another.
+func (id ID) Time() time.Time { return defaultLayout.bits.Time(uint64(id)) }
+
+// FromBytes returns the ID with the given 8 big-endian bytes.
+func FromBytes(b []byte) (ID, error) { return marshal.Uint64[ID](name, b) }
+
+// Bytes returns the ID's 8 big-endian bytes.
+func (id ID) Bytes() []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(id)) }
+
+// AppendBinary appends the ID's 8 big-endian bytes to b. It never fails.
+func (id ID) AppendBinary(b []byte) ([]byte, error) {
+	return binary.BigEndian.AppendUint64(b, uint64(id)), nil
+}
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other.
+func (id ID) Compare(other ID) int { return cmp.Compare(id, other) }
+
+// IsZero reports whether all bits are zero.
+func (id ID) IsZero() bool { return id == 0 }
