@@ -41,26 +41,23 @@ func AppendBase32Lower(dst []byte, id *[16]byte) []byte {
 	return dst
 }
 
-// AppendBase32s appends each ID as [AppendBase32] does, and sep after each.
-func AppendBase32s[T ~[16]byte](dst []byte, ids []T, sep string) []byte {
-	return appendEach(dst, ids, sep, base32Len, AppendBase32)
-}
-
 // ParseBase32 reads 26 digits of Crockford's base32, in any letter case. The
 // first is at most 7. I, L, O and U are not digits.
-func ParseBase32(dst *[16]byte, s string) error {
-	if len(s) == base32Len && decodeBase32(dst, s, &base32Values) {
-		return nil
-	}
-	return base32Error(s, base32Len, &base32Values, "a base32 digit", "7")
-}
+func ParseBase32(dst *[16]byte, s string) error { return parseBase32(dst, s, lowerCase) }
 
 // ParseBase32Lower is [ParseBase32] for lower case only.
-func ParseBase32Lower(dst *[16]byte, s string) error {
-	if len(s) == base32Len && decodeBase32(dst, s, &base32LowerValues) {
+func ParseBase32Lower(dst *[16]byte, s string) error { return parseBase32(dst, s, 0) }
+
+// parseBase32Generic reads letters that are lower case once foldBit is ORed in.
+func parseBase32Generic(dst *[16]byte, s string, foldBit byte) error {
+	values, digit := &base32Values, "a base32 digit"
+	if foldBit == 0 {
+		values, digit = &base32LowerValues, "a lower-case base32 digit"
+	}
+	if len(s) == base32Len && decodeBase32(dst, s, values) {
 		return nil
 	}
-	return base32Error(s, base32Len, &base32LowerValues, "a lower-case base32 digit", "7")
+	return base32Error(s, base32Len, values, digit, "7")
 }
 
 // AppendBase32Uint64 appends v as 13 upper-case digits of Crockford's base32.
@@ -98,8 +95,8 @@ func base32Error(s string, length int, values *digitValues, digit, maxFirst stri
 	return invalid.Text("base32", s, "value is too large: byte 0 is above "+maxFirst)
 }
 
-// encodeBase32 ORs caseBit into every character.
-func encodeBase32(text *[base32Len]byte, id *[16]byte, caseBit byte) {
+// encodeBase32Generic ORs caseBit into every character.
+func encodeBase32Generic(text *[base32Len]byte, id *[16]byte, caseBit byte) {
 	hi, lo := binary.BigEndian.Uint64(id[0:]), binary.BigEndian.Uint64(id[8:])
 	le, mask := binary.LittleEndian, uint32(caseBit)*0x01010101
 	le.PutUint16(text[0:], base32Pairs[hi>>56]|uint16(mask))

@@ -1,36 +1,107 @@
 package encoding
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
+	"math/bits"
 	"strconv"
 
 	"github.com/idkit/idkit/internal/invalid"
 )
 
-const maxDecimalLen = 20
+// Decimal text is handled eight digits at a time, in little-endian words: the
+// first digit is the low byte.
+const (
+	maxDecimalLen = 20
+	everyByte     = 0x0101010101010101
+	asciiZeros    = '0' * everyByte
+)
 
 var decimalValues = valuesOf("0123456789")
 
 // AppendDecimal appends v in decimal, with no leading zeros.
 func AppendDecimal(dst []byte, v uint64) []byte {
-	return strconv.AppendUint(dst, v, 10)
+	if v < 1e8 {
+		return strconv.AppendUint(dst, v, 10)
+	}
+	// The head has the first 1 to 8 digits. Its store is a whole word, and the
+	// words after it overwrite the excess.
+	upper := v / 1e8
+	middle, last := splitDigits(upper%1e8), splitDigits(v-upper*1e8)
+	head, length := middle, 16
+	if v >= 1e16 {
+		head, length = splitDigits(v/1e16), 24
+	}
+	zeroBits := bits.TrailingZeros64(head) & 56
+	length -= zeroBits / 8
+
+	dst = extend(dst, length)
+	text := dst[len(dst)-length:]
+	binary.LittleEndian.PutUint64(text, head>>zeroBits|asciiZeros)
+	if length > 16 {
+		binary.LittleEndian.PutUint64(text[length-16:], middle|asciiZeros)
+	}
+	binary.LittleEndian.PutUint64(text[length-8:], last|asciiZeros)
+	return dst
+}
+
+// splitDigits returns the eight digits of v, one to a byte. It halves v three
+// times, dividing all the parts at once by multiplying with a reciprocal.
+func splitDigits(v uint64) uint64 {
+	high := v * 109951163 >> 40
+	v = v<<32 - high*(1e4<<32-1)
+	high = v * 10486 >> 20 & 0x0000007f0000007f
+	v = v<<16 - high*(100<<16-1)
+	high = v * 103 >> 10 & 0x000f000f000f000f
+	return v<<8 - high*(10<<8-1)
 }
 
 // ParseDecimal reads 1 to 20 ASCII digits whose value fits 64 bits. Leading
 // zeros are allowed; a sign is not.
 func ParseDecimal(s string) (uint64, error) {
-	if len(s) == 0 || len(s) > maxDecimalLen {
-		return 0, invalid.Text("decimal", s, fmt.Sprintf("length is %d, want 1 to %d", len(s), maxDecimalLen))
+	var head, middle, last uint64
+	switch n := len(s); {
+	case n > 16 && n <= maxDecimalLen:
+		head, middle, last = loadDigits(s)<<(8*(24-n)&63), loadDigits(s[n-16:]), loadDigits(s[n-8:])
+	case n > 8 && n <= 16:
+		middle, last = loadDigits(s)<<(8*(16-n)&63), loadDigits(s[n-8:])
+	case n > 0 && n <= 8:
+		for i := range n {
+			last = last>>8 | uint64(s[i]^'0')<<56
+		}
+	default:
+		return 0, decimalError(s)
 	}
-	if err := decimalValues.check("decimal", s, "a decimal digit"); err != nil {
-		return 0, err
-	}
-	var v, overflow uint64
-	for i := range len(s) {
-		overflow, v = mulAdd(v, 10, uint64(s[i]-'0'))
-	}
-	if overflow != 0 {
-		return 0, invalid.Text("decimal", s, "value is too large: the maximum is 18446744073709551615")
+	// Adding 0x76 sets the top bit of a byte above 9, unless it was set already.
+	const aboveNine = 0x76 * everyByte
+	bad := (head | middle | last | (head + aboveNine) | (middle + aboveNine) | (last + aboveNine)) & (0x80 * everyByte)
+	overflow, v := mulAdd(joinDigits(head), 1e16, joinDigits(middle)*1e8+joinDigits(last))
+	if bad|overflow != 0 {
+		return 0, decimalError(s)
 	}
 	return v, nil
+}
+
+// loadDigits returns the first eight bytes of s, with each digit as its value.
+func loadDigits(s string) uint64 {
+	return binary.LittleEndian.Uint64([]byte(s[:8])) ^ asciiZeros
+}
+
+// joinDigits is the inverse of splitDigits.
+func joinDigits(v uint64) uint64 {
+	v = v * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	v = v * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return v * (1e4<<32 + 1) >> 32
+}
+
+// decimalError says why s, which ParseDecimal has refused, is invalid.
+func decimalError(s string) error {
+	if len(s) == 0 || len(s) > maxDecimalLen {
+		return invalid.Text("decimal", s, fmt.Sprintf("length is %d, want 1 to %d", len(s), maxDecimalLen))
+	}
+	if err := decimalValues.check("decimal", s, "a decimal digit"); err != nil {
+		return err
+	}
+	return invalid.Text("decimal", s, "value is too large: the maximum is "+strconv.FormatUint(math.MaxUint64, 10))
 }

@@ -17,6 +17,9 @@
 // why, quotes at most 64 bytes, and matches [ErrInvalid]. It keeps no reference
 // to its input.
 //
+// On amd64 processors with AVX2, the hex, base32 and base62 codecs use it,
+// unless the program is built with the tag purego. The results are the same.
+//
 // The codecs index tables by the data, so their timing can depend on it.
 package encoding
 
@@ -36,13 +39,4 @@ func extend(dst []byte, n int) []byte {
 		dst = slices.Grow(dst, n)
 	}
 	return dst[:len(dst)+n]
-}
-
-// appendEach appends each ID, and sep after it.
-func appendEach[T ~[16]byte](dst []byte, ids []T, sep string, width int, appendOne func([]byte, *[16]byte) []byte) []byte {
-	dst = slices.Grow(dst, len(ids)*(width+len(sep)))
-	for i := range ids {
-		dst = append(appendOne(dst, (*[16]byte)(ids[i][:])), sep...)
-	}
-	return dst
 }

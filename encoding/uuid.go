@@ -24,14 +24,11 @@ func AppendUUID(dst []byte, id *[16]byte) []byte {
 	return dst
 }
 
-// AppendUUIDs appends each ID as [AppendUUID] does, and sep after each.
-func AppendUUIDs[T ~[16]byte](dst []byte, ids []T, sep string) []byte {
-	return appendEach(dst, ids, sep, uuidLen, AppendUUID)
-}
-
 // ParseUUID reads a UUID of any version, in any letter case: the hyphenated
 // form, that form in braces or after "urn:uuid:", or 32 hex digits.
-func ParseUUID(dst *[16]byte, s string) error {
+func ParseUUID(dst *[16]byte, s string) error { return parseUUID(dst, s) }
+
+func parseUUIDGeneric(dst *[16]byte, s string) error {
 	if len(s) == uuidLen && decodeUUID(dst, s) {
 		return nil
 	}
@@ -70,7 +67,7 @@ func parseRareUUID(dst *[16]byte, s string) error {
 	return nil
 }
 
-func encodeUUID(text *[uuidLen]byte, id *[16]byte) {
+func encodeUUIDGeneric(text *[uuidLen]byte, id *[16]byte) {
 	le := binary.LittleEndian
 	a, b, c, d := hex8(le.Uint32(id[0:])), hex8(le.Uint32(id[4:])), hex8(le.Uint32(id[8:])), hex8(le.Uint32(id[12:]))
 	le.PutUint64(text[0:], a)

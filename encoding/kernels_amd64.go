@@ -1,0 +1,34 @@
+//go:build !purego
+
+package encoding
+
+import "golang.org/x/sys/cpu"
+
+// useAVX2 is read by the assembly. Only tests change it.
+var useAVX2 = cpu.X86.HasAVX2
+
+// Each kernel does the common case with AVX2. Given anything else (an older
+// processor, a rare spelling, an invalid ID) it jumps, having written nothing,
+// to the function of the same name that ends in Generic. Choosing in assembly
+// lets the exported wrappers inline, which saves a call.
+
+//go:noescape
+func encodeUUID(text *[uuidLen]byte, id *[16]byte)
+
+//go:noescape
+func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64)
+
+//go:noescape
+func parseUUID(dst *[16]byte, s string) error
+
+//go:noescape
+func encodeBase32(text *[base32Len]byte, id *[16]byte, caseBit byte)
+
+//go:noescape
+func encodeBase32s(text []byte, ids [][16]byte, stride int, sep uint64)
+
+//go:noescape
+func parseBase32(dst *[16]byte, s string, foldBit byte) error
+
+//go:noescape
+func parseBase62(dst *[20]byte, s string) error

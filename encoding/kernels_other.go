@@ -1,0 +1,25 @@
+//go:build !amd64 || purego
+
+package encoding
+
+func encodeUUID(text *[uuidLen]byte, id *[16]byte) { encodeUUIDGeneric(text, id) }
+
+func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64) {
+	encodeUUIDsGeneric(text, ids, stride, sep)
+}
+
+func parseUUID(dst *[16]byte, s string) error { return parseUUIDGeneric(dst, s) }
+
+func encodeBase32(text *[base32Len]byte, id *[16]byte, caseBit byte) {
+	encodeBase32Generic(text, id, caseBit)
+}
+
+func encodeBase32s(text []byte, ids [][16]byte, stride int, sep uint64) {
+	encodeBase32sGeneric(text, ids, stride, sep)
+}
+
+func parseBase32(dst *[16]byte, s string, foldBit byte) error {
+	return parseBase32Generic(dst, s, foldBit)
+}
+
+func parseBase62(dst *[20]byte, s string) error { return parseBase62Generic(dst, s) }
