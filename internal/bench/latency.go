@@ -1,0 +1,65 @@
+package bench
+
+import (
+	"slices"
+	"time"
+
+	"github.com/idkit/idkit/internal/contest"
+	"github.com/idkit/idkit/monotonic"
+)
+
+const (
+	callInterval = 10 * time.Microsecond // 100,000 IDs a second
+	rewind       = time.Second
+)
+
+// A Latency describes the calls of a run at 100,000 IDs a second. Each figure
+// includes one clock read.
+type Latency struct {
+	P50, P99, P999 time.Duration
+}
+
+// Pace makes n calls of c at a steady rate.
+func Pace(c contest.Contender, n int) (Latency, error) { return pace(c, n, func(int) {}) }
+
+// PaceRewound is Pace with a clock that steps back one second before the first
+// call, and again whenever it has caught up, so every call meets a rollback.
+func PaceRewound(ours func(*monotonic.Options) contest.Contender, n int) (Latency, error) {
+	var clock offsetClock
+	return pace(ours(&monotonic.Options{Clock: &clock}), n, func(call int) {
+		if call%int(rewind/callInterval) == 0 {
+			clock.offset -= rewind
+		}
+	})
+}
+
+// An offsetClock runs as the system's does. Only one goroutine uses it.
+type offsetClock struct{ offset time.Duration }
+
+func (c *offsetClock) Now() time.Time        { return time.Now().Add(c.offset) }
+func (c *offsetClock) Sleep(d time.Duration) { time.Sleep(d) }
+
+func pace(c contest.Contender, n int, before func(call int)) (Latency, error) {
+	took := make([]time.Duration, n)
+	err := with(c, func(loop contest.Loop) (err error) {
+		start := time.Now()
+		for i := 0; i < n && err == nil; i++ {
+			spinUntil(start.Add(time.Duration(i) * callInterval))
+			before(i)
+			took[i], err = timeOne(loop)
+		}
+		return err
+	})
+	return summarize(took), err
+}
+
+// summarize charges a slow call to those that would have queued behind it too.
+// Otherwise a stall of a whole second would count as one call in 100,000.
+func summarize(took []time.Duration) Latency {
+	for i := 1; i < len(took); i++ {
+		took[i] += max(took[i-1]-callInterval, 0)
+	}
+	slices.Sort(took)
+	perMille := func(n int64) time.Duration { return took[int64(len(took)-1)*n/1000] }
+	return Latency{P50: perMille(500), P99: perMille(990), P999: perMille(999)}
+}

@@ -1,0 +1,128 @@
+package bench
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/idkit/idkit/internal/contest"
+)
+
+const (
+	// A turn is long enough to include garbage collections and changes of tick,
+	// and short enough that a disturbance spoils few.
+	longestTurn = 10 * time.Millisecond
+	minRounds   = 3
+)
+
+// A Result is the outcome of one contest.
+type Result struct {
+	Format  string     `json:"format"`
+	Op      contest.Op `json:"operation"`
+	Timings []Timing   `json:"timings"` // in the order of the contenders
+}
+
+// A Timing is one library's cost per ID.
+type Timing struct {
+	Library string  `json:"library"`
+	Ns      float64 `json:"ns"`
+	Allocs  float64 `json:"allocs"`
+}
+
+// Ours returns idkit's timing.
+func (r Result) Ours() Timing { return r.Timings[0] }
+
+// Peer returns the fastest peer and its time divided by ours, if there is one.
+func (r Result) Peer() (peer Timing, ratio float64, ok bool) {
+	for _, t := range r.Timings[1:] {
+		if !ok || t.Ns < peer.Ns {
+			peer, ok = t, true
+		}
+	}
+	// A coarse clock can time a short turn at zero.
+	if !ok || r.Ours().Ns == 0 {
+		return Timing{}, 0, false
+	}
+	return peer, peer.Ns / r.Ours().Ns, true
+}
+
+// Results are the outcomes of one run.
+type Results []Result
+
+// Find returns the result of one contest, if it was run.
+func (rs Results) Find(format string, op contest.Op) (Result, bool) {
+	i := slices.IndexFunc(rs, func(r Result) bool { return r.Format == format && r.Op == op })
+	if i < 0 {
+		return Result{}, false
+	}
+	return rs[i], true
+}
+
+// A runner is one contender in a run.
+type runner struct {
+	contest.Contender
+	result     *Result
+	n          int // operations in a turn
+	ns, allocs []float64
+}
+
+// Run times the contests for about budget. In each round every contender gets
+// one short turn, so a change in the machine's speed touches all alike. A
+// timing is the mean of the middle half of its turns. progress gets the part
+// of the budget that is spent, between turns.
+func Run(contests []contest.Contest, budget time.Duration, progress func(done float64)) (Results, error) {
+	results := make(Results, len(contests))
+	var runners []*runner
+	for i, c := range contests {
+		results[i] = Result{Format: c.Format, Op: c.Op}
+		for _, contender := range c.Contenders {
+			runners = append(runners, &runner{Contender: contender, result: &results[i]})
+		}
+	}
+	turn := min(longestTurn, budget/time.Duration(max(len(runners), 1)*minRounds))
+
+	start := time.Now()
+	for round := 0; round < minRounds || time.Since(start) < budget; round++ {
+		for _, r := range runners {
+			if err := r.takeTurn(turn); err != nil {
+				return nil, fmt.Errorf("%s %s: %w", r.result.Format, r.result.Op, err)
+			}
+			progress(min(float64(time.Since(start))/float64(budget), 1))
+		}
+	}
+	for _, r := range runners {
+		timing := Timing{r.Library, hundredths(middleMean(r.ns)), hundredths(middleMean(r.allocs))}
+		r.result.Timings = append(r.result.Timings, timing)
+	}
+	return results, nil
+}
+
+func (r *runner) takeTurn(turn time.Duration) error {
+	if r.n == 0 {
+		const probe = 1024
+		sample, err := Time(contest.Next, r.Contender, probe)
+		if err != nil {
+			return err
+		}
+		r.resize(turn, sample.Ns)
+	}
+	sample, err := Time(r.result.Op, r.Contender, r.n)
+	if err != nil {
+		return err
+	}
+	r.ns, r.allocs = append(r.ns, sample.Ns), append(r.allocs, sample.Allocs)
+	r.resize(turn, middleMean(r.ns))
+	return nil
+}
+
+// resize makes the next turn last about as long as turn.
+func (r *runner) resize(turn time.Duration, ns float64) {
+	if r.result.Op == contest.NextQuiet {
+		ns = float64(quietGap)
+	}
+	// The floor under ns bounds a turn after a coarse clock has read zero.
+	r.n = max(int(float64(turn)/max(ns, 0.25)), 1)
+}
+
+func hundredths(v float64) float64 { return math.Round(v*100) / 100 }

@@ -1,0 +1,9 @@
+//go:build !go1.27
+
+package contest
+
+// The standard library has a uuid package only from Go 1.27.
+
+func standardV7() []Contender                       { return nil }
+func standardJSON() []jsonType                      { return nil }
+func standardText(*[inputs]string) map[Op]Contender { return nil }

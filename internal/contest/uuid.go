@@ -1,0 +1,90 @@
+package contest
+
+import (
+	"math/rand/v2"
+
+	googleuuid "github.com/google/uuid"
+
+	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/monotonic"
+	"github.com/idkit/idkit/uuidv7"
+)
+
+const google = "google-uuid"
+
+func uuidv7Loop(g *uuidv7.Generator, n int) error {
+	return repeat(n, func(int) error { return use(g.Next()) })
+}
+
+func uuidv7Peers() []Contender {
+	return append([]Contender{
+		stateless(google, func(n int) error {
+			return repeat(n, func(int) error { return use(googleuuid.NewV7()) })
+		}).
+			with(googleuuid.EnableRandPool, googleuuid.DisableRandPool),
+	}, standardV7()...)
+}
+
+func uuidv7Contests() []Contest {
+	e := entries{format: "uuidv7"}
+	ids, texts := sample(func(r *rand.ChaCha8) uuidv7.ID { return randomUUID(r, 7) })
+	peers, room := uuidTextPeers(texts), textRoom()
+
+	makers := uuidv7Peers()
+	next, fill := nextOf(uuidv7.NewGenerator, uuidv7Loop), fillOf[uuidv7.ID](uuidv7.NewGenerator)
+	e.addGeneration(next(nil), fill, makers, makers)
+	e.add(NextMethod2, next(&monotonic.Options{Method: monotonic.Random}), makers...)
+	e.add(NextMethod3, next(&monotonic.Options{Method: monotonic.Precision}), makers...)
+	shared := stateless(Ours, func(n int) error {
+		return repeat(n, func(int) error { return use(uuidv7.New(), nil) })
+	})
+	e.add(New, shared, makers...)
+	e.add(NewParallel, shared, makers...)
+
+	e.add(Append, stateless(Ours, func(n int) error {
+		return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) })
+	}), peers[Append]...)
+	e.add(AppendBulk, stateless(Ours, inBatches(func(start, end int) error {
+		return use(encoding.AppendUUIDs(room, ids[start:end], "\n"), nil)
+	})), peers[AppendBulk]...)
+	e.add(String, stateless(Ours, func(n int) error {
+		return repeat(n, func(i int) error { return keep(ids[i].String()) })
+	}), peers[String]...)
+	e.add(Parse, stateless(Ours, func(n int) error {
+		return repeat(n, func(i int) error { return use(uuidv7.Parse(texts[i])) })
+	}), peers[Parse]...)
+	e.addJSON(texts, append([]jsonType{jsonOf[uuidv7.ID](Ours), jsonOf[googleuuid.UUID](google)}, standardJSON()...)...)
+	return e.contests
+}
+
+// uuidTextPeers returns the peers' entries for the text of UUIDs of any version.
+func uuidTextPeers(texts *[inputs]string) map[Op][]Contender {
+	ids, room := parseAll(texts, googleuuid.MustParse), textRoom()
+	peers := map[Op][]Contender{
+		// It has no AppendText, but MarshalText inlines and so does not allocate.
+		Append: {stateless(google, func(n int) error {
+			return repeat(n, func(i int) error {
+				text, err := ids[i].MarshalText()
+				return use(append(room, text...), err)
+			})
+		})},
+		AppendBulk: {stateless(google, inBatches(func(start, end int) error {
+			lines := room
+			for _, id := range ids[start:end] {
+				text, _ := id.MarshalText()
+				lines = append(append(lines, text...), '\n')
+			}
+			return use(lines, nil)
+		}))},
+		String: {stateless(google, func(n int) error {
+			return repeat(n, func(i int) error { return keep(ids[i].String()) })
+		})},
+		Parse: {stateless(google, func(n int) error {
+			return repeat(n, func(i int) error { return use(googleuuid.Parse(texts[i])) })
+		})},
+	}
+	for op, contender := range standardText(texts) {
+		peers[op] = append(peers[op], contender)
+	}
+	return peers
+}
