@@ -20,8 +20,8 @@ type Throughput struct {
 
 // Saturate makes n IDs with c as fast as it allows.
 func Saturate(c contest.Contender, n int) (result Throughput, err error) {
-	err = with(c, func(loop contest.Loop) (err error) {
-		result, err = throughput(n, func() error { return loop(n) })
+	err = with(c, 1, func(loops []contest.Loop) (err error) {
+		result, err = throughput(n, func() error { return loops[0](n) })
 		return err
 	})
 	return result, err

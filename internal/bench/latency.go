@@ -41,12 +41,12 @@ func (c *offsetClock) Sleep(d time.Duration) { time.Sleep(d) }
 
 func pace(c contest.Contender, n int, before func(call int)) (Latency, error) {
 	took := make([]time.Duration, n)
-	err := with(c, func(loop contest.Loop) (err error) {
+	err := with(c, 1, func(loops []contest.Loop) (err error) {
 		start := time.Now()
 		for i := 0; i < n && err == nil; i++ {
 			spinUntil(start.Add(time.Duration(i) * callInterval))
 			before(i)
-			took[i], err = timeOne(loop)
+			took[i], err = timeOnce(loops)
 		}
 		return err
 	})

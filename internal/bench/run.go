@@ -118,7 +118,7 @@ func (r *runner) takeTurn(turn time.Duration) error {
 
 // resize makes the next turn last about as long as turn.
 func (r *runner) resize(turn time.Duration, ns float64) {
-	if r.result.Op == contest.NextQuiet {
+	if hasGaps(r.result.Op) {
 		ns = float64(quietGap)
 	}
 	// The floor under ns bounds a turn after a coarse clock has read zero.

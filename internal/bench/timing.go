@@ -12,8 +12,15 @@ import (
 	"github.com/idkit/idkit/internal/contest"
 )
 
-// quietGap is long enough for a new tick and a new key for the random bits.
-const quietGap = 1050 * time.Microsecond
+const (
+	// quietGap is long enough for a new tick and a new key for the random bits.
+	quietGap = 1050 * time.Microsecond
+
+	// NextNewTick calls this many generators after each gap. The first are not
+	// timed: they bring the code back into the processor's caches.
+	warmingCalls = 8
+	timedCalls   = 24
+)
 
 // A Sample is one timing of a contender, per ID.
 type Sample struct {
@@ -21,48 +28,61 @@ type Sample struct {
 	Allocs float64
 }
 
-// Time starts c and times n operations, in the manner that op asks for.
+// Time starts c and times n operations, in the manner that op asks for. Where
+// each call follows a quiet millisecond, n counts those gaps.
 func Time(op contest.Op, c contest.Contender, n int) (sample Sample, err error) {
-	err = with(c, func(loop contest.Loop) error {
+	instances, scratch := 1, []float64(nil)
+	if op == contest.NextNewTick {
+		instances = warmingCalls + timedCalls
+	}
+	if hasGaps(op) {
+		scratch = make([]float64, 2*n)
+	}
+	err = with(c, instances, func(loops []contest.Loop) error {
 		var before, after runtime.MemStats
-		var scratch []float64
-		if op == contest.NextQuiet {
-			scratch = make([]float64, 2*n)
-		}
 		runtime.GC() // so that nobody pays for another's garbage
 		runtime.ReadMemStats(&before)
 		switch op {
 		case contest.NextParallel, contest.NewParallel:
-			sample.Ns, err = timeParallel(loop, n)
+			sample.Ns, err = timeParallel(loops[0], n)
 		case contest.NextQuiet:
-			sample.Ns, err = timeQuiet(loop, scratch[:n], scratch[n:])
+			sample.Ns, err = timeAfterGaps(nil, loops, scratch[:n], scratch[n:])
+		case contest.NextNewTick:
+			sample.Ns, err = timeAfterGaps(loops[:warmingCalls], loops[warmingCalls:], scratch[:n], scratch[n:])
 		default:
 			start := time.Now()
-			err = loop(n)
+			err = loops[0](n)
 			sample.Ns = float64(time.Since(start)) / float64(n)
 		}
 		runtime.ReadMemStats(&after)
-		sample.Allocs = float64(after.Mallocs-before.Mallocs) / float64(n)
+		sample.Allocs = float64(after.Mallocs-before.Mallocs) / float64(n*instances)
 		return err
 	})
 	return sample, err
 }
 
-// with runs measure on a new loop of c, whose first call has been made: that of
+func hasGaps(op contest.Op) bool { return op == contest.NextNewTick || op == contest.NextQuiet }
+
+// with runs measure on new loops of c, whose first calls have been made: that of
 // a generator with a node waits for a tick.
-func with(c contest.Contender, measure func(contest.Loop) error) error {
-	loop, stop, err := c.Start()
-	if err == nil {
+func with(c contest.Contender, instances int, measure func([]contest.Loop) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", c.Library, err)
+		}
+	}()
+	loops := make([]contest.Loop, instances)
+	for i := range loops {
+		var stop func()
+		if loops[i], stop, err = c.Start(); err != nil {
+			return err
+		}
 		defer stop()
-		err = loop(1)
 	}
-	if err == nil {
-		err = measure(loop)
+	if _, err := timeOnce(loops); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Library, err)
-	}
-	return nil
+	return measure(loops)
 }
 
 // timeParallel divides the wall time by the IDs of all goroutines together.
@@ -78,30 +98,39 @@ func timeParallel(loop contest.Loop, n int) (float64, error) {
 	return float64(time.Since(start)) / float64(share*len(errs)), errors.Join(errs...)
 }
 
-// timeQuiet times single calls, and takes off the time of a call that does
-// nothing. It spins between them: after a sleep, cold caches cost every library
-// more than its own work does.
-func timeQuiet(loop contest.Loop, calls, idle []float64) (float64, error) {
+// timeAfterGaps times one call of each of timed after every gap, and takes off
+// the cost of reading the clock. It spins through a gap, because waking from a
+// sleep costs every library more than its own work does.
+func timeAfterGaps(warming, timed []contest.Loop, calls, idle []float64) (float64, error) {
 	for i := range calls {
 		spinUntil(time.Now().Add(quietGap))
-		empty, _ := timeOne(func(int) error { return nil })
-		took, err := timeOne(loop)
+		if _, err := timeOnce(warming); err != nil {
+			return 0, err
+		}
+		empty, _ := timeOnce(nil)
+		took, err := timeOnce(timed)
 		if err != nil {
 			return 0, err
 		}
 		calls[i], idle[i] = float64(took), float64(empty)
 	}
-	return max(middleMean(calls)-middleMean(idle), 0), nil
+	return max(middleMean(calls)-middleMean(idle), 0) / float64(len(timed)), nil
 }
 
 // origin lets a timing read only the monotonic clock.
 var origin = time.Now()
 
+// timeOnce times one operation of each loop, all together.
+//
 //go:noinline
-func timeOne(loop contest.Loop) (time.Duration, error) {
+func timeOnce(loops []contest.Loop) (time.Duration, error) {
 	start := time.Since(origin)
-	err := loop(1)
-	return time.Since(origin) - start, err
+	for _, loop := range loops {
+		if err := loop(1); err != nil {
+			return 0, err
+		}
+	}
+	return time.Since(origin) - start, nil
 }
 
 func spinUntil(t time.Time) {

@@ -24,7 +24,8 @@ const (
 	NextMethod2   Op = "next-method2"  // RFC 9562 method 2
 	NextMethod3   Op = "next-method3"  // RFC 9562 method 3
 	NextParallel  Op = "next-parallel" // one generator, a goroutine on every core
-	NextQuiet     Op = "next-quiet"    // the first call after a quiet millisecond
+	NextNewTick   Op = "next-new-tick" // the first call after a quiet millisecond, the code in cache
+	NextQuiet     Op = "next-quiet"    // the same, the caches as the quiet left them
 	New           Op = "new"           // the package-level New
 	NewParallel   Op = "new-parallel"
 	Fill          Op = "fill"

@@ -61,6 +61,7 @@ func fillOf[T any, G filler[T]](open maker[G]) Contender {
 func (e *entries) addGeneration(next, fill Contender, peers, shared []Contender) {
 	e.add(Next, next, peers...)
 	e.add(NextParallel, next, shared...)
+	e.add(NextNewTick, next, peers...)
 	e.add(NextQuiet, next, peers...)
 	e.add(Fill, fill, peers...)
 }

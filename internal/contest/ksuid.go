@@ -14,13 +14,13 @@ func ksuidLoop(g *ksuid.Generator, n int) error {
 	return repeat(n, func(int) error { return use(g.Next()) })
 }
 
+func segmentioLoop(n int) error {
+	return repeat(n, func(int) error { return use(segmentksuid.NewRandom()) })
+}
+
 func ksuidPeers() []Contender {
-	return []Contender{
-		stateless(segmentio, func(n int) error {
-			return repeat(n, func(int) error { return use(segmentksuid.NewRandom()) })
-		}).
-			with(func() { segmentksuid.SetRand(segmentksuid.FastRander) }, func() { segmentksuid.SetRand(nil) }),
-	}
+	fast, usual := func() { segmentksuid.SetRand(segmentksuid.FastRander) }, func() { segmentksuid.SetRand(nil) }
+	return []Contender{stateless(segmentio, segmentioLoop).with(fast, usual)}
 }
 
 func ksuidContests() []Contest {

@@ -6,11 +6,11 @@ import "uuid"
 
 const standard = "std-uuid"
 
-func standardV7() []Contender {
-	return []Contender{stateless(standard, func(n int) error {
-		return repeat(n, func(int) error { return use(uuid.NewV7(), nil) })
-	})}
+func standardV7Loop(n int) error {
+	return repeat(n, func(int) error { return use(uuid.NewV7(), nil) })
 }
+
+func standardV7() []Contender { return []Contender{stateless(standard, standardV7Loop)} }
 
 func standardJSON() []jsonType { return []jsonType{jsonOf[uuid.UUID](standard)} }
 

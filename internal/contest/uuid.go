@@ -16,13 +16,13 @@ func uuidv7Loop(g *uuidv7.Generator, n int) error {
 	return repeat(n, func(int) error { return use(g.Next()) })
 }
 
+func googleV7Loop(n int) error {
+	return repeat(n, func(int) error { return use(googleuuid.NewV7()) })
+}
+
 func uuidv7Peers() []Contender {
-	return append([]Contender{
-		stateless(google, func(n int) error {
-			return repeat(n, func(int) error { return use(googleuuid.NewV7()) })
-		}).
-			with(googleuuid.EnableRandPool, googleuuid.DisableRandPool),
-	}, standardV7()...)
+	pooled := stateless(google, googleV7Loop).with(googleuuid.EnableRandPool, googleuuid.DisableRandPool)
+	return append([]Contender{pooled}, standardV7()...)
 }
 
 func uuidv7Contests() []Contest {
