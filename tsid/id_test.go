@@ -1,0 +1,81 @@
+package tsid_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idkit/idkit/internal/idtest"
+	"github.com/idkit/idkit/internal/vectors"
+	"github.com/idkit/idkit/tsid"
+)
+
+var idType = idtest.Type[tsid.ID]{Vectors: "tsid", Parse: tsid.Parse, FromBytes: tsid.FromBytes, Numeric: true}
+
+func TestMethods(t *testing.T) {
+	idtest.Methods(t, idType)
+	others := idType
+	others.Vectors = "tsid-nodebits"
+	idtest.Methods(t, others)
+}
+
+func TestFields(t *testing.T) {
+	type row struct {
+		vectors.Row
+		NodeBits       int `json:"node_bits"`
+		Node, Sequence int
+		Decimal        string
+	}
+	for _, row := range append(vectors.Load[row]("tsid"), vectors.Load[row]("tsid-nodebits")...) {
+		layout, err := tsid.NewLayout(tsid.DefaultLayout().Epoch(), row.NodeBits)
+		require.NoError(t, err)
+		id, err := layout.Parse(row.Text)
+		require.NoError(t, err)
+		assert.Equal(t, row.Time(), id.Time())
+		assert.Equal(t, row.Time(), layout.Time(id))
+		assert.Equal(t, row.Node, layout.Node(id))
+		assert.Equal(t, row.Sequence, layout.Sequence(id))
+		composed, err := layout.Compose(row.Time(), row.Node, row.Sequence)
+		require.NoError(t, err)
+		assert.Equal(t, id, composed)
+
+		if len(row.Decimal) != len(row.Text) {
+			var scanned tsid.ID
+			require.NoError(t, scanned.Scan([]byte(row.Decimal)))
+			assert.Equal(t, id, scanned, "a BIGINT as text")
+		}
+	}
+}
+
+func TestThirteenDigitsAreText(t *testing.T) {
+	var id tsid.ID
+	require.NoError(t, id.Scan("0000000000010"))
+	assert.Equal(t, tsid.ID(32), id)
+}
+
+func TestLayouts(t *testing.T) {
+	assert.Equal(t, "2089-09-06T15:47:35.551Z", tsid.DefaultLayout().End().Format(time.RFC3339Nano))
+	assert.Equal(t, "epoch=2020-01-01T00:00:00Z,nodebits=10", tsid.DefaultLayout().String())
+	custom, err := tsid.NewLayout(idtest.Start(), 20)
+	require.NoError(t, err)
+	assert.Equal(t, idtest.Start().Add(time.Millisecond), custom.Time(1<<22))
+	assert.InDelta(t, 4000, custom.Rate(), 0)
+	for _, nodeBits := range []int{-1, 21} {
+		_, err := tsid.NewLayout(idtest.Start(), nodeBits)
+		assert.ErrorContains(t, err, "want 0 to 20")
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	lookalikes := strings.NewReplacer("I", "1", "L", "1", "O", "0")
+	f.Add("0IiLlOo000000")
+	idtest.Fuzz(f, idType, func(text string) []byte {
+		if len(text) != 13 {
+			return nil
+		}
+		return idtest.Digits(lookalikes.Replace(idtest.UpperASCII(text)), idtest.Crockford, 8)
+	})
+}
