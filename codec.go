@@ -1,0 +1,35 @@
+package idkit
+
+import "time"
+
+// A codec is one format with its layout. Codecs are interned, so each must be
+// comparable, and equal to another exactly when their IDs mean the same.
+//
+// The IDs that a codec returns need no kind: [Spec.own] sets it.
+type codec interface {
+	name() string
+
+	// configure returns the codec with the layout that s asks for, and settings
+	// spells how it differs from the one that its name stands for.
+	configure(s *settings) codec
+	settings() []string
+
+	size() int // of the binary form, or 0 if the ID is only text
+	textLength() int
+	info() Info // without the facts that Spec.Info derives
+
+	parse(text string) (ID, error) // must not keep text, which may alias a buffer
+	fromBytes(b []byte) (ID, error)
+	appendText(dst []byte, id ID) []byte
+
+	time(id ID) (time.Time, bool)
+	bounds(from, to time.Time) (lowest, highest ID) // called only if info has a Tick
+	newAt(t time.Time) (ID, error)
+	newGenerator(c *config, s Spec) (Generator[ID], error) // not called if info is ReadOnly
+}
+
+// readOnly supplies the methods that are never called on a codec that only reads.
+type readOnly struct{}
+
+func (readOnly) bounds(_, _ time.Time) (_, _ ID)                   { panic("unreachable") }
+func (readOnly) newGenerator(*config, Spec) (Generator[ID], error) { panic("unreachable") }

@@ -1,0 +1,244 @@
+package idkit
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/invalid"
+	"github.com/idkit/idkit/internal/marshal"
+	"github.com/idkit/idkit/internal/timetext"
+	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/tsid"
+)
+
+const (
+	numberSize   = 8
+	numberLength = 20
+)
+
+func fromNumber[T ~uint64](n T, err error) (ID, error) { return numberID(uint64(n)), err }
+
+// numberCodec is a 64-bit number of unknown layout.
+type numberCodec struct{ readOnly }
+
+func (numberCodec) name() string                { return numberShape }
+func (c numberCodec) configure(*settings) codec { return c }
+func (numberCodec) settings() []string          { return nil }
+func (numberCodec) size() int                   { return numberSize }
+func (numberCodec) textLength() int             { return numberLength }
+func (numberCodec) time(ID) (time.Time, bool)   { return time.Time{}, false }
+
+func (numberCodec) info() Info {
+	return Info{Fields: fields("number64"), Order: OrderNone, ReadOnly: true}
+}
+
+func (numberCodec) parse(text string) (ID, error) { return fromNumber(encoding.ParseDecimal(text)) }
+
+func (c numberCodec) fromBytes(b []byte) (ID, error) {
+	return fromNumber(marshal.Uint64[uint64](c.name(), b))
+}
+
+func (numberCodec) appendText(dst []byte, id ID) []byte {
+	return encoding.AppendDecimal(dst, id.number())
+}
+
+func (numberCodec) newAt(time.Time) (ID, error) {
+	return ID{}, errors.New("number: the layout is unknown")
+}
+
+// layout is what the layouts of Snowflakes and TSIDs have in common.
+type layout[T ~uint64] interface {
+	comparable
+	Epoch() time.Time
+	Tick() time.Duration
+	End() time.Time
+	Nodes() int
+	Rate() float64
+	Parse(s string) (T, error)
+	Time(id T) time.Time
+	MinAt(t time.Time) T
+	MaxAt(t time.Time) T
+}
+
+// laidOut is the part of a codec that a layout decides.
+type laidOut[T ~uint64, L layout[T]] struct{ layout L }
+
+func (laidOut[T, L]) size() int                       { return numberSize }
+func (c laidOut[T, L]) parse(text string) (ID, error) { return fromNumber(c.layout.Parse(text)) }
+func (c laidOut[T, L]) time(id ID) (time.Time, bool)  { return c.layout.Time(T(id.number())), true }
+
+func (c laidOut[T, L]) info() Info {
+	l := c.layout
+	return Info{Tick: l.Tick(), Epoch: l.Epoch(), End: l.End(), Order: OrderStrict, Nodes: l.Nodes(), Rate: l.Rate()}
+}
+
+func (c laidOut[T, L]) bounds(from, to time.Time) (lowest, highest ID) {
+	return numberID(uint64(c.layout.MinAt(from))), numberID(uint64(c.layout.MaxAt(to)))
+}
+
+func (laidOut[T, L]) newAt(time.Time) (ID, error) {
+	return ID{}, errors.New("idkit: a 64-bit ID for a past time needs a backfill generator, on a node of its own")
+}
+
+// A snowflakeCodec is named after the preset that has its layout, if one has.
+type snowflakeCodec struct {
+	laidOut[snowflake.ID, snowflake.Layout]
+	preset string
+	digits int
+}
+
+func snowflakes(preset string, layout snowflake.Layout) snowflakeCodec {
+	c := snowflakeCodec{preset: preset, digits: len(strconv.FormatUint(1<<layout.Bits()-1, 10))}
+	c.layout = layout
+	return c
+}
+
+func (c snowflakeCodec) textLength() int { return c.digits }
+
+func (c snowflakeCodec) name() string {
+	if c.preset == "" {
+		return "snowflake"
+	}
+	return c.preset
+}
+
+func (c snowflakeCodec) configure(s *settings) codec {
+	epoch, tick, fields := c.layout.Epoch(), c.layout.Tick(), c.spellFields()
+	read(s, "epoch", &epoch, timetext.ParseAbsolute)
+	read(s, "tick", &tick, asDuration)
+	read(s, "layout", &fields, asText)
+	layout, err := snowflake.NewLayout(epoch, tick, strings.ToLower(fields))
+	if err != nil {
+		s.fail(err)
+		return c
+	}
+	for _, spec := range Formats() {
+		if preset, ok := spec.codec().(snowflakeCodec); ok && preset.layout == layout {
+			return preset
+		}
+	}
+	return snowflakes("", layout)
+}
+
+func (c snowflakeCodec) settings() []string {
+	if c.preset != "" {
+		return nil
+	}
+	list := []string{"epoch=" + timetext.Short(c.layout.Epoch())}
+	if tick := c.layout.Tick(); tick != time.Millisecond {
+		list = append(list, "tick="+spellDuration(tick))
+	}
+	return append(list, "layout="+c.spellFields())
+}
+
+func (c snowflakeCodec) spellFields() string {
+	var parts []string
+	for _, f := range c.layout.Fields() {
+		parts = append(parts, fmt.Sprint(f.Name, f.Bits))
+	}
+	return strings.Join(parts, "+")
+}
+
+func (c snowflakeCodec) info() Info {
+	info := c.laidOut.info()
+	info.Fields, info.NeedsNode = fields(c.spellFields()), true
+	return info
+}
+
+func (c snowflakeCodec) fromBytes(b []byte) (ID, error) {
+	n, err := marshal.Uint64[uint64](c.name(), b)
+	if width := bits.Len64(n); width > c.layout.Bits() {
+		reason := fmt.Sprintf("it has %d bits, and the layout has %d", width, c.layout.Bits())
+		return ID{}, invalid.Text(c.name(), strconv.FormatUint(n, 10), reason)
+	}
+	return fromNumber(n, err)
+}
+
+func (snowflakeCodec) appendText(dst []byte, id ID) []byte {
+	return encoding.AppendDecimal(dst, id.number())
+}
+
+func (c snowflakeCodec) newGenerator(config *config, s Spec) (_ Generator[ID], err error) {
+	var typed *snowflake.Generator
+	if config.leased {
+		typed, err = snowflake.NewLeased(c.layout, config.lease, &config.options)
+	} else {
+		typed, err = snowflake.NewGenerator(c.layout, config.node, &config.options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return adaptNumbers(typed, ID{kind: s.kind}), nil
+}
+
+type tsidCodec struct{ laidOut[tsid.ID, tsid.Layout] }
+
+func tsids(layout tsid.Layout) (c tsidCodec) {
+	c.layout = layout
+	return c
+}
+
+func (tsidCodec) name() string                   { return "tsid" }
+func (tsidCodec) textLength() int                { return tsidLength }
+func (tsidCodec) fromBytes(b []byte) (ID, error) { return fromNumber(tsid.FromBytes(b)) }
+
+func (tsidCodec) appendText(dst []byte, id ID) []byte {
+	return encoding.AppendBase32Uint64(dst, id.number())
+}
+
+func (c tsidCodec) configure(s *settings) codec {
+	epoch, nodeBits := c.layout.Epoch(), c.layout.NodeBits()
+	read(s, "epoch", &epoch, timetext.ParseAbsolute)
+	read(s, "nodebits", &nodeBits, between(0, 20))
+	layout, err := tsid.NewLayout(epoch, nodeBits)
+	if err != nil {
+		s.fail(err)
+		return c
+	}
+	return tsids(layout)
+}
+
+func (c tsidCodec) settings() (list []string) {
+	preset := tsid.DefaultLayout()
+	if epoch := c.layout.Epoch(); !epoch.Equal(preset.Epoch()) {
+		list = append(list, "epoch="+timetext.Short(epoch))
+	}
+	if nodeBits := c.layout.NodeBits(); nodeBits != preset.NodeBits() {
+		list = append(list, fmt.Sprint("nodebits=", nodeBits))
+	}
+	return list
+}
+
+func (c tsidCodec) info() Info {
+	info, nodeBits := c.laidOut.info(), c.layout.NodeBits()
+	info.RandomBits = 22 - nodeBits
+	info.Fields = fields(fmt.Sprintf("time42+node%d+sequence%d", nodeBits, info.RandomBits))
+	return info
+}
+
+func (c tsidCodec) newGenerator(config *config, _ Spec) (_ Generator[ID], err error) {
+	var typed *tsid.Generator
+	switch {
+	case config.leased:
+		typed, err = tsid.NewLeased(c.layout, config.lease, &config.options)
+	case config.hasNode:
+		typed, err = tsid.NewGenerator(c.layout, config.node, &config.options)
+	default:
+		typed, err = tsid.NewFromEnv(c.layout, &config.options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The environment may choose the node bits, but not overrule the spec.
+	asked, got := c.layout.NodeBits(), typed.Layout().NodeBits()
+	if asked != got && asked != tsid.DefaultLayout().NodeBits() {
+		err := fmt.Errorf("tsid: the spec has %d node bits, and the node count in the environment needs %d", asked, got)
+		return nil, errors.Join(err, typed.Close())
+	}
+	return adaptNumbers(typed, ID{kind: specOf(tsids(typed.Layout())).kind}), nil
+}

@@ -1,0 +1,21 @@
+// Package idkit makes and reads IDs of any format, chosen at run time. A program
+// that knows its format can import that format's package instead.
+//
+// A spec is a string that picks and configures a format, alike in Go, on the
+// command line and in a configuration file:
+//
+//	ulid
+//	uuidv7:method=3,rollback=refuse
+//	snowflake:node=7
+//	tsid:nodebits=8,node=3
+//	typeid:prefix=user
+//	snowflake:epoch=2025-01-01,layout=time40+datacenter8+worker6+sequence9,datacenter=3,worker=17
+//
+// [New] returns a spec's [Generator], [Parse] reads its text, and [Detect] reads
+// text without one. [ParseSpec] lists the settings, and returns a [Spec] that does
+// more: bounds for queries, IDs for past times, and the format's facts.
+//
+// An [ID] goes into JSON, text and SQL, and is read back by its shape. [Pinned]
+// reads it by a spec instead. [Binary] and [UUID] store an ID of any package as
+// bytes or in a uuid column.
+package idkit

@@ -1,0 +1,87 @@
+package idkit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/idkit/idkit/internal/marshal"
+	"github.com/idkit/idkit/ksuid"
+	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/tsid"
+	"github.com/idkit/idkit/ulid"
+	"github.com/idkit/idkit/uuidv7"
+)
+
+// table has a row for each format. Of readings that are equally plausible,
+// Detect puts the earlier row first.
+func table() []codec {
+	return []codec{
+		versionCodec{&arrayCodec[uuidv7.ID]{
+			Name: "uuidv7", Parse: uuidv7.Parse, FromBytes: uuidv7.FromBytes, Generate: generate(uuidv7.NewGenerator),
+			Time: uuidv7.ID.Time, NewAt: uuidv7.NewAt, MinAt: uuidv7.MinAt, MaxAt: uuidv7.MaxAt,
+			Info: Info{Fields: fields("time48+version4+rand_a12+variant2+rand_b62"), TextLength: uuidLength, Tick: time.Millisecond, RandomBits: 73, Order: OrderStrict},
+		}},
+		&arrayCodec[ulid.ID]{
+			Name: "ulid", Parse: ulid.Parse, FromBytes: ulid.FromBytes, Generate: generate(ulid.NewGenerator),
+			Time: ulid.ID.Time, NewAt: ulid.NewAt, MinAt: ulid.MinAt, MaxAt: ulid.MaxAt,
+			Info: Info{Fields: fields("time48+random80"), TextLength: 26, Tick: time.Millisecond, RandomBits: 80, Order: OrderStrict},
+		},
+		&arrayCodec[ksuid.ID]{
+			Name: "ksuid", Parse: ksuid.Parse, FromBytes: ksuid.FromBytes, Generate: generate(ksuid.NewGenerator),
+			Time: ksuid.ID.Time, NewAt: ksuid.NewAt, MinAt: ksuid.MinAt, MaxAt: ksuid.MaxAt,
+			Info: Info{Fields: fields("time32+payload128"), TextLength: 27, Tick: time.Second, RandomBits: 127, Order: OrderStrict},
+		},
+		snowflakes("snowflake", snowflake.Twitter()),
+		snowflakes("discord", snowflake.Discord()),
+		tsids(tsid.DefaultLayout()),
+		snowflakes("instagram", snowflake.Instagram()),
+		snowflakes("sonyflake", snowflake.Sonyflake()),
+		snowflakes("sonyflake2", snowflake.SonyflakeV2()),
+		snowflakes("mastodon", marshal.Must(snowflake.NewLayout(time.Unix(0, 0), time.Millisecond, "time48+sequence16"))),
+		snowflakes("baidu", marshal.Must(snowflake.NewLayout(time.Unix(1463673600, 0), time.Second, "time28+worker22+sequence13"))),
+		uuidCodec{},
+	}
+}
+
+// A registry is the table, interned on first use.
+type registry struct {
+	specs  []Spec
+	byName map[string]Spec
+}
+
+var formats = sync.OnceValue(func() *registry {
+	r := &registry{byName: map[string]Spec{}}
+	for _, c := range table() {
+		r.specs = append(r.specs, specOf(c))
+		r.byName[c.name()] = specOf(c)
+	}
+	r.byName["twitter"] = r.byName["snowflake"]
+	return r
+})
+
+func presets() map[string]Spec { return formats().byName }
+
+// Formats returns the spec of each format's name, with no settings. Later
+// versions may list more.
+func Formats() []Spec { return slices.Clone(formats().specs) }
+
+func formatNames() (names []string) {
+	for _, spec := range formats().specs {
+		names = append(names, spec.Name())
+	}
+	return names
+}
+
+// fields reads a trusted layout such as "time48+random80", leaving out empty fields.
+func fields(layout string) (list []Field) {
+	for part := range strings.SplitSeq(layout, "+") {
+		name := strings.TrimRight(part, "0123456789")
+		if bits, _ := strconv.Atoi(part[len(name):]); bits > 0 {
+			list = append(list, Field{Name: name, Bits: bits})
+		}
+	}
+	return list
+}

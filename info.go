@@ -1,0 +1,60 @@
+package idkit
+
+import (
+	"strconv"
+	"time"
+)
+
+// Info holds the facts of a [Spec].
+type Info struct {
+	_ struct{}
+
+	Bits       int     // the width of the value
+	Size       int     // the length of [ID.Bytes]
+	TextLength int     // the length of the text; of the longest, for a decimal number
+	Fields     []Field // from the highest bits down; they add up to Bits
+
+	// Tick is the resolution of the time, or 0 if the format holds none. Epoch and
+	// End are the starts of the first and the last tick that a generator uses.
+	Tick       time.Duration
+	Epoch, End time.Time
+
+	// RandomBits are drawn for the first ID of a tick by the default method. They
+	// keep generators apart, and do not say how hard an ID is to guess.
+	RandomBits int
+
+	Order    Order
+	ReadOnly bool // whether [New] refuses the spec because it names no one way to make IDs
+
+	Nodes     int     // how many nodes the layout has, or 0 if the format has none
+	NeedsNode bool    // whether [New] needs [WithNode] or [WithLease] as well
+	Rate      float64 // the most IDs that one node can make in a second, or 0 without nodes
+}
+
+// A Field is a named run of bits in an ID.
+type Field struct {
+	_ struct{}
+
+	Name string
+	Bits int
+}
+
+// An Order says how the IDs of one generator sort.
+type Order int
+
+const (
+	// OrderStrict means that each ID is above the last, as package monotonic promises.
+	OrderStrict Order = iota + 1
+	// OrderByTick means that IDs of one tick may be out of order.
+	OrderByTick
+	// OrderNone means that IDs sort at random.
+	OrderNone
+)
+
+// String returns "strict", "by tick" or "none".
+func (o Order) String() string {
+	if o < OrderStrict || o > OrderNone {
+		return strconv.Itoa(int(o))
+	}
+	return [...]string{"strict", "by tick", "none"}[o-1]
+}

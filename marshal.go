@@ -1,0 +1,122 @@
+package idkit
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/idkit/idkit/internal/invalid"
+	"github.com/idkit/idkit/internal/marshal"
+)
+
+var byShape = marshal.Type[ID]{
+	Name: "idkit", Parse: parseShape, ParseColumn: parseColumnShape, FromBytes: fromUnnamedBytes, FromNumber: numberID,
+}
+
+// AppendText appends the text of [ID.MarshalText] to b.
+func (id ID) AppendText(b []byte) ([]byte, error) {
+	c := id.codec()
+	text := c.appendText(b, id)
+	written := marshal.String(text[len(b):])
+	switch shape, name := shapeOf(written), c.name(); {
+	case shape == "" || strings.HasPrefix(name, shape): // refused, or read as it is
+	case c.size() == numberSize:
+		if shape == "tsid" {
+			text = slices.Insert(text, len(b), '0')
+		}
+	default:
+		if back, err := parseShape(written); err == nil && back.Compare(id) != 0 {
+			return b, fmt.Errorf("idkit: the %s %q would be read back as a %s; write it through idkit.Pinned", name, written, shape)
+		}
+	}
+	return text, nil
+}
+
+// MarshalText returns the text of [ID.String], made safe for [ID.UnmarshalText]:
+// a number of 13 digits gets a leading zero, and an xid, push ID or NanoID that
+// happens to be a valid ID of a known shape is refused. [Pinned] does neither.
+func (id ID) MarshalText() ([]byte, error) {
+	return id.AppendText(make([]byte, 0, id.codec().textLength()))
+}
+
+// UnmarshalText reads text by its shape. The shapes are these, for good:
+//
+//	13 characters                  a TSID in the default layout, even if all are digits
+//	1 to 20 digits                 a 64-bit number of unknown layout
+//	24 characters                  an ObjectId
+//	26 characters                  a ULID
+//	27 characters                  a KSUID
+//	36 characters with 4 hyphens   a UUID
+//	a prefix, _ and 26 characters  a TypeID
+//
+// Anything else is refused; read it through [Pinned]. On failure id is left alone.
+func (id *ID) UnmarshalText(text []byte) error { return byShape.Text(id, text) }
+
+// MarshalJSON returns the text of [ID.MarshalText] as a JSON string.
+func (id ID) MarshalJSON() ([]byte, error) {
+	text, err := id.AppendText(marshal.OpenQuote(id.codec().textLength()))
+	if err != nil {
+		return nil, err
+	}
+	return closeQuote(text)
+}
+
+// closeQuote ends a JSON string. Only a NanoID's own alphabet can need escaping.
+func closeQuote(opened []byte) ([]byte, error) {
+	if slices.ContainsFunc(opened[1:], func(c byte) bool { return c < ' ' || c == '"' || c == '\\' }) {
+		return json.Marshal(string(opened[1:]))
+	}
+	return append(opened, '"'), nil
+}
+
+// UnmarshalJSON reads a JSON string by its shape or, exactly, a whole number.
+// null leaves id alone, as a failure does.
+func (id *ID) UnmarshalJSON(data []byte) error { return byShape.JSON(id, data) }
+
+// AppendBinary appends the bytes of [ID.Bytes] to b. It fails only for a NanoID of
+// 8 bytes, which [ID.UnmarshalBinary] would take for a number.
+func (id ID) AppendBinary(b []byte) ([]byte, error) {
+	if id.codec().size() == 0 && len(id.text) == numberSize {
+		return b, fmt.Errorf("idkit: the bytes of %q would be read back as a number; write them through idkit.Pinned", id.text)
+	}
+	return id.appendBytes(b), nil
+}
+
+// MarshalBinary returns the bytes of [ID.AppendBinary].
+func (id ID) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
+
+// UnmarshalBinary reads 8 bytes as a number of unknown layout. It refuses all
+// else, since bytes do not show their format: read those through [Pinned].
+func (id *ID) UnmarshalBinary(data []byte) error { return byShape.Binary(id, data) }
+
+func fromUnnamedBytes(data []byte) (ID, error) {
+	if len(data) != numberSize {
+		return ID{}, invalid.Text("idkit", string(data), "raw bytes do not show their format; name it with idkit.Pinned")
+	}
+	return Spec{}.FromBytes(data)
+}
+
+// Value writes an int64 for a 64-bit ID, negative if its top bit is set, and the
+// text of [ID.MarshalText] for any other. The zero ID is written as the text "0",
+// which is a lower bound in integer and text columns alike.
+func (id ID) Value() (driver.Value, error) {
+	if n, ok := id.Uint64(); ok && id != (ID{}) {
+		return int64(n), nil
+	}
+	text, err := id.MarshalText()
+	if err != nil {
+		return nil, err
+	}
+	return marshal.String(text), nil
+}
+
+// Scan reads an integer as a number of unknown layout, and a string or []byte by
+// its shape. It refuses 13 digits that do not start with 0, which may be a TSID or
+// an integer that the database turned into text. NULL gives the zero ID.
+func (id *ID) Scan(src any) error { return byShape.Scan(id, src) }
+
+// LogValue makes every slog handler log the text of [ID.String].
+func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }

@@ -1,0 +1,162 @@
+package idkit
+
+import (
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/idkit/idkit/internal/marshal"
+)
+
+// Pinned reads and writes an ID by a spec instead of by its shape. It is the way
+// to read raw bytes, xids, push IDs, NanoIDs and TypeIDs with no prefix, to give a
+// 64-bit ID its layout, and to refuse all other formats. Set Spec before decoding:
+//
+//	row := idkit.Pinned{Spec: spec}
+//	err := rows.Scan(&row)
+//
+// It encodes and decodes as the format's own ID type does. It writes the zero ID as
+// the format's zeros, and refuses to write an ID that it could not read back.
+type Pinned struct {
+	_ struct{}
+
+	Spec Spec
+	ID   ID
+}
+
+var errNoSpec = errors.New("idkit: Pinned has no Spec; set it before use")
+
+// checked returns p.ID as an ID of p.Spec.
+func (p Pinned) checked() (ID, error) {
+	switch {
+	case p.Spec == Spec{}:
+		return ID{}, errNoSpec
+	case p.ID.kind == p.Spec.kind:
+		return p.ID, nil
+	case p.ID == ID{}:
+		return p.Spec.FromBytes(make([]byte, p.Spec.codec().size()))
+	case p.ID.Spec() == Spec{} && p.Spec.codec().size() == numberSize:
+		return p.Spec.FromBytes(p.ID.Bytes())
+	}
+	id, err := p.Spec.Parse(p.ID.String())
+	if err == nil && id.Compare(p.ID) != 0 {
+		err = fmt.Errorf("idkit: the %s %s is not a %s", p.ID.Spec().Name(), p.ID, p.Spec.Name())
+	}
+	return id, err
+}
+
+// String returns the ID's text.
+func (p Pinned) String() string {
+	if id, err := p.checked(); err == nil {
+		return id.String()
+	}
+	return p.ID.String()
+}
+
+// LogValue makes every slog handler log the ID's text.
+func (p Pinned) LogValue() slog.Value { return slog.StringValue(p.String()) }
+
+// AppendText appends the ID's text to b.
+func (p Pinned) AppendText(b []byte) ([]byte, error) {
+	id, err := p.checked()
+	if err != nil {
+		return b, err
+	}
+	return id.codec().appendText(b, id), nil
+}
+
+// MarshalText returns the ID's text.
+func (p Pinned) MarshalText() ([]byte, error) { return p.AppendText(nil) }
+
+// MarshalJSON returns the ID's text as a JSON string.
+func (p Pinned) MarshalJSON() ([]byte, error) {
+	text, err := p.AppendText(marshal.OpenQuote(p.Spec.codec().textLength()))
+	if err != nil {
+		return nil, err
+	}
+	return closeQuote(text)
+}
+
+// AppendBinary appends the ID's bytes to b.
+func (p Pinned) AppendBinary(b []byte) ([]byte, error) {
+	id, err := p.checked()
+	if err != nil {
+		return b, err
+	}
+	return id.appendBytes(b), nil
+}
+
+// MarshalBinary returns the ID's bytes.
+func (p Pinned) MarshalBinary() ([]byte, error) { return p.AppendBinary(nil) }
+
+// Value writes an int64 for a 64-bit ID, and text for any other.
+func (p Pinned) Value() (driver.Value, error) {
+	id, err := p.checked()
+	if err != nil {
+		return nil, err
+	}
+	if n, ok := id.Uint64(); ok {
+		return int64(n), nil
+	}
+	return id.String(), nil
+}
+
+// UnmarshalText reads text as [Spec.Parse] does. On failure it leaves p alone.
+func (p *Pinned) UnmarshalText(text []byte) error {
+	return decodePinned(p, (*marshal.Type[ID]).Text, text)
+}
+
+// UnmarshalBinary reads data as [Spec.FromBytes] does. On failure it leaves p alone.
+func (p *Pinned) UnmarshalBinary(data []byte) error {
+	return decodePinned(p, (*marshal.Type[ID]).Binary, data)
+}
+
+// UnmarshalJSON reads a JSON string or, for a 64-bit ID, a whole number. null
+// leaves p alone, as a failure does.
+func (p *Pinned) UnmarshalJSON(data []byte) error {
+	return decodePinned(p, (*marshal.Type[ID]).JSON, data)
+}
+
+// Scan reads text, raw bytes, a uuid column's text for a 128-bit ID, or an integer
+// for a 64-bit one. The bytes of a 64-bit ID need [Binary]. NULL gives the zero ID.
+func (p *Pinned) Scan(src any) error { return decodePinned(p, (*marshal.Type[ID]).Scan, src) }
+
+func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Source) error, src Source) error {
+	spec := p.Spec
+	if spec == (Spec{}) {
+		return errNoSpec
+	}
+	decoder := marshal.Type[ID]{Name: spec.Name(), Parse: spec.Parse, ParseColumn: spec.parseColumn, FromBytes: spec.FromBytes}
+	var tooWide error
+	if size := spec.codec().size(); size != numberSize {
+		decoder.RawSize = size
+	} else {
+		decoder.FromNumber = func(n uint64) (id ID) {
+			id, tooWide = spec.FromBytes(numberID(n).Bytes())
+			return id
+		}
+	}
+	id := p.ID
+	if err := errors.Join(decode(&decoder, &id, src), tooWide); err != nil {
+		return err
+	}
+	p.ID = id
+	return nil
+}
+
+// parseColumn also reads what a uuid or an integer column makes of the ID.
+func (s Spec) parseColumn(text string) (ID, error) {
+	var column Spec
+	switch size, shape := s.codec().size(), shapeOf(text); {
+	case size == uuidSize && shape == "uuid":
+		column = presets()[shape]
+	case size != numberSize || shape != numberShape:
+		return s.Parse(text)
+	}
+	id, err := column.Parse(text)
+	if err != nil {
+		return ID{}, err
+	}
+	return s.FromBytes(id.Bytes())
+}

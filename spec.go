@@ -1,0 +1,210 @@
+package idkit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	"github.com/idkit/idkit/internal/marshal"
+	"github.com/idkit/idkit/monotonic"
+	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/tsid"
+)
+
+// A Spec is a parsed spec: a format, its layout and its generator's settings. It
+// is immutable, works with ==, and can be a flag or a field of a configuration.
+//
+// The zero Spec stands for a 64-bit number of unknown layout, and makes no IDs.
+type Spec struct {
+	kind    unique.Handle[codec]
+	tuning  tuning
+	node    int
+	hasNode bool
+}
+
+// ParseSpec reads a format's name and then, after a colon, settings separated by
+// commas. Names and keys may be in any letter case. An unknown one is an error
+// that lists the known ones.
+//
+//	epoch        a date, an RFC 3339 time or Unix milliseconds  Snowflakes, tsid
+//	tick         a duration                                     Snowflakes
+//	layout       fields, as for [snowflake.NewLayout]           Snowflakes
+//	nodebits     0 to 20                                        tsid
+//	node         a number; or give each node field by its name  Snowflakes, tsid
+//	prefix       a type's name                                  typeid
+//	alphabet     the characters, none of them a comma           nanoid
+//	length       a number of characters                         nanoid
+//
+// Formats that hold a time also take these fields of [monotonic.Options], as far
+// as they can honour them:
+//
+//	method       1, 2, 3, or counter, random, precision, none
+//	counterbits  12 to 42
+//	rollback     wait, continue, refuse
+//	overflow     wait, borrow, fail
+//	maxwait      a duration, or none
+//	maxdrift     a duration, or none
+//	spread       true, false
+//
+// Whether a format can honour one is found out by [New].
+func ParseSpec(text string) (Spec, error) {
+	if spec, ok := presets()[text]; ok {
+		return spec, nil
+	}
+	spec, err := parseSpec(text)
+	if err != nil {
+		return Spec{}, fmt.Errorf("idkit: spec %.120q: %w", text, err)
+	}
+	return spec, nil
+}
+
+// MustParseSpec is [ParseSpec] for constants: it panics on an error.
+func MustParseSpec(text string) Spec { return marshal.Must(ParseSpec(text)) }
+
+func parseSpec(text string) (Spec, error) {
+	name, list, _ := strings.Cut(text, ":")
+	preset, ok := presets()[strings.ToLower(strings.TrimSpace(name))]
+	if !ok {
+		return Spec{}, fmt.Errorf("unknown format %.40q; the formats are %s", name, strings.Join(formatNames(), ", "))
+	}
+	s := splitSettings(list)
+	c := preset.codec().configure(s)
+	spec := specOf(c)
+	if info := c.info(); info.Tick > 0 && !info.ReadOnly {
+		spec.tuning.read(s)
+		if info.Nodes > 0 {
+			spec.node, spec.hasNode = readNode(s, info)
+		}
+	}
+	return spec, s.finish()
+}
+
+func specOf(c codec) Spec { return Spec{kind: unique.Make(c)} }
+
+func (s Spec) codec() codec {
+	if s.kind == (unique.Handle[codec]{}) {
+		return numberCodec{}
+	}
+	return s.kind.Value()
+}
+
+// Name returns the format's name. A layout of one's own is named "snowflake",
+// and the zero Spec "number".
+func (s Spec) Name() string { return s.codec().name() }
+
+// String returns the spec's one canonical spelling, or "" for the zero Spec.
+func (s Spec) String() string {
+	if s == (Spec{}) {
+		return ""
+	}
+	list := s.codec().settings()
+	if s.hasNode {
+		list = append(list, fmt.Sprint("node=", s.node))
+	}
+	if list = slices.Concat(list, s.tuning.settings()); len(list) == 0 {
+		return s.Name()
+	}
+	return s.Name() + ":" + strings.Join(list, ",")
+}
+
+// MarshalText returns the text of [Spec.String].
+func (s Spec) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads text as [ParseSpec] does. On failure it leaves s alone.
+func (s *Spec) UnmarshalText(text []byte) error {
+	spec, err := ParseSpec(string(text))
+	if err == nil {
+		*s = spec
+	}
+	return err
+}
+
+// Info returns the spec's facts.
+func (s Spec) Info() Info {
+	c := s.codec()
+	info := c.info()
+	info.Size, info.TextLength = cmp.Or(c.size(), c.textLength()), c.textLength()
+	info.Fields = slices.Clone(info.Fields)
+	for _, f := range info.Fields {
+		info.Bits += f.Bits
+	}
+	info.NeedsNode = info.NeedsNode && !s.hasNode
+	if s.tuning.method == monotonic.None {
+		info.Order = OrderByTick
+	}
+	return info
+}
+
+// Node returns the node that the spec sets, and false if it sets none.
+func (s Spec) Node() (int, bool) { return s.node, s.hasNode }
+
+// SnowflakeLayout returns the layout of a Snowflake, and false for other formats.
+func (s Spec) SnowflakeLayout() (snowflake.Layout, bool) {
+	c, ok := s.codec().(snowflakeCodec)
+	return c.layout, ok
+}
+
+// TSIDLayout returns the layout of a TSID, and false for other formats.
+func (s Spec) TSIDLayout() (tsid.Layout, bool) {
+	c, ok := s.codec().(tsidCodec)
+	return c.layout, ok
+}
+
+// Parse reads text as an ID of the given spec. To read many, use [Spec.Parse].
+func Parse(spec, text string) (ID, error) {
+	s, err := ParseSpec(spec)
+	if err != nil {
+		return ID{}, err
+	}
+	return s.Parse(text)
+}
+
+// Parse reads text with the format's own parser, and refuses a value wider than
+// the layout. Errors match encoding.ErrInvalid.
+func (s Spec) Parse(text string) (ID, error) { return s.own(s.codec().parse(text)) }
+
+// FromBytes returns the ID with the given [ID.Bytes], if it is valid in this spec.
+// It is also the lossless conversion between formats of one size, such as from a
+// UUID to a ULID or from a bare number to a layout.
+func (s Spec) FromBytes(b []byte) (ID, error) { return s.own(s.codec().fromBytes(b)) }
+
+// own marks id as being of this spec, unless its codec knew better.
+func (s Spec) own(id ID, err error) (ID, error) {
+	if err != nil {
+		return ID{}, err
+	}
+	if id.kind == (unique.Handle[codec]{}) {
+		id.kind = s.kind
+	}
+	return id, nil
+}
+
+var errNoTime = errors.New("the format holds no time")
+
+// NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
+// generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+//
+// Snowflakes and TSIDs have too few random bits to be made this way: give their
+// layout to the backfill generator of their package.
+func (s Spec) NewAt(t time.Time) (ID, error) { return s.own(s.codec().newAt(t)) }
+
+// Bounds returns the lowest ID of from's tick and the highest of to's, for a query
+// with BETWEEN. A time outside the format's range counts as its first or last
+// tick. It fails if to is before from, or if the format does not sort by time.
+func (s Spec) Bounds(from, to time.Time) (lowest, highest ID, err error) {
+	c := s.codec()
+	switch {
+	case c.info().Tick == 0:
+		return ID{}, ID{}, fmt.Errorf("%s: %w", c.name(), errNoTime)
+	case to.Before(from):
+		return ID{}, ID{}, fmt.Errorf("%s: the range ends before it starts", c.name())
+	}
+	lowest, highest = c.bounds(from, to)
+	lowest, _ = s.own(lowest, nil)
+	highest, _ = s.own(highest, nil)
+	return lowest, highest, nil
+}
