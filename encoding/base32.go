@@ -11,9 +11,6 @@ const (
 	base32Uint64Len = 13
 	crockfordUpper  = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 	crockfordLower  = "0123456789abcdefghjkmnpqrstvwxyz"
-
-	// lowerCase is the bit that makes a letter lower case. Digits already have it.
-	lowerCase = 0x20
 )
 
 var (
@@ -30,34 +27,44 @@ var (
 // AppendBase32 appends id as 26 upper-case digits of Crockford's base32.
 func AppendBase32(dst []byte, id *[16]byte) []byte {
 	dst = extend(dst, base32Len)
-	encodeBase32((*[base32Len]byte)(dst[len(dst)-base32Len:]), id, 0)
+	encodeBase32((*[base32Len]byte)(dst[len(dst)-base32Len:]), id)
 	return dst
 }
 
 // AppendBase32Lower is [AppendBase32] in lower case.
 func AppendBase32Lower(dst []byte, id *[16]byte) []byte {
 	dst = extend(dst, base32Len)
-	encodeBase32((*[base32Len]byte)(dst[len(dst)-base32Len:]), id, lowerCase)
+	text := (*[base32Len]byte)(dst[len(dst)-base32Len:])
+	encodeBase32(text, id)
+	// This bit makes a letter lower case, and digits already have it.
+	const lowerCase = 0x20 * everyByte
+	le := binary.LittleEndian
+	le.PutUint64(text[0:], le.Uint64(text[0:])|lowerCase)
+	le.PutUint16(text[8:], le.Uint16(text[8:])|lowerCase&0xffff)
+	le.PutUint64(text[10:], le.Uint64(text[10:])|lowerCase)
+	le.PutUint64(text[18:], le.Uint64(text[18:])|lowerCase)
 	return dst
 }
 
 // ParseBase32 reads 26 digits of Crockford's base32, in any letter case. The
 // first is at most 7. I, L, O and U are not digits.
-func ParseBase32(dst *[16]byte, s string) error { return parseBase32(dst, s, lowerCase) }
+func ParseBase32(dst *[16]byte, s string) error { return parseBase32(dst, s) }
 
 // ParseBase32Lower is [ParseBase32] for lower case only.
-func ParseBase32Lower(dst *[16]byte, s string) error { return parseBase32(dst, s, 0) }
+func ParseBase32Lower(dst *[16]byte, s string) error { return parseBase32Lower(dst, s) }
 
-// parseBase32Generic reads letters that are lower case once foldBit is ORed in.
-func parseBase32Generic(dst *[16]byte, s string, foldBit byte) error {
-	values, digit := &base32Values, "a base32 digit"
-	if foldBit == 0 {
-		values, digit = &base32LowerValues, "a lower-case base32 digit"
-	}
-	if len(s) == base32Len && decodeBase32(dst, s, values) {
+func parseBase32Generic(dst *[16]byte, s string) error {
+	if len(s) == base32Len && decodeBase32(dst, s, &base32Values) {
 		return nil
 	}
-	return base32Error(s, base32Len, values, digit, "7")
+	return base32Error(s, base32Len, &base32Values, "a base32 digit", "7")
+}
+
+func parseBase32LowerGeneric(dst *[16]byte, s string) error {
+	if len(s) == base32Len && decodeBase32(dst, s, &base32LowerValues) {
+		return nil
+	}
+	return base32Error(s, base32Len, &base32LowerValues, "a lower-case base32 digit", "7")
 }
 
 // AppendBase32Uint64 appends v as 13 upper-case digits of Crockford's base32.
@@ -95,17 +102,16 @@ func base32Error(s string, length int, values *digitValues, digit, maxFirst stri
 	return invalid.Text("base32", s, "value is too large: byte 0 is above "+maxFirst)
 }
 
-// encodeBase32Generic ORs caseBit into every character.
-func encodeBase32Generic(text *[base32Len]byte, id *[16]byte, caseBit byte) {
+func encodeBase32Generic(text *[base32Len]byte, id *[16]byte) {
 	hi, lo := binary.BigEndian.Uint64(id[0:]), binary.BigEndian.Uint64(id[8:])
-	le, mask := binary.LittleEndian, uint32(caseBit)*0x01010101
-	le.PutUint16(text[0:], base32Pairs[hi>>56]|uint16(mask))
-	le.PutUint32(text[2:], base32Quad(hi>>36)|mask)
-	le.PutUint32(text[6:], base32Quad(hi>>16)|mask)
-	le.PutUint32(text[10:], base32Quad(hi<<4|lo>>60)|mask)
-	le.PutUint32(text[14:], base32Quad(lo>>40)|mask)
-	le.PutUint32(text[18:], base32Quad(lo>>20)|mask)
-	le.PutUint32(text[22:], base32Quad(lo)|mask)
+	le := binary.LittleEndian
+	le.PutUint16(text[0:], base32Pairs[hi>>56])
+	le.PutUint32(text[2:], base32Quad(hi>>36))
+	le.PutUint32(text[6:], base32Quad(hi>>16))
+	le.PutUint32(text[10:], base32Quad(hi<<4|lo>>60))
+	le.PutUint32(text[14:], base32Quad(lo>>40))
+	le.PutUint32(text[18:], base32Quad(lo>>20))
+	le.PutUint32(text[22:], base32Quad(lo))
 }
 
 // base32Quad returns the digits of v's low 20 bits, the first in the low byte.

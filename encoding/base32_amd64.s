@@ -38,17 +38,14 @@ BOTH_LANES(highDigits<>, "GHJKMNPQRSTVWXYZ")
 	VMOVDQU      X0, (DI); \
 	VEXTRACTI128 $1, Y0, 10(DI)
 
-// func encodeBase32(text *[26]byte, id *[16]byte, caseBit byte)
-TEXT ·encodeBase32(SB), NOSPLIT, $0-17
-	CMPB         ·useAVX2(SB), $0
-	JEQ          generic
-	MOVQ         text+0(FP), DI
-	MOVQ         id+8(FP), SI
-	LEAQ         caseBit+16(FP), AX
-	VPBROADCASTB (AX), Y4
+// func encodeBase32(text *[26]byte, id *[16]byte)
+TEXT ·encodeBase32(SB), NOSPLIT, $0-16
+	CMPB ·useAVX2(SB), $0
+	JEQ  generic
+	MOVQ text+0(FP), DI
+	MOVQ id+8(FP), SI
 	LOAD_DIGITS
 	ENCODE
-	VPOR         Y4, Y0, Y0
 	STORE
 	VZEROUPPER
 	RET
@@ -85,22 +82,14 @@ done:
 generic:
 	JMP ·encodeBase32sGeneric(SB)
 
-// The values of the ASCII rows 0x30, 0x60 and 0x70. The top bit marks a digit.
-BOTH_LANES(row3<>, "\x80\x81\x82\x83\x84\x85\x86\x87\x88\x89\x00\x00\x00\x00\x00\x00")
+// The values of the ASCII rows 0x60 and 0x70. The top bit marks a digit.
 BOTH_LANES(row6<>, "\x00\x8a\x8b\x8c\x8d\x8e\x8f\x90\x91\x00\x92\x93\x00\x94\x95\x00")
 BOTH_LANES(row7<>, "\x96\x97\x98\x99\x9a\x00\x9b\x9c\x9d\x9e\x9f\x00\x00\x00\x00\x00")
-EVERY_BYTE(x30<>, 0x30)
-EVERY_BYTE(x60<>, 0x60)
-EVERY_BYTE(x70<>, 0x70)
-EVERY_BYTE(valueBits<>, 0x1f)
-
-// LOOK_UP sets out to the row's entry for each byte of in, or to zero for a
-// byte of another row, which the saturating add gives a sign bit.
-#define LOOK_UP(in, start, row, out) \
-	VPXOR    start(SB), in, out;  \
-	VPADDUSB x70<>(SB), out, out; \
-	VMOVDQU  row(SB), Y5;         \
-	VPSHUFB  out, Y5, out
+EVERY_BYTE(lowerCase<>, 0x20)
+EVERY_BYTE(row6Start<>, 0x60)
+EVERY_BYTE(signBit<>, 0x80)
+EVERY_BYTE(nineToTop<>, 0x7f-0x39)
+EVERY_BYTE(topToNine<>, 0x7f-9)
 
 // Six zeros before digits 0-9 make four groups of eight digits, or five bytes.
 LANES(padLeft<>, "\x80\x80\x80\x80\x80\x80\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09", "\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f")
@@ -108,47 +97,75 @@ REPEAT(digitWeights<>, 0x0120012001200120)
 REPEAT(pairWeights<>, 0x0001040000010400)
 LANES(bigEndian<>, "\x00\x0c\x0b\x0a\x09\x08\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80", "\x80\x80\x80\x80\x80\x80\x04\x03\x02\x01\x00\x0c\x0b\x0a\x09\x08")
 
-// func parseBase32(dst *[16]byte, s string, foldBit byte) error
-TEXT ·parseBase32(SB), NOSPLIT, $0-48
-	CMPB ·useAVX2(SB), $0
-	JEQ  generic
-	CMPQ s_len+16(FP), $26
-	JNE  generic
-	MOVQ s_base+8(FP), SI
-	CMPB (SI), $0x37
-	JHI  generic
+// LOAD_TEXT loads Y0, unless the text's length or first digit rules it out.
+#define LOAD_TEXT(pointer, length) \
+	CMPB        ·useAVX2(SB), $0; \
+	JEQ         generic;          \
+	CMPQ        length, $26;      \
+	JNE         generic;          \
+	MOVQ        pointer, SI;      \
+	CMPB        (SI), $0x37;      \
+	JHI         generic;          \
+	VMOVDQU     (SI), X0;         \
+	VINSERTI128 $1, 10(SI), Y0, Y0
 
-	VMOVDQU      (SI), X0
-	VINSERTI128  $1, 10(SI), Y0, Y0
-	LEAQ         foldBit+24(FP), AX
-	VPBROADCASTB (AX), Y1
-	VPOR         Y0, Y1, Y1
-	LOOK_UP(Y0, x30<>, row3<>, Y2)
-	LOOK_UP(Y1, x60<>, row6<>, Y3)
-	LOOK_UP(Y1, x70<>, row7<>, Y4)
-	VPOR         Y3, Y2, Y0
-	VPOR         Y4, Y0, Y0
-	VPMOVMSKB    Y0, AX
+// VALUES reads each byte of Y0 as 0-9, and the same byte of letters as a
+// lower-case letter. A wrong reading comes out negative, so the greater is the
+// digit's value, and is negative if there is no digit.
+#define VALUES(letters) \
+	VPSUBSB row6Start<>(SB), letters, Y1; \
+	VPSUBSB sixteen<>(SB), Y1, Y2;        \
+	VMOVDQU row6<>(SB), Y3;               \
+	VPXOR   row7<>(SB), Y3, Y4;           \
+	VPSHUFB Y1, Y3, Y1;                   \
+	VPSHUFB Y2, Y4, Y2;                   \
+	VPXOR   signBit<>(SB), Y1, Y1;        \
+	VPXOR   Y2, Y1, Y1;                   \
+	VPADDB  nineToTop<>(SB), Y0, Y0;      \
+	VPSUBSB topToNine<>(SB), Y0, Y0;      \
+	VPMAXSB Y1, Y0, Y0
 
-	VPAND        valueBits<>(SB), Y0, Y0
-	VPSHUFB      padLeft<>(SB), Y0, Y0
-	VPMADDUBSW   digitWeights<>(SB), Y0, Y0
-	VPMADDWD     pairWeights<>(SB), Y0, Y0
-	VPSRLQ       $32, Y0, Y1
-	VPSLLQ       $20, Y0, Y0
-	VPOR         Y1, Y0, Y0
-	VPSHUFB      bigEndian<>(SB), Y0, Y0
-	VEXTRACTI128 $1, Y0, X1
-	VPOR         X1, X0, X0
-	VZEROUPPER
+// PACK joins the values in Y0 into the ID in X0, unless one is negative.
+#define PACK \
+	VPMOVMSKB    Y0, AX;                     \
+	VPSHUFB      padLeft<>(SB), Y0, Y0;      \
+	VPMADDUBSW   digitWeights<>(SB), Y0, Y0; \
+	VPMADDWD     pairWeights<>(SB), Y0, Y0;  \
+	VPSRLQ       $32, Y0, Y1;                \
+	VPSLLQ       $20, Y0, Y0;                \
+	VPOR         Y1, Y0, Y0;                 \
+	VPSHUFB      bigEndian<>(SB), Y0, Y0;    \
+	VEXTRACTI128 $1, Y0, X1;                 \
+	VPOR         X1, X0, X0;                 \
+	VZEROUPPER;                              \
+	TESTL        AX, AX;                     \
+	JNE          generic
 
-	INCL    AX
-	JNE     generic
+// func parseBase32(dst *[16]byte, s string) error
+TEXT ·parseBase32(SB), NOSPLIT, $0-40
+	LOAD_TEXT(s_base+8(FP), s_len+16(FP))
+	VPOR    lowerCase<>(SB), Y0, Y1
+	VALUES(Y1)
+	PACK
 	MOVQ    dst+0(FP), DI
 	VMOVDQU X0, (DI)
-	MOVQ    $0, ret_itable+32(FP)
-	MOVQ    $0, ret_data+40(FP)
+	MOVQ    $0, ret_itable+24(FP)
+	MOVQ    $0, ret_data+32(FP)
 	RET
 
 generic:
 	JMP ·parseBase32Generic(SB)
+
+// func parseBase32Lower(dst *[16]byte, s string) error
+TEXT ·parseBase32Lower(SB), NOSPLIT, $0-40
+	LOAD_TEXT(s_base+8(FP), s_len+16(FP))
+	VALUES(Y0)
+	PACK
+	MOVQ    dst+0(FP), DI
+	VMOVDQU X0, (DI)
+	MOVQ    $0, ret_itable+24(FP)
+	MOVQ    $0, ret_data+32(FP)
+	RET
+
+generic:
+	JMP ·parseBase32LowerGeneric(SB)

@@ -72,7 +72,7 @@ func encodeUUIDsGeneric(text []byte, ids [][16]byte, stride int, sep uint64) {
 
 func encodeBase32sGeneric(text []byte, ids [][16]byte, stride int, sep uint64) {
 	for i := range ids {
-		encodeBase32Generic((*[base32Len]byte)(text[i*stride:]), &ids[i], 0)
+		encodeBase32Generic((*[base32Len]byte)(text[i*stride:]), &ids[i])
 		binary.LittleEndian.PutUint64(text[i*stride+base32Len:], sep)
 	}
 }

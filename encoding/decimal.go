@@ -14,7 +14,6 @@ import (
 // first digit is the low byte.
 const (
 	maxDecimalLen = 20
-	everyByte     = 0x0101010101010101
 	asciiZeros    = '0' * everyByte
 )
 
@@ -22,28 +21,39 @@ var decimalValues = valuesOf("0123456789")
 
 // AppendDecimal appends v in decimal, with no leading zeros.
 func AppendDecimal(dst []byte, v uint64) []byte {
-	if v < 1e8 {
+	if v < 1e16 || cap(dst)-len(dst) < maxDecimalLen {
+		return appendRareDecimal(dst, v)
+	}
+	text := (*[maxDecimalLen]byte)(dst[len(dst) : len(dst)+maxDecimalLen])
+	upper := v / 1e8
+	top := upper / 1e8
+	head, length := trimZeros(splitDigits(top))
+	length = min(length, 4) // it is; saying so removes the bounds checks
+	binary.LittleEndian.PutUint64(text[:], head|asciiZeros)
+	binary.LittleEndian.PutUint64(text[length:][:8], splitDigits(upper-top*1e8)|asciiZeros)
+	binary.LittleEndian.PutUint64(text[length+8:][:8], splitDigits(v-upper*1e8)|asciiZeros)
+	return dst[:len(dst)+int(length)+16]
+}
+
+// appendRareDecimal is for numbers shorter than most IDs, and for a tight dst.
+func appendRareDecimal(dst []byte, v uint64) []byte {
+	if v < 1e8 || v >= 1e16 {
 		return strconv.AppendUint(dst, v, 10)
 	}
-	// The head has the first 1 to 8 digits. Its store is a whole word, and the
-	// words after it overwrite the excess.
 	upper := v / 1e8
-	middle, last := splitDigits(upper%1e8), splitDigits(v-upper*1e8)
-	head, length := middle, 16
-	if v >= 1e16 {
-		head, length = splitDigits(v/1e16), 24
-	}
-	zeroBits := bits.TrailingZeros64(head) & 56
-	length -= zeroBits / 8
-
-	dst = extend(dst, length)
-	text := dst[len(dst)-length:]
-	binary.LittleEndian.PutUint64(text, head>>zeroBits|asciiZeros)
-	if length > 16 {
-		binary.LittleEndian.PutUint64(text[length-16:], middle|asciiZeros)
-	}
-	binary.LittleEndian.PutUint64(text[length-8:], last|asciiZeros)
+	head, length := trimZeros(splitDigits(upper))
+	start := len(dst)
+	dst = extend(dst, int(length)+8)
+	binary.LittleEndian.PutUint64(dst[start:], head|asciiZeros)
+	binary.LittleEndian.PutUint64(dst[len(dst)-8:], splitDigits(v-upper*1e8)|asciiZeros)
 	return dst
+}
+
+// trimZeros drops the leading zeros of digits, which must not all be zero. The
+// result is stored as a whole word, and the next word overwrites the excess.
+func trimZeros(digits uint64) (trimmed uint64, length uint) {
+	zeroBits := uint(bits.TrailingZeros64(digits|1<<63)) & 56
+	return digits >> zeroBits, 8 - zeroBits/8
 }
 
 // splitDigits returns the eight digits of v, one to a byte. It halves v three

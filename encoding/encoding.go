@@ -33,6 +33,9 @@ import (
 // package and of the formats.
 var ErrInvalid = invalid.Err
 
+// everyByte times a byte fills a word with it.
+const everyByte = 0x0101010101010101
+
 // extend lengthens dst by n bytes, which the caller must then write.
 func extend(dst []byte, n int) []byte {
 	if cap(dst)-len(dst) < n {

@@ -22,13 +22,16 @@ func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64)
 func parseUUID(dst *[16]byte, s string) error
 
 //go:noescape
-func encodeBase32(text *[base32Len]byte, id *[16]byte, caseBit byte)
+func encodeBase32(text *[base32Len]byte, id *[16]byte)
 
 //go:noescape
 func encodeBase32s(text []byte, ids [][16]byte, stride int, sep uint64)
 
 //go:noescape
-func parseBase32(dst *[16]byte, s string, foldBit byte) error
+func parseBase32(dst *[16]byte, s string) error
+
+//go:noescape
+func parseBase32Lower(dst *[16]byte, s string) error
 
 //go:noescape
 func parseBase62(dst *[20]byte, s string) error

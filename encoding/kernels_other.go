@@ -10,16 +10,14 @@ func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64) {
 
 func parseUUID(dst *[16]byte, s string) error { return parseUUIDGeneric(dst, s) }
 
-func encodeBase32(text *[base32Len]byte, id *[16]byte, caseBit byte) {
-	encodeBase32Generic(text, id, caseBit)
-}
+func encodeBase32(text *[base32Len]byte, id *[16]byte) { encodeBase32Generic(text, id) }
 
 func encodeBase32s(text []byte, ids [][16]byte, stride int, sep uint64) {
 	encodeBase32sGeneric(text, ids, stride, sep)
 }
 
-func parseBase32(dst *[16]byte, s string, foldBit byte) error {
-	return parseBase32Generic(dst, s, foldBit)
-}
+func parseBase32(dst *[16]byte, s string) error { return parseBase32Generic(dst, s) }
+
+func parseBase32Lower(dst *[16]byte, s string) error { return parseBase32LowerGeneric(dst, s) }
 
 func parseBase62(dst *[20]byte, s string) error { return parseBase62Generic(dst, s) }

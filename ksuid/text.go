@@ -10,7 +10,7 @@ const textSize = 27
 
 // String returns 27 characters of base62.
 func (id ID) String() string {
-	text, _ := id.AppendText(make([]byte, 0, textSize))
+	text, _ := id.AppendText(new([textSize]byte)[:0])
 	return marshal.String(text)
 }
 

@@ -11,7 +11,7 @@ const textSize = 20
 // String returns the ID in decimal. It is not padded, so IDs of different lengths
 // do not sort as text.
 func (id ID) String() string {
-	text, _ := id.AppendText(make([]byte, 0, textSize))
+	text, _ := id.AppendText(new([textSize]byte)[:0])
 	return marshal.String(text)
 }
 

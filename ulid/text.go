@@ -10,7 +10,7 @@ const textSize = 26
 
 // String returns 26 characters of Crockford base32, in upper case.
 func (id ID) String() string {
-	text, _ := id.AppendText(make([]byte, 0, textSize))
+	text, _ := id.AppendText(new([textSize]byte)[:0])
 	return marshal.String(text)
 }
 
