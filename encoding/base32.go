@@ -26,16 +26,15 @@ var (
 
 // AppendBase32 appends id as 26 upper-case digits of Crockford's base32.
 func AppendBase32(dst []byte, id *[16]byte) []byte {
-	dst = extend(dst, base32Len)
-	encodeBase32((*[base32Len]byte)(dst[len(dst)-base32Len:]), id)
+	dst = append(dst, make([]byte, base32Len)...)
+	encodeBase32(dst, id)
 	return dst
 }
 
 // AppendBase32Lower is [AppendBase32] in lower case.
 func AppendBase32Lower(dst []byte, id *[16]byte) []byte {
-	dst = extend(dst, base32Len)
-	text := (*[base32Len]byte)(dst[len(dst)-base32Len:])
-	encodeBase32(text, id)
+	dst = AppendBase32(dst, id)
+	text := dst[len(dst)-base32Len:]
 	// This bit makes a letter lower case, and digits already have it.
 	const lowerCase = 0x20 * everyByte
 	le := binary.LittleEndian
@@ -102,7 +101,8 @@ func base32Error(s string, length int, values *digitValues, digit, maxFirst stri
 	return invalid.Text("base32", s, "value is too large: byte 0 is above "+maxFirst)
 }
 
-func encodeBase32Generic(text *[base32Len]byte, id *[16]byte) {
+func encodeBase32Generic(dst []byte, id *[16]byte) {
+	text := (*[base32Len]byte)(dst[len(dst)-base32Len:])
 	hi, lo := binary.BigEndian.Uint64(id[0:]), binary.BigEndian.Uint64(id[8:])
 	le := binary.LittleEndian
 	le.PutUint16(text[0:], base32Pairs[hi>>56])

@@ -38,12 +38,14 @@ BOTH_LANES(highDigits<>, "GHJKMNPQRSTVWXYZ")
 	VMOVDQU      X0, (DI); \
 	VEXTRACTI128 $1, Y0, 10(DI)
 
-// func encodeBase32(text *[26]byte, id *[16]byte)
-TEXT ·encodeBase32(SB), NOSPLIT, $0-16
+// func encodeBase32(dst []byte, id *[16]byte)
+TEXT ·encodeBase32(SB), NOSPLIT, $0-32
 	CMPB ·useAVX2(SB), $0
 	JEQ  generic
-	MOVQ text+0(FP), DI
-	MOVQ id+8(FP), SI
+	MOVQ dst_base+0(FP), DI
+	ADDQ dst_len+8(FP), DI
+	SUBQ $26, DI
+	MOVQ id+24(FP), SI
 	LOAD_DIGITS
 	ENCODE
 	STORE

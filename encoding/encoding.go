@@ -36,7 +36,9 @@ var ErrInvalid = invalid.Err
 // everyByte times a byte fills a word with it.
 const everyByte = 0x0101010101010101
 
-// extend lengthens dst by n bytes, which the caller must then write.
+// extend lengthens dst by n bytes, which the caller must then write. A
+// function that has to inline appends zeros instead, which costs less of the
+// compiler's budget.
 func extend(dst []byte, n int) []byte {
 	if cap(dst)-len(dst) < n {
 		dst = slices.Grow(dst, n)

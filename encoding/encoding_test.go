@@ -65,11 +65,13 @@ func TestRoundTrip(t *testing.T) {
 
 func TestAppendGrows(t *testing.T) {
 	eachCodec(t, func(t *testing.T, c codec) {
-		value := randomValues(c.size, 1)[0]
-		want := "id=" + c.slowFormat(value)
-		for room := range len(want) {
-			dst := append(make([]byte, 0, 3+room), "id="...)
-			require.Equal(t, want, string(c.append(dst, value)))
+		for _, text := range c.spellings() {
+			value, _ := c.slowParse(text)
+			want := "id=" + c.slowFormat(value)
+			for room := range len(want) {
+				dst := append(make([]byte, 0, 3+room), "id="...)
+				require.Equal(t, want, string(c.append(dst, value)))
+			}
 		}
 	})
 }

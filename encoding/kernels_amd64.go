@@ -12,9 +12,14 @@ var useAVX2 = cpu.X86.HasAVX2
 // to the function of the same name that ends in Generic. Choosing in assembly
 // lets the exported wrappers inline, which saves a call.
 
+// encodeUUID, like encodeBase32, overwrites the end of dst with the text of id.
+//
 //go:noescape
-func encodeUUID(text *[uuidLen]byte, id *[16]byte)
+func encodeUUID(dst []byte, id *[16]byte)
 
+// encodeUUIDs, like encodeBase32s, writes an ID and the word sep at every
+// stride of text, which must be len(ids)*stride + sepWord bytes long.
+//
 //go:noescape
 func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64)
 
@@ -22,7 +27,7 @@ func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64)
 func parseUUID(dst *[16]byte, s string) error
 
 //go:noescape
-func encodeBase32(text *[base32Len]byte, id *[16]byte)
+func encodeBase32(dst []byte, id *[16]byte)
 
 //go:noescape
 func encodeBase32s(text []byte, ids [][16]byte, stride int, sep uint64)

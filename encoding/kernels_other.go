@@ -2,7 +2,7 @@
 
 package encoding
 
-func encodeUUID(text *[uuidLen]byte, id *[16]byte) { encodeUUIDGeneric(text, id) }
+func encodeUUID(dst []byte, id *[16]byte) { encodeUUIDGeneric(dst, id) }
 
 func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64) {
 	encodeUUIDsGeneric(text, ids, stride, sep)
@@ -10,7 +10,7 @@ func encodeUUIDs(text []byte, ids [][16]byte, stride int, sep uint64) {
 
 func parseUUID(dst *[16]byte, s string) error { return parseUUIDGeneric(dst, s) }
 
-func encodeBase32(text *[base32Len]byte, id *[16]byte) { encodeBase32Generic(text, id) }
+func encodeBase32(dst []byte, id *[16]byte) { encodeBase32Generic(dst, id) }
 
 func encodeBase32s(text []byte, ids [][16]byte, stride int, sep uint64) {
 	encodeBase32sGeneric(text, ids, stride, sep)

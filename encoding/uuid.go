@@ -19,8 +19,8 @@ var hexValues = valuesOf(hexLower, "0123456789ABCDEF")
 
 // AppendUUID appends id as 36 characters: lower-case hex grouped 8-4-4-4-12.
 func AppendUUID(dst []byte, id *[16]byte) []byte {
-	dst = extend(dst, uuidLen)
-	encodeUUID((*[uuidLen]byte)(dst[len(dst)-uuidLen:]), id)
+	dst = append(dst, make([]byte, uuidLen)...)
+	encodeUUID(dst, id)
 	return dst
 }
 
@@ -67,7 +67,8 @@ func parseRareUUID(dst *[16]byte, s string) error {
 	return nil
 }
 
-func encodeUUIDGeneric(text *[uuidLen]byte, id *[16]byte) {
+func encodeUUIDGeneric(dst []byte, id *[16]byte) {
+	text := (*[uuidLen]byte)(dst[len(dst)-uuidLen:])
 	le := binary.LittleEndian
 	a, b, c, d := hex8(le.Uint32(id[0:])), hex8(le.Uint32(id[4:])), hex8(le.Uint32(id[8:])), hex8(le.Uint32(id[12:]))
 	le.PutUint64(text[0:], a)

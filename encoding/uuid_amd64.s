@@ -38,12 +38,14 @@ BOTH_LANES(tailHyphen<>, "\x00\x00\x00-\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\
 	VMOVDQU X3, 16(DI); \
 	VMOVDQU X4, 20(DI)
 
-// func encodeUUID(text *[36]byte, id *[16]byte)
-TEXT ·encodeUUID(SB), NOSPLIT, $0-16
+// func encodeUUID(dst []byte, id *[16]byte)
+TEXT ·encodeUUID(SB), NOSPLIT, $0-32
 	CMPB    ·useAVX2(SB), $0
 	JEQ     generic
-	MOVQ    text+0(FP), DI
-	MOVQ    id+8(FP), SI
+	MOVQ    dst_base+0(FP), DI
+	ADDQ    dst_len+8(FP), DI
+	SUBQ    $36, DI
+	MOVQ    id+24(FP), SI
 	VMOVDQU (SI), X0
 	VMOVDQU digits<>(SB), X1
 	ENCODE(X0, X1, X2, X3, X4)
