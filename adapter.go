@@ -1,9 +1,8 @@
 package idkit
 
 import (
-	"encoding/binary"
 	"sync"
-	"unsafe"
+	"unique"
 
 	"github.com/idkit/idkit/monotonic"
 )
@@ -17,8 +16,8 @@ const batchSize = 256
 // ID would cost more than making it.
 type adapter[T any] struct {
 	typed   Generator[T]
-	blank   ID // the format and prefix of every ID
-	put     func(dst []ID, src []T, blank *ID)
+	kind    unique.Handle[codec]
+	put     func(dst []ID, src []T, kind unique.Handle[codec])
 	batches sync.Pool
 }
 
@@ -31,7 +30,7 @@ func (a *adapter[T]) Fill(dst []ID) (n int, err error) {
 	for n < len(dst) && err == nil {
 		var got int
 		got, err = a.typed.Fill(batch[:min(batchSize, len(dst)-n)])
-		a.put(dst[n:n+got], batch[:got], &a.blank)
+		a.put(dst[n:n+got], batch[:got], a.kind)
 		n += got
 	}
 	return n, err
@@ -47,52 +46,46 @@ func (a *adapter[T]) Status() monotonic.Status {
 	return monotonic.Status{}
 }
 
-type byteArray interface {
-	~[12]byte | ~[15]byte | ~[16]byte | ~[20]byte
-}
-
-// rawAs views the start of id's bytes as a typed ID.
-func rawAs[T byteArray](id *ID) *T { return (*T)(unsafe.Pointer(&id.raw)) }
-
 type arrayAdapter[T byteArray] struct{ adapter[T] }
 
-func adaptArrays[T byteArray](typed Generator[T], blank ID) Generator[ID] {
-	return &arrayAdapter[T]{adapter[T]{typed: typed, blank: blank, put: putArrays[T]}}
+func adaptArrays[T byteArray](typed Generator[T], s Spec) Generator[ID] {
+	return &arrayAdapter[T]{adapter[T]{typed: typed, kind: s.kind, put: putArrays[T]}}
 }
 
-func (a *arrayAdapter[T]) Next() (id ID, err error) {
-	if *rawAs[T](&id), err = a.typed.Next(); err != nil {
+func (a *arrayAdapter[T]) Next() (ID, error) {
+	array, err := a.typed.Next()
+	if err != nil {
 		return ID{}, err
 	}
-	id.kind, id.text = a.blank.kind, a.blank.text
-	return id, nil
+	hi, mid, lo := words(bytesOf(&array))
+	return ID{hi, mid, lo, a.kind}, nil
 }
 
-func putArrays[T byteArray](dst []ID, src []T, blank *ID) {
-	for i := range dst {
-		dst[i] = *blank
-		*rawAs[T](&dst[i]) = src[i]
+func putArrays[T byteArray](dst []ID, src []T, kind unique.Handle[codec]) {
+	for i := range src {
+		id := &dst[i] // field by field: a literal goes through the stack, at thrice the cost
+		id.hi, id.mid, id.lo = words(bytesOf(&src[i]))
+		id.kind = kind
 	}
 }
 
 type numberAdapter[T ~uint64] struct{ adapter[T] }
 
-func adaptNumbers[T ~uint64](typed Generator[T], blank ID) Generator[ID] {
-	return &numberAdapter[T]{adapter[T]{typed: typed, blank: blank, put: putNumbers[T]}}
+func adaptNumbers[T ~uint64](typed Generator[T], s Spec) Generator[ID] {
+	return &numberAdapter[T]{adapter[T]{typed: typed, kind: s.kind, put: putNumbers[T]}}
 }
 
-func (a *numberAdapter[T]) Next() (id ID, err error) {
+func (a *numberAdapter[T]) Next() (ID, error) {
 	n, err := a.typed.Next()
-	if err == nil {
-		binary.BigEndian.PutUint64(id.raw[:], uint64(n))
-		id.kind = a.blank.kind
+	if err != nil {
+		return ID{}, err
 	}
-	return id, err
+	return ID{hi: uint64(n), kind: a.kind}, nil
 }
 
-func putNumbers[T ~uint64](dst []ID, src []T, blank *ID) {
-	for i := range dst {
-		dst[i] = *blank
-		binary.BigEndian.PutUint64(dst[i].raw[:], uint64(src[i]))
+func putNumbers[T ~uint64](dst []ID, src []T, kind unique.Handle[codec]) {
+	for i, n := range src {
+		id := &dst[i]
+		id.hi, id.mid, id.lo, id.kind = uint64(n), 0, 0, kind
 	}
 }

@@ -1,6 +1,10 @@
 package idkit
 
-import "github.com/idkit/idkit/encoding"
+import (
+	"encoding/binary"
+
+	"github.com/idkit/idkit/encoding"
+)
 
 // AppendStrings appends the text of [ID.String] for each ID to dst, and sep after
 // each. For UUIDs and ULIDs it is several times as fast as a loop.
@@ -34,7 +38,8 @@ func appendRun(dst []byte, ids []ID, sep string) []byte {
 
 func gather(batch *[batchSize][16]byte, ids []ID) [][16]byte {
 	for i := range ids {
-		batch[i] = *rawAs[[16]byte](&ids[i])
+		binary.BigEndian.PutUint64(batch[i][:8], ids[i].hi)
+		binary.BigEndian.PutUint64(batch[i][8:], ids[i].mid)
 	}
 	return batch[:len(ids)]
 }

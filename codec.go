@@ -14,7 +14,7 @@ type codec interface {
 	configure(s *settings) codec
 	settings() []string
 
-	size() int // of the binary form, or 0 if the ID is only text
+	size() int // of the binary form
 	textLength() int
 	info() Info // without the facts that Spec.Info derives
 
@@ -33,3 +33,13 @@ type readOnly struct{}
 
 func (readOnly) bounds(_, _ time.Time) (_, _ ID)                   { panic("unreachable") }
 func (readOnly) newGenerator(*config, Spec) (Generator[ID], error) { panic("unreachable") }
+
+// A longCodec carries the text of one ID that is too long for the ID's words.
+type longCodec struct {
+	codec
+	text string
+}
+
+func (c longCodec) appendText(dst []byte, _ ID) []byte { return append(dst, c.text...) }
+
+func prefixOf(codec) string { return "" }

@@ -32,11 +32,6 @@ func generate[T any, G Generator[T]](newGenerator func(*monotonic.Options) (G, e
 	return func(opts *monotonic.Options) (Generator[T], error) { return newGenerator(opts) }
 }
 
-func fromArray[T byteArray](typed T, err error) (id ID, _ error) {
-	*rawAs[T](&id) = typed
-	return id, err
-}
-
 func (c *arrayCodec[T]) name() string              { return c.Name }
 func (c *arrayCodec[T]) configure(*settings) codec { return c }
 func (c *arrayCodec[T]) settings() []string        { return nil }
@@ -60,7 +55,7 @@ func (c *arrayCodec[T]) parse(text string) (ID, error)  { return fromArray(c.Par
 func (c *arrayCodec[T]) fromBytes(b []byte) (ID, error) { return fromArray(c.FromBytes(b)) }
 
 func (c *arrayCodec[T]) appendText(dst []byte, id ID) []byte {
-	dst, _ = (*rawAs[T](&id)).AppendText(dst) // a typed ID always has a text
+	dst, _ = toArray[T](id).AppendText(dst) // a typed ID always has a text
 	return dst
 }
 
@@ -68,11 +63,12 @@ func (c *arrayCodec[T]) time(id ID) (time.Time, bool) {
 	if c.Time == nil {
 		return time.Time{}, false
 	}
-	return c.Time(*rawAs[T](&id)), true
+	return c.Time(toArray[T](id)), true
 }
 
 func (c *arrayCodec[T]) bounds(from, to time.Time) (lowest, highest ID) {
-	*rawAs[T](&lowest), *rawAs[T](&highest) = c.MinAt(from), c.MaxAt(to)
+	lowest, _ = fromArray(c.MinAt(from), nil)
+	highest, _ = fromArray(c.MaxAt(to), nil)
 	return lowest, highest
 }
 
@@ -88,5 +84,5 @@ func (c *arrayCodec[T]) newGenerator(config *config, s Spec) (Generator[ID], err
 	if err != nil {
 		return nil, err
 	}
-	return adaptArrays(typed, ID{kind: s.kind}), nil
+	return adaptArrays(typed, s), nil
 }

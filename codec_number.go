@@ -21,7 +21,16 @@ const (
 	numberLength = 20
 )
 
-func fromNumber[T ~uint64](n T, err error) (ID, error) { return numberID(uint64(n)), err }
+func numberID(n uint64) ID { return ID{hi: n} }
+
+// isNumber tells a 64-bit ID from a NanoID of 8 characters, too.
+func isNumber(c codec) bool {
+	switch c.(type) {
+	case numberCodec, snowflakeCodec, tsidCodec:
+		return true
+	}
+	return false
+}
 
 // numberCodec is a 64-bit number of unknown layout.
 type numberCodec struct{ readOnly }
@@ -44,7 +53,7 @@ func (c numberCodec) fromBytes(b []byte) (ID, error) {
 }
 
 func (numberCodec) appendText(dst []byte, id ID) []byte {
-	return encoding.AppendDecimal(dst, id.number())
+	return encoding.AppendDecimal(dst, id.hi)
 }
 
 func (numberCodec) newAt(time.Time) (ID, error) {
@@ -70,7 +79,7 @@ type laidOut[T ~uint64, L layout[T]] struct{ layout L }
 
 func (laidOut[T, L]) size() int                       { return numberSize }
 func (c laidOut[T, L]) parse(text string) (ID, error) { return fromNumber(c.layout.Parse(text)) }
-func (c laidOut[T, L]) time(id ID) (time.Time, bool)  { return c.layout.Time(T(id.number())), true }
+func (c laidOut[T, L]) time(id ID) (time.Time, bool)  { return c.layout.Time(T(id.hi)), true }
 
 func (c laidOut[T, L]) info() Info {
 	l := c.layout
@@ -160,7 +169,7 @@ func (c snowflakeCodec) fromBytes(b []byte) (ID, error) {
 }
 
 func (snowflakeCodec) appendText(dst []byte, id ID) []byte {
-	return encoding.AppendDecimal(dst, id.number())
+	return encoding.AppendDecimal(dst, id.hi)
 }
 
 func (c snowflakeCodec) newGenerator(config *config, s Spec) (_ Generator[ID], err error) {
@@ -173,7 +182,7 @@ func (c snowflakeCodec) newGenerator(config *config, s Spec) (_ Generator[ID], e
 	if err != nil {
 		return nil, err
 	}
-	return adaptNumbers(typed, ID{kind: s.kind}), nil
+	return adaptNumbers(typed, s), nil
 }
 
 type tsidCodec struct{ laidOut[tsid.ID, tsid.Layout] }
@@ -188,7 +197,7 @@ func (tsidCodec) textLength() int                { return tsidLength }
 func (tsidCodec) fromBytes(b []byte) (ID, error) { return fromNumber(tsid.FromBytes(b)) }
 
 func (tsidCodec) appendText(dst []byte, id ID) []byte {
-	return encoding.AppendBase32Uint64(dst, id.number())
+	return encoding.AppendBase32Uint64(dst, id.hi)
 }
 
 func (c tsidCodec) configure(s *settings) codec {
@@ -240,5 +249,5 @@ func (c tsidCodec) newGenerator(config *config, _ Spec) (_ Generator[ID], err er
 		err := fmt.Errorf("tsid: the spec has %d node bits, and the node count in the environment needs %d", asked, got)
 		return nil, errors.Join(err, typed.Close())
 	}
-	return adaptNumbers(typed, ID{kind: specOf(tsids(typed.Layout())).kind}), nil
+	return adaptNumbers(typed, specOf(tsids(typed.Layout()))), nil
 }

@@ -1,7 +1,6 @@
 package idkit
 
 import (
-	"encoding/binary"
 	"errors"
 	"time"
 
@@ -19,23 +18,23 @@ const (
 )
 
 // uuidVersion returns 0 for a UUID of another variant, as Nil and Max are.
-func uuidVersion(id *ID) int {
-	if id.raw[8]>>6 != 0b10 {
+func uuidVersion(id ID) int {
+	if id.mid>>62 != 0b10 {
 		return 0
 	}
-	return int(id.raw[6] >> 4)
+	return int(id.hi >> 12 & 0xf)
 }
 
 // uuidTime returns the time of a UUID of version 1, 6 or 7.
-func uuidTime(id *ID) (time.Time, bool) {
+func uuidTime(id ID) (time.Time, bool) {
 	var count uint64 // of 100 ns
-	switch high := binary.BigEndian.Uint64(id.raw[:]); uuidVersion(id) {
+	switch high := id.hi; uuidVersion(id) {
 	case 1:
 		count = high&0xfff<<48 | high>>16&0xffff<<32 | high>>32
 	case 6:
 		count = high>>16<<12 | high&0xfff
 	case 7:
-		return rawAs[uuidv7.ID](id).Time(), true
+		return toArray[uuidv7.ID](id).Time(), true
 	default:
 		return time.Time{}, false
 	}
@@ -45,7 +44,7 @@ func uuidTime(id *ID) (time.Time, bool) {
 // byVersion gives a UUID the format of its version, whichever spec read it, so
 // that equal UUIDs are equal IDs.
 func byVersion(id ID, err error) (ID, error) {
-	switch uuidVersion(&id) {
+	switch uuidVersion(id) {
 	case 4:
 		id.kind = presets()["uuidv4"].kind
 	case 7:
@@ -76,21 +75,24 @@ func (uuidCodec) info() Info {
 	return Info{Fields: fields("high48+version4+middle12+variant2+low62"), Order: OrderNone, ReadOnly: true}
 }
 
-func (uuidCodec) parse(text string) (id ID, err error) {
-	err = encoding.ParseUUID(rawAs[[uuidSize]byte](&id), text)
-	return byVersion(id, err)
+func (uuidCodec) parse(text string) (ID, error) {
+	var uuid [uuidSize]byte
+	err := encoding.ParseUUID(&uuid, text)
+	return byVersion(fromArray(uuid, err))
 }
 
-func (c uuidCodec) fromBytes(b []byte) (id ID, err error) {
-	copy(id.raw[:], b)
-	return byVersion(id, marshal.CheckSize(c.name(), b, uuidSize))
+func (c uuidCodec) fromBytes(b []byte) (ID, error) {
+	var uuid [uuidSize]byte
+	copy(uuid[:], b)
+	return byVersion(fromArray(uuid, marshal.CheckSize(c.name(), b, uuidSize)))
 }
 
 func (uuidCodec) appendText(dst []byte, id ID) []byte {
-	return encoding.AppendUUID(dst, rawAs[[uuidSize]byte](&id))
+	uuid := toArray[[uuidSize]byte](id)
+	return encoding.AppendUUID(dst, &uuid)
 }
 
-func (uuidCodec) time(id ID) (time.Time, bool) { return uuidTime(&id) }
+func (uuidCodec) time(id ID) (time.Time, bool) { return uuidTime(id) }
 
 func (uuidCodec) newAt(time.Time) (ID, error) {
 	return ID{}, errors.New("uuid: this spec only reads IDs; use uuidv7")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unique"
+	"unsafe"
 
 	"github.com/idkit/idkit/internal/marshal"
 )
@@ -19,23 +20,62 @@ import (
 //
 // The zero ID means "not set". It is the number 0, of unknown layout.
 type ID struct {
-	raw  [20]byte             // big-endian, with zeros after the format's size
-	kind unique.Handle[codec] // zero for a number of unknown layout
-	text string               // a TypeID's prefix, or all of a NanoID
+	// Four words and no array, so that the compiler keeps an ID in registers. With
+	// a fifth, each call that returns one costs 10 ns more.
+	hi, mid, lo uint64               // the bytes, big-endian, and then zeros
+	kind        unique.Handle[codec] // zero for a number of unknown layout
 }
 
-func numberID(n uint64) (id ID) {
-	binary.BigEndian.PutUint64(id.raw[:], n)
-	return id
+// inlineSize is how many bytes an ID holds in its words.
+const inlineSize = 24
+
+func (id ID) inline() (b [inlineSize]byte) {
+	binary.BigEndian.PutUint64(b[0:], id.hi)
+	binary.BigEndian.PutUint64(b[8:], id.mid)
+	binary.BigEndian.PutUint64(b[16:], id.lo)
+	return b
 }
 
-func (id *ID) number() uint64 { return binary.BigEndian.Uint64(id.raw[:]) }
+type byteArray interface {
+	~[12]byte | ~[15]byte | ~[16]byte | ~[20]byte | ~[inlineSize]byte
+}
 
-func (id *ID) codec() codec { return Spec{kind: id.kind}.codec() }
+func toArray[T byteArray](id ID) T {
+	b := id.inline()
+	return T(b[:])
+}
+
+// words reads an array of 9 to 24 bytes.
+func words(b []byte) (hi, mid, lo uint64) {
+	n := min(len(b), 16)
+	if len(b) > 16 {
+		lo = binary.BigEndian.Uint64(b[len(b)-8:]) << (8 * (inlineSize - len(b)))
+	}
+	return binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[n-8:]) << (8 * (16 - n)), lo
+}
+
+// bytesOf is array[:], which a type parameter of several lengths does not allow.
+func bytesOf[T byteArray](array *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(array)), len(*array))
+}
+
+func fromArray[T byteArray](array T, err error) (id ID, _ error) {
+	id.hi, id.mid, id.lo = words(bytesOf(&array))
+	return id, err
+}
+
+func fromNumber[T ~uint64](n T, err error) (ID, error) { return ID{hi: uint64(n)}, err }
+
+func (id ID) codec() codec { return Spec{kind: id.kind}.codec() }
 
 // Spec returns the ID's format and layout, with no generator settings. For a
 // number of unknown layout it is the zero Spec.
-func (id ID) Spec() Spec { return Spec{kind: id.kind} }
+func (id ID) Spec() Spec {
+	if long, ok := id.codec().(longCodec); ok {
+		return specOf(long.codec)
+	}
+	return Spec{kind: id.kind}
+}
 
 // String returns the format's usual text. Write text that is to be read back
 // without a spec with [ID.MarshalText].
@@ -48,19 +88,21 @@ func (id ID) String() string {
 // those of a NanoID are its text.
 func (id ID) Bytes() []byte { return id.appendBytes(nil) }
 
-func (id *ID) appendBytes(b []byte) []byte {
-	if size := id.codec().size(); size > 0 {
-		return append(b, id.raw[:size]...)
+func (id ID) appendBytes(b []byte) []byte {
+	c := id.codec()
+	if long, ok := c.(longCodec); ok {
+		return append(b, long.text...)
 	}
-	return append(b, id.text...)
+	inline := id.inline()
+	return append(b, inline[:c.size()]...)
 }
 
 // Uint64 returns the value of a 64-bit ID, and false for any other.
 func (id ID) Uint64() (uint64, bool) {
-	if id.codec().size() != numberSize {
+	if !isNumber(id.codec()) {
 		return 0, false
 	}
-	return id.number(), true
+	return id.hi, true
 }
 
 // Time returns the start of the ID's tick, in UTC. It returns false where the
@@ -71,13 +113,15 @@ func (id ID) Time() (time.Time, bool) { return id.codec().time(id) }
 // TypeIDs sort by prefix first. IDs of different formats have an order, but it
 // says nothing about their times.
 func (id ID) Compare(other ID) int {
-	if order := cmp.Or(strings.Compare(id.text, other.text), bytes.Compare(id.raw[:], other.raw[:])); order != 0 {
-		return order
+	if id.kind == other.kind {
+		return cmp.Or(cmp.Compare(id.hi, other.hi), cmp.Compare(id.mid, other.mid), cmp.Compare(id.lo, other.lo))
 	}
-	return cmp.Compare(id.codec().size(), other.codec().size())
+	var a, b [inlineSize]byte
+	return cmp.Or(
+		strings.Compare(prefixOf(id.codec()), prefixOf(other.codec())),
+		bytes.Compare(id.appendBytes(a[:0]), other.appendBytes(b[:0])),
+	)
 }
 
 // IsZero reports whether all bits are zero, whatever the format.
-func (id ID) IsZero() bool {
-	return id.raw == ID{}.raw && (id.text == "" || id.codec().size() > 0)
-}
+func (id ID) IsZero() bool { return id.hi|id.mid|id.lo == 0 }

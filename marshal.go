@@ -23,7 +23,7 @@ func (id ID) AppendText(b []byte) ([]byte, error) {
 	written := marshal.String(text[len(b):])
 	switch shape, name := shapeOf(written), c.name(); {
 	case shape == "" || strings.HasPrefix(name, shape): // refused, or read as it is
-	case c.size() == numberSize:
+	case isNumber(c):
 		if shape == "tsid" {
 			text = slices.Insert(text, len(b), '0')
 		}
@@ -79,8 +79,8 @@ func (id *ID) UnmarshalJSON(data []byte) error { return byShape.JSON(id, data) }
 // AppendBinary appends the bytes of [ID.Bytes] to b. It fails only for a NanoID of
 // 8 bytes, which [ID.UnmarshalBinary] would take for a number.
 func (id ID) AppendBinary(b []byte) ([]byte, error) {
-	if id.codec().size() == 0 && len(id.text) == numberSize {
-		return b, fmt.Errorf("idkit: the bytes of %q would be read back as a number; write them through idkit.Pinned", id.text)
+	if c := id.codec(); c.size() == numberSize && !isNumber(c) {
+		return b, fmt.Errorf("idkit: the bytes of %q would be read back as a number; write them through idkit.Pinned", id)
 	}
 	return id.appendBytes(b), nil
 }

@@ -36,7 +36,7 @@ func (p Pinned) checked() (ID, error) {
 		return p.ID, nil
 	case p.ID == ID{}:
 		return p.Spec.FromBytes(make([]byte, p.Spec.codec().size()))
-	case p.ID.Spec() == Spec{} && p.Spec.codec().size() == numberSize:
+	case p.ID.Spec() == Spec{} && isNumber(p.Spec.codec()):
 		return p.Spec.FromBytes(p.ID.Bytes())
 	}
 	id, err := p.Spec.Parse(p.ID.String())
@@ -129,8 +129,8 @@ func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Sou
 	}
 	decoder := marshal.Type[ID]{Name: spec.Name(), Parse: spec.Parse, ParseColumn: spec.parseColumn, FromBytes: spec.FromBytes}
 	var tooWide error
-	if size := spec.codec().size(); size != numberSize {
-		decoder.RawSize = size
+	if c := spec.codec(); !isNumber(c) {
+		decoder.RawSize = c.size()
 	} else {
 		decoder.FromNumber = func(n uint64) (id ID) {
 			id, tooWide = spec.FromBytes(numberID(n).Bytes())
@@ -148,10 +148,10 @@ func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Sou
 // parseColumn also reads what a uuid or an integer column makes of the ID.
 func (s Spec) parseColumn(text string) (ID, error) {
 	var column Spec
-	switch size, shape := s.codec().size(), shapeOf(text); {
-	case size == uuidSize && shape == "uuid":
+	switch c, shape := s.codec(), shapeOf(text); {
+	case c.size() == uuidSize && shape == "uuid":
 		column = presets()[shape]
-	case size != numberSize || shape != numberShape:
+	case !isNumber(c) || shape != numberShape:
 		return s.Parse(text)
 	}
 	id, err := column.Parse(text)

@@ -1,7 +1,6 @@
 package idkit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -127,7 +126,7 @@ func (s *Spec) UnmarshalText(text []byte) error {
 func (s Spec) Info() Info {
 	c := s.codec()
 	info := c.info()
-	info.Size, info.TextLength = cmp.Or(c.size(), c.textLength()), c.textLength()
+	info.Size, info.TextLength = c.size(), c.textLength()
 	info.Fields = slices.Clone(info.Fields)
 	for _, f := range info.Fields {
 		info.Bits += f.Bits
