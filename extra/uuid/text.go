@@ -1,0 +1,29 @@
+package uuid
+
+import (
+	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/marshal"
+)
+
+const textSize = 36
+
+// String returns the 36 characters of the standard form, in lower case.
+func (id ID) String() string {
+	text, _ := id.AppendText(make([]byte, 0, textSize))
+	return marshal.String(text)
+}
+
+// AppendText appends the text of [ID.String] to b. It never fails.
+func (id ID) AppendText(b []byte) ([]byte, error) {
+	return encoding.AppendUUID(b, (*[16]byte)(&id)), nil
+}
+
+// Parse reads any UUID in either case: hyphenated, in braces, after "urn:uuid:"
+// or as 32 digits. Errors match [encoding.ErrInvalid].
+func Parse(s string) (id ID, err error) {
+	err = encoding.ParseUUID((*[16]byte)(&id), s)
+	return id, err
+}
+
+// MustParse is [Parse] for constants: it panics on an error.
+func MustParse(s string) ID { return marshal.Must(Parse(s)) }
