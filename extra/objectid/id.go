@@ -1,0 +1,59 @@
+// Package objectid makes and reads MongoDB ObjectIds.
+//
+//	| seconds 32 | identity 40 | counter 24 |
+//
+// The range is 1970 to 2106. The identity is random, and each generator has its
+// own. As the spec says, the counter starts at random, adds one per ID and wraps
+// to 0. So the order is weaker than package [monotonic] promises: once in 2^24
+// IDs, the rest of that second's IDs sort before its earlier ones. None repeats: a
+// second that has had 2^24 IDs borrows the next.
+//
+// The spec forbids accessors for the identity and the counter. One ID gives away
+// the next, and copies of a snapshotted process make the same IDs until each
+// makes a new [Generator].
+package objectid
+
+import (
+	"bytes"
+	"math"
+	"time"
+
+	"github.com/idkit/idkit/internal/marshal"
+	"github.com/idkit/idkit/internal/tailcount"
+)
+
+const name = "objectid"
+
+// An ID is an ObjectId. It works with == and as a map key, and a plain conversion
+// turns it into the MongoDB driver's bson.ObjectID. The zero ID means "not set".
+type ID [12]byte
+
+// FromBytes returns the ID with the given 12 bytes.
+func FromBytes(b []byte) (ID, error) {
+	if err := marshal.CheckSize(name, b, len(ID{})); err != nil {
+		return ID{}, err
+	}
+	return ID(b), nil
+}
+
+// MinAt returns the lowest ID of t's second, as a bound for a query. A time outside
+// the format's range counts as its first or last second.
+func MinAt(t time.Time) ID { return tailcount.Bound(t, 0) }
+
+// MaxAt returns the highest ID of t's second, clamped like [MinAt].
+func MaxAt(t time.Time) ID { return tailcount.Bound(t, math.MaxUint64) }
+
+// Time returns the ID's second, in UTC.
+func (id ID) Time() time.Time { return tailcount.Time((*[12]byte)(&id)) }
+
+// Bytes returns the ID's 12 bytes.
+func (id ID) Bytes() []byte { return id[:] }
+
+// AppendBinary appends the ID's 12 bytes to b. It never fails.
+func (id ID) AppendBinary(b []byte) ([]byte, error) { return append(b, id[:]...), nil }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other.
+func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
+
+// IsZero reports whether all bits are zero.
+func (id ID) IsZero() bool { return id == ID{} }

@@ -1,0 +1,87 @@
+package pushid
+
+import (
+	"time"
+
+	"github.com/idkit/idkit/internal/nodeless"
+	"github.com/idkit/idkit/monotonic"
+)
+
+// Options configure a [Generator]. The format takes every policy, and every method
+// but Precision. Its counter is the whole random field, so CounterBits is refused.
+type Options = monotonic.Options
+
+var format = monotonic.Format{
+	Name: name, Epoch: scale.Epoch(), Tick: scale.Tick(), TickBits: scale.Bits(), Bits: valueBits,
+	Methods:  []monotonic.Method{monotonic.Random, monotonic.None},
+	Start:    monotonic.StartRandom,
+	Overflow: monotonic.OverflowBorrow,
+}
+
+var shared = nodeless.Shared(format)
+
+// New returns an ID above all that it has returned in this process. It never
+// fails or waits, so it gives that order up where a [Generator] would fail: when
+// the clock goes back by more than 10 s it follows the clock, and a clock outside
+// the format's range counts as its nearest end. Random bits keep such IDs unique.
+func New() (id ID) {
+	s, _ := shared.Next()
+	id.pack(s.Tick, s.Hi, s.Lo)
+	return id
+}
+
+// NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
+// generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+func NewAt(t time.Time) (id ID, err error) {
+	s, err := nodeless.At(name, scale, valueBits, t)
+	if err == nil {
+		id.pack(s.Tick, s.Hi, s.Lo)
+	}
+	return id, err
+}
+
+// A Generator makes IDs in order. It is safe for concurrent use.
+type Generator struct {
+	sequencer *monotonic.Sequencer
+}
+
+// NewGenerator returns a generator. nil options mean the defaults.
+func NewGenerator(opts *Options) (*Generator, error) {
+	sequencer, err := monotonic.NewSequencer(format, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Generator{sequencer: sequencer}, nil
+}
+
+// Next returns an ID above all that g has returned. Two generators are not
+// ordered against each other. After an error, g stays usable.
+func (g *Generator) Next() (id ID, err error) {
+	s, err := g.sequencer.Next()
+	if err == nil {
+		id.pack(s.Tick, s.Hi, s.Lo)
+	}
+	return id, err
+}
+
+// Fill writes the next IDs to dst in order, much faster than calls of Next would.
+// n is len(dst) unless there is an error, and dst[:n] is valid either way.
+func (g *Generator) Fill(dst []ID) (n int, err error) {
+	var stamps [128]monotonic.Stamp
+	for n < len(dst) && err == nil {
+		var got int
+		got, err = g.sequencer.Fill(stamps[:min(len(stamps), len(dst)-n)])
+		batch := dst[n : n+got]
+		for i, s := range stamps[:got] {
+			batch[i].pack(s.Tick, s.Hi, s.Lo)
+		}
+		n += got
+	}
+	return n, err
+}
+
+// Status reports on the generator without making an ID.
+func (g *Generator) Status() monotonic.Status { return g.sequencer.Status() }
+
+// Close makes all later calls fail with [monotonic.ErrClosed].
+func (g *Generator) Close() error { return g.sequencer.Close() }
