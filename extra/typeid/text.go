@@ -1,0 +1,102 @@
+package typeid
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/digits"
+	"github.com/idkit/idkit/internal/invalid"
+	"github.com/idkit/idkit/internal/marshal"
+)
+
+const (
+	suffixSize    = 26
+	maxPrefixSize = 63
+)
+
+var suffixValues = digits.Of("0123456789abcdefghjkmnpqrstvwxyz")
+
+func (id ID) textSize() int { return len(id.prefix) + 1 + suffixSize }
+
+// String returns the prefix, "_" and the suffix, or the suffix alone.
+func (id ID) String() string {
+	text, _ := id.AppendText(make([]byte, 0, id.textSize()))
+	return marshal.String(text)
+}
+
+// AppendText appends the text of [ID.String] to b. It never fails.
+func (id ID) AppendText(b []byte) ([]byte, error) {
+	if id.prefix != "" {
+		b = append(append(b, id.prefix...), '_')
+	}
+	return encoding.AppendBase32Lower(b, (*[16]byte)(&id.uuid)), nil
+}
+
+// Parse reads a TypeID with any prefix, or none, in lower case only. Errors match
+// [encoding.ErrInvalid].
+func Parse(s string) (id ID, err error) {
+	start := len(s) - suffixSize
+	if start > 1 && s[start-1] == '_' {
+		id.prefix = s[:start-1]
+	} else if start != 0 {
+		return ID{}, textError(s)
+	}
+	if !validPrefix(id.prefix) || encoding.ParseBase32Lower((*[16]byte)(&id.uuid), s[start:]) != nil {
+		return ID{}, textError(s)
+	}
+	return id, nil
+}
+
+// MustParse is [Parse] for constants: it panics on an error.
+func MustParse(s string) ID { return marshal.Must(Parse(s)) }
+
+// textError says why Parse refused s.
+func textError(s string) error {
+	start := strings.LastIndexByte(s, '_') + 1
+	switch {
+	case start == 1:
+		return invalid.Text(name, s, `"_" has no prefix before it`)
+	case start > 1 && !validPrefix(s[:start-1]):
+		return prefixError(s, start-1)
+	case len(s)-start != suffixSize:
+		return invalid.Text(name, s, fmt.Sprintf("the suffix's length is %d, want %d", len(s)-start, suffixSize))
+	}
+	for i := start; i < len(s); i++ {
+		if suffixValues[s[i]] < 0 {
+			return invalid.Byte(name, s, i, "a lower-case base32 digit")
+		}
+	}
+	return invalid.Text(name, s, fmt.Sprintf("value is too large: byte %d is above 7", start))
+}
+
+func validPrefix(prefix string) bool { return len(prefix) <= maxPrefixSize && badByte(prefix) < 0 }
+
+// badByte returns the place of the first byte that a prefix cannot have, or -1.
+func badByte(prefix string) int {
+	for i := range len(prefix) {
+		if c := prefix[i]; c-'a' >= 26 && (c != '_' || i == 0 || i == len(prefix)-1) {
+			return i
+		}
+	}
+	return -1
+}
+
+func checkPrefix(prefix string) error {
+	if validPrefix(prefix) {
+		return nil
+	}
+	return prefixError(prefix, len(prefix))
+}
+
+// prefixError says why s[:size] is not a prefix.
+func prefixError(s string, size int) error {
+	switch at := badByte(s[:size]); {
+	case at < 0:
+		return invalid.Text(name, s, fmt.Sprintf("the prefix's length is %d, want at most %d", size, maxPrefixSize))
+	case s[at] == '_':
+		return invalid.Byte(name, s, at, "a letter, which must begin and end the prefix")
+	default:
+		return invalid.Byte(name, s, at, `one of a-z and "_", as a prefix must be`)
+	}
+}

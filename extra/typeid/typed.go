@@ -1,0 +1,122 @@
+package typeid
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/internal/invalid"
+	"github.com/idkit/idkit/internal/marshal"
+	"github.com/idkit/idkit/monotonic"
+	"github.com/idkit/idkit/uuidv7"
+)
+
+// A Kind is an empty struct that names a prefix:
+//
+//	type User struct{}
+//
+//	func (User) Prefix() string { return "user" }
+//
+//	type UserID = typeid.Typed[User]
+//
+// An invalid prefix is a mistake in the program. Functions that return an error
+// report it; [NewTyped], [TypedFromUUID] and [Typed.Untyped] panic.
+type Kind interface {
+	~struct{}
+	Prefix() string
+}
+
+// A Typed is a TypeID whose prefix is K's. Those of two kinds can be neither
+// assigned nor converted to each other. It takes 16 bytes, and works with == and as
+// a map key. The zero value, which has the Nil UUID, means "not set".
+type Typed[K Kind] struct {
+	_    [0]K // makes the underlying types of two kinds differ
+	uuid uuid.ID
+}
+
+func prefixOf[K Kind]() string { return K{}.Prefix() }
+
+// NewTyped returns an ID with the UUID of [uuidv7.New].
+func NewTyped[K Kind]() Typed[K] { return TypedFromUUID[K](uuidv7.New()) }
+
+// TypedFromUUID returns the ID with the given UUID, which may be of any version.
+// With [uuidv7.NewAt], [uuidv7.MinAt] or [uuidv7.MaxAt] it gives a backfill's ID or
+// a query's bound.
+func TypedFromUUID[K Kind](uuid [16]byte) Typed[K] {
+	if err := checkPrefix(prefixOf[K]()); err != nil {
+		panic(err)
+	}
+	return Typed[K]{uuid: uuid}
+}
+
+// As returns id as a K, if it has K's prefix. Errors match encoding.ErrInvalid.
+func As[K Kind](id ID) (Typed[K], error) {
+	if want := prefixOf[K](); id.prefix != want {
+		return Typed[K]{}, invalid.Text(name, id.String(), fmt.Sprintf("the prefix is %q, want %q", id.prefix, want))
+	}
+	return Typed[K]{uuid: id.uuid}, nil
+}
+
+// ParseTyped is [Parse] for text that must have K's prefix.
+func ParseTyped[K Kind](s string) (Typed[K], error) {
+	id, err := Parse(s)
+	if err != nil {
+		return Typed[K]{}, err
+	}
+	return As[K](id)
+}
+
+// MustParseTyped is [ParseTyped] for constants: it panics on an error.
+func MustParseTyped[K Kind](s string) Typed[K] { return marshal.Must(ParseTyped[K](s)) }
+
+// Untyped returns the same TypeID as an [ID].
+func (id Typed[K]) Untyped() ID { return marshal.Must(FromUUID(prefixOf[K](), id.uuid)) }
+
+// Prefix returns K's prefix.
+func (id Typed[K]) Prefix() string { return prefixOf[K]() }
+
+// UUID returns the UUID, which is what to store in a uuid column.
+func (id Typed[K]) UUID() uuid.ID { return id.uuid }
+
+// Time returns the UUID's time in UTC, or false if it holds none.
+func (id Typed[K]) Time() (time.Time, bool) { return id.uuid.Time() }
+
+// Bytes returns the UUID's 16 bytes. The prefix is in the type.
+func (id Typed[K]) Bytes() []byte { return id.uuid[:] }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other.
+func (id Typed[K]) Compare(other Typed[K]) int { return id.uuid.Compare(other.uuid) }
+
+// IsZero reports whether the UUID is Nil.
+func (id Typed[K]) IsZero() bool { return id.uuid.IsZero() }
+
+// A TypedGenerator is a [Generator] of one kind's IDs.
+type TypedGenerator[K Kind] struct {
+	untyped *Generator
+}
+
+// NewTypedGenerator returns a generator. nil options mean the defaults.
+func NewTypedGenerator[K Kind](opts *Options) (*TypedGenerator[K], error) {
+	untyped, err := NewGenerator(prefixOf[K](), opts)
+	if err != nil {
+		return nil, err
+	}
+	return &TypedGenerator[K]{untyped: untyped}, nil
+}
+
+// Next is as [Generator.Next].
+func (g *TypedGenerator[K]) Next() (Typed[K], error) {
+	v7, err := g.untyped.uuids.Next()
+	return Typed[K]{uuid: uuid.ID(v7)}, rename(err)
+}
+
+// Fill is as [Generator.Fill].
+func (g *TypedGenerator[K]) Fill(dst []Typed[K]) (n int, err error) {
+	return fill(g.untyped.uuids, dst, func(id *Typed[K], v7 uuidv7.ID) { id.uuid = uuid.ID(v7) })
+}
+
+// Status reports on the generator without making an ID.
+func (g *TypedGenerator[K]) Status() monotonic.Status { return g.untyped.Status() }
+
+// Close makes all later calls fail with [monotonic.ErrClosed].
+func (g *TypedGenerator[K]) Close() error { return g.untyped.Close() }
