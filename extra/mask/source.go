@@ -1,0 +1,84 @@
+package mask
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// maxFileSize stops a wrong path, such as a device's, from being read for ever.
+const maxFileSize = 64 << 10
+
+// A source is where keys are written down. Its errors never quote its text.
+type source struct {
+	label string
+	read  func() (string, error)
+}
+
+func file(path string) source {
+	return source{label: "key file " + quoteName(path), read: func() (string, error) {
+		text, err := readFile(path)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err // without the path, which may be a key
+		}
+		return text, err
+	}}
+}
+
+func readFile(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if len(text) > maxFileSize {
+		return "", fmt.Errorf("longer than %d bytes", maxFileSize)
+	}
+	return string(text), err
+}
+
+func environment(variable string) source {
+	return source{label: "environment variable " + quoteName(variable), read: func() (string, error) {
+		text, ok := os.LookupEnv(variable)
+		if !ok {
+			return "", errors.New("not set")
+		}
+		return text, nil
+	}}
+}
+
+// quoteName quotes a path or a variable's name without what could be a key, since
+// it is easy to pass the key itself by mistake.
+func quoteName(s string) string {
+	return fmt.Sprintf("%q", regexp.MustCompile(`[[:xdigit:]]{16,}`).ReplaceAllString(s, "..."))
+}
+
+// keys returns one or more keys of size bytes.
+func (s source) keys(size int) ([][]byte, error) {
+	text, err := s.read()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", name, s.label, err)
+	}
+	var keys [][]byte
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		line, _, _ = strings.Cut(line, "#")
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+			key, err := hex.DecodeString(word)
+			if err != nil || len(key) != size {
+				return nil, fmt.Errorf("%s: %s: key %d is not %d hex digits", name, s.label, len(keys)+1, 2*size)
+			}
+			keys = append(keys, key)
+		}
+	}
+	if len(keys) == 0 {
+		return nil, fmt.Errorf("%s: %s: holds no key", name, s.label)
+	}
+	return keys, nil
+}
