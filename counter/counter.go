@@ -1,0 +1,111 @@
+package counter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/idkit/idkit/monotonic"
+)
+
+// These errors come wrapped with the details; test for them with [errors.Is]. A
+// closed generator returns [monotonic.ErrClosed].
+var (
+	// ErrUnknownTag means that the store has no counter of that name, or that the
+	// name is not one that a counter can have.
+	ErrUnknownTag = errors.New("unknown tag")
+
+	// ErrExhausted means that the IDs asked for would pass the highest allowed.
+	ErrExhausted = errors.New("counter is used up")
+
+	// ErrUnavailable means that the store gave no usable answer in time. The
+	// generator recovers by itself when the store does.
+	ErrUnavailable = errors.New("store is unavailable")
+)
+
+const (
+	defaultTimeout = 3 * time.Second
+	maxTagLength   = 128 // the width of Leaf's biz_tag
+	longestPause   = 500 * time.Millisecond
+)
+
+// checkTag refuses what some store would refuse, shorten or take for another tag.
+func checkTag(tag string) error {
+	if tag == "" || !utf8.ValidString(tag) || utf8.RuneCountInString(tag) > maxTagLength ||
+		strings.ContainsFunc(tag, unicode.IsControl) || strings.TrimSpace(tag) != tag {
+		return fmt.Errorf("%w: a tag has 1 to %d characters of UTF-8, no control character and no space at either end",
+			ErrUnknownTag, maxTagLength)
+	}
+	return nil
+}
+
+// failure is the form of every error about a tag.
+func failure(tag string, err error) error {
+	return fmt.Errorf("counter: tag %.*q: %w", maxTagLength, tag, err)
+}
+
+func closed(tag string) error { return failure(tag, monotonic.ErrClosed) }
+
+// unavailable gives the reason why a call stopped waiting and, if there is one,
+// the store's last error.
+func unavailable(reason, last error) error {
+	if last == nil {
+		return fmt.Errorf("%w: %w", ErrUnavailable, reason)
+	}
+	return fmt.Errorf("%w: %w: %w", ErrUnavailable, reason, last)
+}
+
+func timedOut(limit time.Duration) error { return fmt.Errorf("gave up after %v", limit) }
+
+func wentBack(from, to int64) error {
+	return fmt.Errorf("the stored counter went back from %d to %d, so the store has lost writes; raise it above every ID in use", from, to)
+}
+
+// pause sleeps before a retry, for longer after each failure and with jitter so
+// that rivals part. It reports whether ctx is still live.
+func pause(ctx context.Context, failures int) bool {
+	limit := min(time.Millisecond<<min(failures, 10), longestPause)
+	timer := time.NewTimer(limit/2 + rand.N(limit/2))
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// retry calls try until it succeeds or limit has passed. Without a driver, a
+// locked SQLite file or a lost race cannot be told from a lasting fault.
+func retry(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
+	bounded, cancel := context.WithTimeoutCause(ctx, limit, timedOut(limit))
+	defer cancel()
+	var last error
+	for failures := 0; ; failures++ {
+		err := try(bounded)
+		if err == nil || isFinal(err) {
+			return err
+		}
+		if last == nil || bounded.Err() == nil { // an interrupted try says less than the one before
+			last = err
+		}
+		if !pause(bounded, failures) {
+			return unavailable(context.Cause(bounded), last)
+		}
+	}
+}
+
+// A refusal is a fault in the set-up, which asking again does not mend.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+func isFinal(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused || errors.Is(err, ErrUnknownTag) || errors.Is(err, ErrExhausted)
+}

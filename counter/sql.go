@@ -1,0 +1,83 @@
+package counter
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/idkit/idkit/internal/dialect"
+)
+
+// A Dialect is a kind of SQL. It is the same type in every package of idkit.
+type Dialect = dialect.Dialect
+
+// The dialects.
+const (
+	Postgres = dialect.Postgres
+	MySQL    = dialect.MySQL // and MariaDB
+	SQLite   = dialect.SQLite
+)
+
+// A querier is a pool or a transaction.
+type querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// queryRow scans a statement's only row, and reports whether it had one. Unlike
+// sql.Row it reads on to the end: UPDATE ... RETURNING gives its row before it
+// commits, and the commit can still fail.
+func queryRow(ctx context.Context, q querier, query string, args []any, dst ...any) (found bool, err error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if found {
+			return false, refuse("the table has two rows where it must have one; it needs its primary key")
+		}
+		if err := rows.Scan(dst...); err != nil {
+			return false, refusal{err}
+		}
+		found = true
+	}
+	if err := rows.Err(); err != nil {
+		return false, err
+	}
+	return found, rows.Close()
+}
+
+// autocommit is a condition that holds if a lone statement commits. MySQL can be
+// set up otherwise, and would then roll back IDs that have been issued.
+func autocommit(d Dialect) string {
+	if d == MySQL {
+		return "@@autocommit = 1"
+	}
+	return "1 = 1"
+}
+
+var errNoAutocommit = refuse("the connection has autocommit off, so its writes would not last")
+
+// tagType is a column type under which two tags are equal only if their bytes are.
+func tagType(d Dialect) string {
+	if d == MySQL {
+		return "varchar(128) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
+	}
+	return "varchar(128)"
+}
+
+func tableOptions(d Dialect) string {
+	if d == MySQL {
+		return " ENGINE=InnoDB"
+	}
+	return ""
+}
+
+// unlessPresent ends an INSERT that leaves an existing row alone. MySQL's INSERT
+// IGNORE would hide other errors too.
+func unlessPresent(d Dialect, key string) string {
+	if d == MySQL {
+		return " ON DUPLICATE KEY UPDATE " + key + " = " + key
+	}
+	return " ON CONFLICT (" + key + ") DO NOTHING"
+}
