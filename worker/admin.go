@@ -1,0 +1,161 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A Node is what a store knows of one node.
+type Node struct {
+	_ struct{}
+
+	Node int
+	Held bool
+	Mark time.Time // the node is not claimed before this time
+	Job  string    // the name under which it is set aside, if it is
+
+	// The latest holder, with the times by its clock. A hold in files does not
+	// expire, but ends with its process.
+	Host, Datacenter string
+	PID              int
+	Since, Expires   time.Time
+}
+
+// List returns, in order, the nodes of the options' namespace that have ever been
+// claimed or set aside.
+func List(ctx context.Context, store Store, opts *Options) ([]Node, error) {
+	ns, _, err := open(store, opts)
+	if err != nil {
+		return nil, fmt.Errorf("worker: %w", err)
+	}
+	v, err := ns.read(ctx, "")
+	if err != nil {
+		return nil, ns.wrap(err)
+	}
+	nodes := make([]Node, len(v.slots))
+	for i, s := range v.slots {
+		h := s.Holder
+		nodes[i] = Node{
+			Node: s.node, Held: s.held, Mark: s.Mark, Job: s.Job,
+			Host: h.Host, Datacenter: h.Datacenter, PID: h.PID, Since: h.Since, Expires: h.Expires,
+		}
+	}
+	return nodes, nil
+}
+
+// Repair brings a mark that a wrong clock put in the future back to the present,
+// by the store's clock or else this host's, so that the node can be claimed again.
+// It does nothing if the mark has passed.
+//
+// It cannot cause a duplicate. The record keeps the times that the wrong clock was
+// granted, and the node is idle while they really pass. But the node's next IDs are
+// below those that the wrong clock made.
+//
+// It fails with [ErrTaken] while the node is held. It also fails if the present
+// may itself have been granted, as when the clock was less than 10 minutes fast:
+// then wait for the mark.
+func Repair(ctx context.Context, store Store, node int, opts *Options) error {
+	ns, _, err := open(store, opts)
+	if err != nil {
+		return fmt.Errorf("worker: %w", err)
+	}
+	return ns.wrap(untilSettled(ctx, func() error { return ns.repair(ctx, node, time.Now()) }))
+}
+
+func (n namespace) repair(ctx context.Context, node int, hostNow time.Time) error {
+	v, err := n.read(ctx, strconv.Itoa(node))
+	if err != nil {
+		return err
+	}
+	s, now := v.slot(node), v.storeNow
+	if now.IsZero() {
+		now = hostNow.Round(0).UTC()
+	}
+	switch {
+	case s.version == 0:
+		return fmt.Errorf("node %d has never been claimed", node)
+	case s.held:
+		return fmt.Errorf("%w: node %d is held by %v; stop that first", ErrTaken, node, s.Holder)
+	case !s.Mark.After(now):
+		return nil
+	case s.covers(now):
+		return fmt.Errorf("node %d may have issued IDs for the present time, so its mark must stay at %s", node, stamp(s.Mark))
+	}
+	s.history, s.Released = s.movedTo(now), true
+	return n.write(ctx, &s, 0)
+}
+
+// A Layout is a snowflake.Layout or a tsid.Layout.
+type Layout interface {
+	String() string
+	Nodes() int
+}
+
+// SetAside takes a node out of use for good under a job's name, such as a
+// backfill's, and returns it. It is the highest in the options' range that has
+// never been claimed in this namespace; the store cannot know of generators that
+// use a node without claiming it. The same name gives the same node again.
+func SetAside(ctx context.Context, store Store, layout Layout, job string, opts *Options) (int, error) {
+	ns, o, err := open(store, opts)
+	nodes, rangeErr := o.rangeIn(layout.Nodes())
+	if job == "" {
+		err = errors.New("the job has no name")
+	}
+	if err = cmp.Or(err, rangeErr, checkLabel("job", job)); err != nil {
+		return 0, fmt.Errorf("worker: %w", err)
+	}
+	var node int
+	err = untilSettled(ctx, func() (err error) {
+		node, err = ns.setAside(ctx, layout.String(), nodes, job)
+		return err
+	})
+	if err != nil {
+		return 0, ns.wrap(err)
+	}
+	return node, nil
+}
+
+func (n namespace) setAside(ctx context.Context, layout string, nodes nodeRange, job string) (int, error) {
+	v, err := n.read(ctx, "")
+	if err != nil {
+		return 0, err
+	}
+	if err := n.bind(ctx, &v, layout); err != nil {
+		return 0, err
+	}
+	if i := slices.IndexFunc(v.slots, func(s slot) bool { return s.Job == job }); i >= 0 {
+		s := v.slots[i]
+		if !nodes.has(s.node) {
+			return 0, fmt.Errorf("the job %q has node %d, which is not among %v", job, s.node, nodes)
+		}
+		// The write that was read may have failed before it was durable.
+		return s.node, n.write(ctx, &s, 0)
+	}
+	// Rivals with the same name pick the same node, so one of them conflicts.
+	for node := nodes.last; node >= nodes.first; node-- {
+		if s := v.slot(node); s.version == 0 {
+			s.Job = job
+			return node, n.write(ctx, &s, 0)
+		}
+	}
+	return 0, fmt.Errorf("every %w: all of %v have been used", ErrTaken, nodes)
+}
+
+// untilSettled repeats op while it conflicts.
+func untilSettled(ctx context.Context, op func() error) error {
+	for round := 1; ; round++ {
+		if err := op(); !errors.Is(err, ErrConflict) || round == maxRounds {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Duration(min(round, 20)) * time.Millisecond):
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package worker
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/idkit/idkit/monotonic"
+)
+
+var (
+	errSlowStore = errors.New("worker: the store has not extended the window in time")
+	errNoStandby = errors.New("worker: standby is off")
+	errReleased  = errors.New("worker: the lease has been released")
+)
+
+// A board is where a keeper posts windows and its generator posts needs.
+type board struct {
+	terms    monotonic.Terms
+	patience time.Duration
+	minLead  time.Duration
+	standby  bool
+	wake     chan struct{} // cuts the keeper's wait short
+
+	mu         sync.Mutex
+	window     monotonic.Window
+	failure    error     // of the keeper's last step
+	asked      time.Time // the latest need that the window did not cover
+	rollback   bool      // the generator wants a standby node
+	standbyErr error     // why it got none
+}
+
+// answer implements [monotonic.Lease.Window].
+func (b *board) answer(need monotonic.Need) (monotonic.Window, error) {
+	usage, at := b.terms.Usage(), need.At.Round(0)
+	if at.IsZero() {
+		at = b.terms.Clock.Now().Round(0)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	w := b.window
+	unused := usage.Claim < w.Claim
+	covers := !at.After(w.Until)
+	if unused && !need.At.IsZero() && w.After.Sub(at)-b.minLead > b.terms.MaxDrift {
+		// The clock was wrong when this was claimed, and the generator could not return from it.
+		w, covers = monotonic.Window{Node: w.Node}, false
+	}
+
+	failure := b.failure
+	switch {
+	case !need.Rollback && covers:
+		return w, nil
+	case !need.Rollback:
+		b.asked = at
+	case !b.standby:
+		return w, errNoStandby
+	case w.Standby && (unused && covers || !unused && latest(usage.Last, b.asked).Sub(at) <= b.terms.MaxDrift):
+		return w, nil // this rollback has had its standby node
+	default:
+		b.rollback, failure = true, b.standbyErr
+	}
+	if failure != nil {
+		return w, failure // the keeper is trying again at its own pace
+	}
+	select {
+	case b.wake <- struct{}{}:
+	default:
+	}
+	if w.Patience = b.patience; need.Rollback {
+		return w, nil
+	}
+	return w, errSlowStore
+}
+
+func (b *board) grant(w monotonic.Window) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if w.Standby && w.Claim != b.window.Claim {
+		b.rollback, b.asked = false, time.Time{}
+	}
+	b.window = w
+}
+
+// report posts the outcome of a step. A request for a standby node is tried once;
+// a generator that still wants one asks again.
+func (b *board) report(failure, standbyErr error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.failure, b.standbyErr = failure, standbyErr
+	if standbyErr != nil {
+		b.rollback = false
+	}
+}
+
+func (b *board) wantsStandby() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.rollback
+}
+
+func (b *board) lastAsked() time.Time {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.asked
+}
+
+// claims returns the number of the latest claim granted.
+func (b *board) claims() uint64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.window.Claim
+}

@@ -1,0 +1,114 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// maxRounds bounds how often one claim reads the store. A round is lost only
+	// to another claimant's success.
+	maxRounds = 200
+	// maxWriteFailures lets a first claim survive a few lost acknowledgements.
+	maxWriteFailures = 3
+	settlePoll       = 50 * time.Millisecond
+)
+
+// acquire makes the lease's first claim.
+func (k *keeper) acquire(ctx context.Context) error {
+	err := k.claim(ctx, false)
+	for range maxWriteFailures - 1 {
+		if err == nil || len(k.pending) == 0 {
+			break
+		}
+		err = k.claim(ctx, false)
+	}
+	k.lastStep = k.terms.Clock.Now()
+	return err
+}
+
+// claim takes a node and grants its first window.
+func (k *keeper) claim(ctx context.Context, standby bool) error {
+	var settling time.Duration
+	delayed := false
+	for round := range maxRounds {
+		before := k.now()
+		v, err := k.read(ctx, "")
+		if err != nil {
+			return err
+		}
+		if k.reconcile(&v) {
+			if err := k.extend(ctx); err != nil || k.held != nil {
+				return err
+			}
+			continue
+		}
+		r := k.request(standby)
+		if err := k.checkClock(&v, before, r.now, r.first); err != nil {
+			return err
+		}
+		if k.opts.Window == 0 {
+			if k.opts.Window = k.opts.TTL; v.locks {
+				k.opts.Window = defaultFileWindow
+			}
+		}
+
+		if err = k.bind(ctx, &v, k.terms.Layout); err == nil {
+			var c choice
+			switch c, err = r.choose(&v); {
+			case c.unsettled && settling < shortestLead+grace+settlePoll:
+				settling += settlePoll
+				k.terms.Clock.Sleep(settlePoll)
+				continue
+			case c.delay > 0 && !delayed:
+				// Wait first: a claim that was killed while it waited would push the mark on.
+				delayed = true
+				k.terms.Clock.Sleep(c.delay)
+				continue
+			case err == nil:
+				err = k.race(ctx, c.candidates, &r, standby)
+			}
+		}
+		if !errors.Is(err, ErrConflict) {
+			return err
+		}
+		k.terms.Clock.Sleep(time.Duration(1+k.random(min(2+2*round, 40))) * time.Millisecond)
+	}
+	return fmt.Errorf("%w: other processes keep %v busy", ErrTaken, k.nodes)
+}
+
+func (k *keeper) request(standby bool) request {
+	r := request{
+		nodes: k.nodes, fixed: k.fixed, first: k.board.claims() == 0, own: -1, host: k.opts.Host,
+		now: k.now(), lead: k.minLead, maxDrift: k.terms.MaxDrift,
+	}
+	if r.reach = r.now; !standby {
+		r.reach = k.reach(r.now)
+	}
+	if k.held != nil {
+		r.own = k.held.node
+	}
+	return r
+}
+
+// race tries candidates until one is won. It skips further after each loss, or
+// many claimants at once would all lose on each node in turn.
+func (k *keeper) race(ctx context.Context, candidates []slot, r *request, standby bool) error {
+	for i, stride := 0, 1; i < len(candidates); i, stride = i+1+k.random(stride), 2*stride {
+		c := claim{slot: candidates[i], number: k.board.claims() + 1, prior: candidates[i].history, standby: standby}
+		c.after = c.opening(r.now, r.reach, r.lead)
+		c.history = c.movedTo(c.after)
+		c.Mark = c.limit(k.target(r.now, latest(r.reach, c.after)))
+		c.Released = false
+		c.Holder = holder{
+			Host: k.opts.Host, PID: k.pid, Datacenter: k.opts.Datacenter,
+			Since: r.now, Expires: r.now.Add(k.opts.TTL),
+		}
+		if err := k.commit(ctx, c); !errors.Is(err, ErrConflict) || stride >= maxCandidates {
+			return err
+		}
+	}
+	return ErrConflict
+}

@@ -1,0 +1,206 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const stateSuffix = ".state"
+
+// NewFolderStore returns a store with a state file and a lock file for each node,
+// in a folder for each namespace. It creates the folder when it first writes.
+//
+// It keeps apart only the processes that share the folder, which must outlast
+// them and be on a file system with working locks. A node is held for as long as
+// its holder lives, even stopped. Never delete a lock file.
+func NewFolderStore(path string) Store { return newFileStore(path, false) }
+
+// NewFileStore returns a store that is one state file, with lock files beside it.
+// With [NewFixed] it makes a restart on a fixed node safe:
+//
+//	lease := worker.NewFixed(worker.NewFileStore("/var/lib/app/node"), 7, nil)
+//
+// A missing file is created. A damaged one gives [ErrDamaged] and is left alone.
+// The limits are those of [NewFolderStore].
+func NewFileStore(path string) Store { return newFileStore(path, true) }
+
+// A fileStore locks files that it never replaces, since a lock stays with the old
+// file and a second holder could lock the new.
+type fileStore struct {
+	root    string
+	rootErr error
+	single  bool // root is the one state file
+
+	mu    sync.Mutex
+	holds map[string]*flock.Flock // by path
+}
+
+func newFileStore(path string, single bool) *fileStore {
+	s := &fileStore{single: single, holds: map[string]*flock.Flock{}}
+	if s.root, s.rootErr = filepath.Abs(path); path == "" {
+		s.rootErr = errors.New("the path is empty")
+	}
+	return s
+}
+
+// paths returns an entry's state file and the lock that stands for its hold.
+func (s *fileStore) paths(namespace, key string) (state, lock string, err error) {
+	if err := cmp.Or(s.rootErr, checkAddress(namespace, key)); err != nil {
+		return "", "", err
+	}
+	if !s.single {
+		base := filepath.Join(s.root, namespace, key)
+		return base + stateSuffix, base + ".lock", nil
+	}
+	// Two names for one file must lead to one lock.
+	state = s.root
+	if info, statErr := os.Lstat(state); statErr == nil && info.Mode()&fs.ModeSymlink != 0 {
+		state, err = filepath.EvalSymlinks(state)
+	}
+	return state, state + "." + namespace + "." + key + ".lock", err
+}
+
+func (s *fileStore) Read(ctx context.Context, q Query) (Snapshot, error) {
+	if err := ctx.Err(); err != nil {
+		return Snapshot{}, err
+	}
+	state, _, err := s.paths(q.Namespace, cmp.Or(q.Key, layoutKey))
+	if err != nil {
+		return Snapshot{}, err
+	}
+	files := []string{state}
+	if q.Key == "" && !s.single {
+		if files, err = stateFiles(filepath.Dir(state)); err != nil {
+			return Snapshot{}, err
+		}
+	}
+
+	snapshot := Snapshot{Locks: true}
+	for _, file := range files {
+		lines, err := s.load(file)
+		if err != nil {
+			return Snapshot{}, err
+		}
+		for _, l := range lines {
+			if l.namespace != q.Namespace || q.Key != "" && l.Key != q.Key {
+				continue
+			}
+			if l.Held {
+				if l.Held, err = s.locked(l); err != nil {
+					return Snapshot{}, err
+				}
+			}
+			snapshot.Entries = append(snapshot.Entries, l.Entry)
+		}
+	}
+	return snapshot, nil
+}
+
+func stateFiles(folder string) (paths []string, err error) {
+	files, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, f := range files {
+		if key, ok := strings.CutSuffix(f.Name(), stateSuffix); ok && checkName("key", key) == nil {
+			paths = append(paths, filepath.Join(folder, f.Name()))
+		}
+	}
+	return paths, err
+}
+
+// load also refuses a file that was copied to another node's place.
+func (s *fileStore) load(path string) ([]line, error) {
+	lines, err := loadState(path)
+	if s.single || len(lines) == 0 {
+		return lines, err
+	}
+	if own, _, _ := s.paths(lines[0].namespace, lines[0].Key); own != path || len(lines) > 1 {
+		return nil, fmt.Errorf("%s: %w: it holds what belongs in %s", path, ErrDamaged, own)
+	}
+	return lines, nil
+}
+
+// locked reports whether an entry's holder is alive, by taking its lock for an
+// instant. A write that meets the probe conflicts, and is tried again.
+func (s *fileStore) locked(l line) (bool, error) {
+	_, path, err := s.paths(l.namespace, l.Key)
+	if err != nil {
+		return false, err
+	}
+	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	free, err := probe.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return !free, cmp.Or(err, probe.Unlock())
+}
+
+func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
+	state, lockPath, err := s.paths(c.Namespace, c.Key)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	if strings.Contains(c.Data, "\n") {
+		return errors.New("the data is not one line")
+	}
+	if err := makeFolder(filepath.Dir(state)); err != nil {
+		return err
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lock, wasHeld := s.holds[lockPath]
+	if !wasHeld {
+		lock = newLock(lockPath)
+		if ok, err := lock.TryLock(); !ok {
+			return cmp.Or(err, ErrConflict)
+		}
+	}
+	err = s.replace(ctx, state, c)
+
+	// A lock never lapses, so a holder that fails to write its release lets go too.
+	if c.Hold > 0 && err == nil || wasHeld && (c.Hold > 0 || errors.Is(err, ErrConflict)) {
+		s.holds[lockPath] = lock
+		return err
+	}
+	delete(s.holds, lockPath)
+	return cmp.Or(err, lock.Unlock())
+}
+
+func newLock(path string) *flock.Flock {
+	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+}
+
+func (s *fileStore) replace(ctx context.Context, path string, c Change) error {
+	if s.single { // other keys share the file
+		lock := newLock(path + ".lock")
+		if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+			return fmt.Errorf("lock %s: %w", lock.Path(), err)
+		}
+		defer lock.Close()
+	}
+	lines, err := s.load(path)
+	if err != nil {
+		return err
+	}
+	i := find(lines, c.Namespace, c.Key)
+	if i < 0 {
+		i, lines = len(lines), append(lines, line{namespace: c.Namespace})
+	}
+	if lines[i].Version != c.Version {
+		return ErrConflict
+	}
+	lines[i].Entry = Entry{Key: c.Key, Version: c.Version + 1, Data: c.Data, Held: c.Hold > 0}
+	return saveState(path, lines)
+}

@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// leap is the shortest idle time that a history remembers, and so the least
+	// by which a mark must be wrong for Repair to mend it.
+	leap = 10 * time.Minute
+	// maxSpent bounds a record's size.
+	maxSpent = 6
+)
+
+// A span is the times above After and up to Until.
+type span struct {
+	After time.Time `json:"after"`
+	Until time.Time `json:"until"`
+}
+
+// A history covers every window that a node's holders were ever granted: each
+// lies in (From, Mark] or in a span of Spent.
+//
+// The mark alone would keep windows apart. The rest shows which times below the
+// mark were never granted, so that a mark from a wrong clock can be lowered
+// without the node repeating IDs when that time really comes.
+type history struct {
+	Mark  time.Time `json:"mark"`
+	From  time.Time `json:"from,omitzero"`
+	Spent []span    `json:"spent,omitempty"` // in order; above Mark only after a repair
+}
+
+// opening returns the time after which a holder whose clock reads now may start,
+// with room for a window of lead beyond both that and reach.
+func (h history) opening(now, reach time.Time, lead time.Duration) time.Time {
+	after := h.Mark
+	if now.Sub(after) > leap {
+		after = now.Add(-lead)
+	}
+	for _, s := range h.Spent {
+		if s.Until.After(after) && s.After.Before(latest(reach, after).Add(lead)) {
+			after = s.Until
+		}
+	}
+	return after
+}
+
+// limit returns t, or the start of the next spent span if that comes first.
+func (h history) limit(t time.Time) time.Time {
+	for _, s := range h.Spent {
+		if s.Until.After(h.Mark) && s.After.Before(t) {
+			return latest(s.After, h.Mark)
+		}
+	}
+	return t
+}
+
+// covers reports whether t may have been granted.
+func (h history) covers(t time.Time) bool {
+	within := func(s span) bool { return t.After(s.After) && !t.After(s.Until) }
+	return within(span{h.From, h.Mark}) || slices.ContainsFunc(h.Spent, within)
+}
+
+// movedTo returns the history with its mark at t and nothing granted on the way.
+func (h history) movedTo(t time.Time) history {
+	if t.Equal(h.Mark) {
+		return h
+	}
+	spent := slices.Clone(h.Spent)
+	if h.Mark.After(h.From) {
+		spent = append(spent, span{h.From, h.Mark})
+	}
+	slices.SortFunc(spent, func(a, b span) int { return a.After.Compare(b.After) })
+
+	// Forget the narrowest gaps, but never the one that holds t.
+	for len(spent) > maxSpent {
+		gap := func(i int) time.Duration { return spent[i+1].After.Sub(spent[i].Until) }
+		best := -1
+		for i := range len(spent) - 1 {
+			holdsT := !t.Before(spent[i].Until) && !t.After(spent[i+1].After) && gap(i) > 0
+			if !holdsT && (best < 0 || gap(i) < gap(best)) {
+				best = i
+			}
+		}
+		spent[best].Until = latest(spent[best].Until, spent[best+1].Until)
+		spent = slices.Delete(spent, best+1, best+2)
+	}
+	return history{Mark: t, From: t, Spent: spent}
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

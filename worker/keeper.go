@@ -1,0 +1,252 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/idkit/idkit/monotonic"
+)
+
+// maxPending bounds the unacknowledged writes that a keeper remembers. If one
+// that it has forgotten lands, the node counts as lost, which is safe.
+const maxPending = 8
+
+// A keeper runs the protocol for one lease. It has no goroutine, timer or lock:
+// one caller at a time drives it, through acquire, then step, then release.
+type keeper struct {
+	namespace
+	opts    Options
+	terms   monotonic.Terms
+	nodes   nodeRange
+	fixed   bool
+	pid     int
+	minLead time.Duration
+	random  func(n int) int
+	board   *board
+
+	held    *claim  // nil while the lease has no node
+	pending []claim // writes that may or may not have been made
+	left    []claim // earlier nodes, which are yet to be freed
+
+	uptime   time.Duration
+	lastStep time.Time
+	failures int // in a row
+}
+
+// A claim is a node's slot as this lease wrote it.
+type claim struct {
+	slot
+	number  uint64
+	after   time.Time // where its window starts
+	prior   history   // what the claim found
+	standby bool
+}
+
+// now drops the monotonic reading, since marks are wall times.
+func (k *keeper) now() time.Time { return k.terms.Clock.Now().Round(0).UTC() }
+
+// step extends the window, or finds a node if there is need. It returns how long
+// to wait before the next step.
+func (k *keeper) step(ctx context.Context) time.Duration {
+	now := k.terms.Clock.Now()
+	k.uptime = min(k.uptime+min(max(now.Sub(k.lastStep), 0), k.opts.TTL), longestDuration)
+	k.lastStep = now
+
+	var err, standbyErr error
+	if k.held != nil {
+		err = k.extend(ctx)
+	}
+	switch {
+	case k.board.wantsStandby():
+		if standbyErr = err; err == nil {
+			standbyErr = k.claim(ctx, true)
+		}
+	case err == nil && (k.held == nil || k.mustMove()):
+		err = k.claim(ctx, false)
+	}
+	if err == nil && k.held == nil {
+		err = standbyErr
+	}
+	k.board.report(k.wrap(err), k.wrap(standbyErr))
+	k.freeLeft(ctx)
+
+	if err != nil || standbyErr != nil {
+		k.failures = min(k.failures+1, 5)
+		backoff := min(25*time.Millisecond<<k.failures, k.opts.TTL/3)
+		return backoff + time.Duration(k.random(int(backoff/2)))
+	}
+	k.failures = 0
+	now = k.now()
+	remaining := k.held.Mark.Sub(k.reach(now))
+	if now.Sub(k.held.Mark) > leap {
+		remaining = k.opts.TTL // only the hold is being renewed
+	}
+	return min(max(remaining, k.minLead), k.opts.TTL) / 3
+}
+
+// reach returns the furthest time that the generator needs. Beyond MaxDrift it
+// can issue nothing, so a mark that far ahead would only idle the node.
+func (k *keeper) reach(now time.Time) time.Time {
+	reach := now
+	needs := [...]time.Time{k.terms.Usage().Last, k.board.lastAsked(), {}}
+	if k.held != nil {
+		needs[2] = k.held.after
+	}
+	for _, t := range needs {
+		if t.After(reach) && t.Sub(now)-k.minLead <= k.terms.MaxDrift {
+			reach = t.UTC()
+		}
+	}
+	return reach
+}
+
+// target returns where the mark should be. The lead grows with uptime, so that a
+// crash idles the node for little longer than its holder lived. Ahead of the
+// clock only the least lead is added, or each restart would widen the gap.
+func (k *keeper) target(now, reach time.Time) time.Time {
+	lead := max(k.minLead, min(k.minLead+k.uptime, k.opts.Window))
+	return latest(now.Add(lead), reach.Add(k.minLead))
+}
+
+// extend moves the mark ahead and renews the hold. It clears k.held if the node
+// is lost.
+func (k *keeper) extend(ctx context.Context) error {
+	before := k.now()
+	v, err := k.read(ctx, strconv.Itoa(k.held.node))
+	if err != nil {
+		return err
+	}
+	if k.reconcile(&v); k.held == nil {
+		return nil
+	}
+
+	now, c := k.now(), *k.held
+	skew := k.checkClock(&v, before, now, false)
+	if skew == nil && now.Sub(c.Mark) <= leap { // a leap takes a new claim
+		c.Mark = latest(c.Mark, c.limit(k.target(now, k.reach(now))))
+	}
+	c.Holder.Renewed, c.Holder.Expires = now, now.Add(k.opts.TTL)
+	return cmp.Or(k.commit(ctx, c), skew)
+}
+
+// reconcile compares what the lease believes with what v shows of its node, and
+// adopts an unacknowledged write that turns out to have been made. That grants
+// nothing yet: a write that can be read need not be durable.
+func (k *keeper) reconcile(v *view) (adopted bool) {
+	for _, c := range k.pending {
+		if s := v.slot(c.node); s.version == c.version && s.Token == c.Token {
+			k.take(c)
+			return true
+		}
+	}
+	if k.held != nil {
+		if s := v.slot(k.held.node); s.version != k.held.version || s.Token != k.held.Token {
+			k.held = nil
+		}
+	}
+	return false
+}
+
+// commit writes c and, once the store has acknowledged it, grants its window.
+func (k *keeper) commit(ctx context.Context, c claim) error {
+	err := k.write(ctx, &c.slot, k.opts.TTL)
+	switch {
+	case err == nil:
+		k.take(c)
+		k.board.grant(monotonic.Window{Claim: c.number, Node: c.node, After: c.after, Until: c.Mark, Standby: c.standby})
+	case !errors.Is(err, ErrConflict):
+		k.pending = append(k.pending[max(0, len(k.pending)+1-maxPending):], c)
+	}
+	return err
+}
+
+func (k *keeper) take(c claim) {
+	k.left = slices.DeleteFunc(k.left, func(old claim) bool { return old.node == c.node })
+	if k.held != nil && k.held.node != c.node {
+		k.left = append(k.left, *k.held)
+	}
+	k.held, k.pending = &c, nil
+}
+
+// checkClock compares the store's clock with this one, which read before and now
+// around it. A slow clock harms no mark, so it only stops a lease from starting.
+func (k *keeper) checkClock(v *view, before, now time.Time, first bool) error {
+	if v.storeNow.IsZero() {
+		return nil
+	}
+	allowed := max(k.terms.MaxDrift, time.Second)
+	if now.Before(before) {
+		before, now = now, before
+	}
+	if ahead := before.Sub(v.storeNow); ahead > allowed {
+		return fmt.Errorf("%w: it is %v ahead of the store's, and MaxDrift allows %v", ErrClockSkew, ahead.Round(time.Millisecond), allowed)
+	}
+	if behind := v.storeNow.Sub(now); first && behind > allowed {
+		return fmt.Errorf("%w: it is %v behind the store's, and MaxDrift allows %v", ErrClockSkew, behind.Round(time.Millisecond), allowed)
+	}
+	return nil
+}
+
+// mustMove reports whether no extension can serve the generator.
+func (k *keeper) mustMove() bool {
+	c, now := k.held, k.now()
+	wanted := k.reach(now).Add(k.minLead)
+	switch {
+	case now.Sub(c.Mark) > leap:
+		// Follow a leap only on demand: an idle generator outlasts a clock's brief fit.
+		return k.board.lastAsked().After(c.Mark)
+	case c.limit(wanted).Before(wanted):
+		return true
+	}
+	// The claim was made in such a fit.
+	return c.after.Sub(now)-k.minLead > k.terms.MaxDrift && k.terms.Usage().Claim < c.number
+}
+
+// freeLeft ends the holds on earlier nodes. Their marks stay, because the
+// generator may still be using their windows. A hold that is not freed lapses.
+func (k *keeper) freeLeft(ctx context.Context) {
+	for _, c := range k.left {
+		c.Released = true
+		_ = k.write(ctx, &c.slot, 0)
+	}
+	k.left = nil
+}
+
+// release frees the node and gives back the part of its window that is unused.
+func (k *keeper) release(ctx context.Context, u monotonic.Usage) error {
+	defer k.freeLeft(ctx)
+	if k.held != nil {
+		// A conflict means that the node is another's, or that a pending write landed.
+		if err := k.giveBack(ctx, *k.held, u); !errors.Is(err, ErrConflict) {
+			return err
+		}
+		k.held = nil
+	}
+	if len(k.pending) == 0 {
+		return nil
+	}
+	v, err := k.read(ctx, "")
+	if err != nil || !k.reconcile(&v) {
+		return err
+	}
+	if err := k.giveBack(ctx, *k.held, u); !errors.Is(err, ErrConflict) {
+		return err
+	}
+	return nil
+}
+
+func (k *keeper) giveBack(ctx context.Context, c claim, u monotonic.Usage) error {
+	switch {
+	case u.Claim != c.number || !u.Last.After(c.after):
+		c.history = c.prior
+	case u.Last.Before(c.Mark):
+		c.Mark = u.Last.UTC()
+	}
+	c.Released, c.Holder.Expires = true, k.now()
+	return k.write(ctx, &c.slot, 0)
+}

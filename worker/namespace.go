@@ -1,0 +1,102 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A namespace reads and writes one namespace's records.
+type namespace struct {
+	store   Store
+	name    string
+	timeout time.Duration
+}
+
+// A view is a snapshot with its records parsed.
+type view struct {
+	layout   string // empty until one is recorded
+	slots    []slot // in order of node
+	storeNow time.Time
+	locks    bool
+}
+
+// read returns the entry under key, or all if key is empty.
+func (n namespace) read(ctx context.Context, key string) (view, error) {
+	ctx, cancel := context.WithTimeout(ctx, n.timeout)
+	defer cancel()
+	snapshot, err := n.store.Read(ctx, Query{Namespace: n.name, Key: key})
+	if err != nil {
+		return view{}, fmt.Errorf("read the store: %w", err)
+	}
+	v := view{slots: make([]slot, 0, len(snapshot.Entries)), storeNow: snapshot.Now.UTC(), locks: snapshot.Locks}
+	for _, e := range snapshot.Entries {
+		if e.Key == layoutKey {
+			v.layout, err = parseLayout(e.Data)
+		} else {
+			var s slot
+			s, err = parseSlot(e)
+			v.slots = append(v.slots, s)
+		}
+		if err != nil {
+			return view{}, fmt.Errorf("entry %.80q: %w", e.Key, err)
+		}
+	}
+	slices.SortFunc(v.slots, func(a, b slot) int { return cmp.Compare(a.node, b.node) })
+	return v, nil
+}
+
+func (v *view) slot(node int) slot {
+	if i, ok := slices.BinarySearchFunc(v.slots, node, func(s slot, node int) int { return cmp.Compare(s.node, node) }); ok {
+		return v.slots[i]
+	}
+	return slot{node: node}
+}
+
+// write stores s under a new token if the entry still has s's version. It gives
+// s that token, and the next version, whether or not it succeeds.
+func (n namespace) write(ctx context.Context, s *slot, hold time.Duration) error {
+	data, err := s.seal()
+	if err != nil {
+		return err
+	}
+	s.version++
+	return n.put(ctx, Change{Key: strconv.Itoa(s.node), Version: s.version - 1, Data: data, Hold: hold})
+}
+
+func (n namespace) put(ctx context.Context, c Change) error {
+	ctx, cancel := context.WithTimeout(ctx, n.timeout)
+	defer cancel()
+	c.Namespace = n.name
+	if err := n.store.Write(ctx, c); err != nil {
+		return fmt.Errorf("write to the store: %w", err)
+	}
+	return nil
+}
+
+// bind makes sure that the namespace that v shows has the given layout.
+func (n namespace) bind(ctx context.Context, v *view, layout string) error {
+	switch v.layout {
+	case layout:
+		return nil
+	case "":
+		data, err := json.Marshal(layoutRecord{Format: recordFormat, Layout: layout})
+		if err != nil {
+			return err
+		}
+		return n.put(ctx, Change{Key: layoutKey, Data: string(data)})
+	}
+	return fmt.Errorf("it has the layout %q, not %q; use another namespace", v.layout, layout)
+}
+
+// wrap prefixes an error that leaves the package.
+func (n namespace) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("worker: namespace %q: %w", n.name, err)
+}

@@ -1,0 +1,128 @@
+package worker
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	defaultNamespace  = "default"
+	defaultTTL        = 30 * time.Second
+	defaultFileWindow = 3 * time.Second
+	defaultTimeout    = 5 * time.Second
+	shortestLead      = 250 * time.Millisecond
+	longestDuration   = 365 * 24 * time.Hour
+)
+
+// Options configure a [Lease]. A zero field means the default, and so does a nil
+// *Options. [List], [Repair] and [SetAside] take the same options.
+type Options struct {
+	_ struct{}
+
+	// Namespace names a set of nodes with one layout: 1 to 64 bytes from a-z,
+	// 0-9, '-' and '_'. IDs of different namespaces may be equal. The default is
+	// "default".
+	Namespace string
+
+	// FirstNode and NodeCount keep the lease to a range. The default is all from
+	// FirstNode up.
+	FirstNode, NodeCount int
+
+	// TTL is how long a node stays taken after its holder was last heard from.
+	// The default is 30 s, and the least 1 s.
+	TTL time.Duration
+
+	// Window is how far ahead the mark is kept, once the holder has been up for
+	// that long. The holder rides out a store outage of at least Window less a
+	// third of TTL or Window, whichever is shorter. After a crash the node is
+	// idle for up to Window. The default is TTL, or 3 s in files; the least is
+	// 250 ms.
+	Window time.Duration
+
+	// Timeout bounds each call to the store, and the wait of Next for an
+	// extension. The default is 5 s.
+	Timeout time.Duration
+
+	// Standby lets the generator move to a spare node when the clock goes back
+	// past MaxDrift. IDs stay unique, but their order starts again.
+	Standby bool
+
+	// Host and Datacenter go into the record for operators to read. The default
+	// Host is the host name. Holders with the same Host must share a clock.
+	Host, Datacenter string
+}
+
+// resolved returns the options with their defaults, but for those that depend on
+// the store and the layout.
+func (o *Options) resolved() (Options, error) {
+	var r Options
+	if o != nil {
+		r = *o
+	}
+	r.Namespace = cmp.Or(r.Namespace, defaultNamespace)
+	r.TTL = cmp.Or(r.TTL, defaultTTL)
+	r.Timeout = cmp.Or(r.Timeout, defaultTimeout)
+	if r.Host == "" {
+		r.Host, _ = os.Hostname() // only a label, so none will do
+	}
+	return r, cmp.Or(
+		checkName("namespace", r.Namespace),
+		checkDuration("TTL", r.TTL, time.Second),
+		checkDuration("window", cmp.Or(r.Window, r.TTL), shortestLead),
+		checkDuration("timeout", r.Timeout, time.Millisecond),
+		checkLabel("host", r.Host),
+		checkLabel("datacenter", r.Datacenter),
+	)
+}
+
+// A nodeRange is the nodes from first to last.
+type nodeRange struct{ first, last int }
+
+func (o *Options) rangeIn(nodes int) (nodeRange, error) {
+	if err := checkNode(int64(o.FirstNode), nodes); err != nil {
+		return nodeRange{}, err
+	}
+	count := cmp.Or(o.NodeCount, nodes-o.FirstNode)
+	if count < 0 || count > nodes-o.FirstNode {
+		return nodeRange{}, fmt.Errorf("%d nodes from node %d do not fit the layout's %d", count, o.FirstNode, nodes)
+	}
+	return nodeRange{o.FirstNode, o.FirstNode + count - 1}, nil
+}
+
+func (r nodeRange) has(node int) bool { return r.first <= node && node <= r.last }
+
+func (r nodeRange) String() string { return fmt.Sprintf("nodes %d to %d", r.first, r.last) }
+
+func checkNode(node int64, nodes int) error {
+	if node < 0 || node >= int64(nodes) {
+		return fmt.Errorf("node %d does not fit the layout, which has nodes 0 to %d", node, nodes-1)
+	}
+	return nil
+}
+
+func checkDuration(what string, d, least time.Duration) error {
+	if d < least || d > longestDuration {
+		return fmt.Errorf("the %s is %v, want from %v to a year", what, d, least)
+	}
+	return nil
+}
+
+// checkName keeps to what is one name in every file system and collation.
+func checkName(what, name string) error {
+	if name == "" || len(name) > 64 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		return fmt.Errorf("the %s is %.80q, want 1 to 64 of a-z, 0-9, - and _", what, name)
+	}
+	return nil
+}
+
+func checkLabel(what, label string) error {
+	if len(label) > 255 || !utf8.ValidString(label) || strings.ContainsFunc(label, unicode.IsControl) {
+		return fmt.Errorf("the %s is %.80q, want up to 255 bytes of text", what, label)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package worker
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// recordFormat is the version of the JSON that entries hold.
+const recordFormat = 1
+
+// layoutKey is the entry in which a namespace records its layout. Every other key
+// is a node in decimal.
+const layoutKey = "layout"
+
+// A record is a node's entry.
+type record struct {
+	Format int `json:"format"`
+
+	// Token is drawn anew for each write, so that a holder can tell a write of
+	// its own from one by a clone of its process.
+	Token string `json:"token"`
+
+	history
+	Holder   holder `json:"holder,omitzero"` // the latest
+	Released bool   `json:"released,omitempty"`
+	Job      string `json:"job,omitempty"`
+}
+
+// A holder's times are by its own clock.
+type holder struct {
+	Host       string    `json:"host"`
+	PID        int       `json:"pid"`
+	Datacenter string    `json:"datacenter,omitempty"`
+	Since      time.Time `json:"since"`
+	Renewed    time.Time `json:"renewed,omitzero"`
+	Expires    time.Time `json:"expires"`
+}
+
+func (h holder) String() string {
+	s := fmt.Sprintf("process %d on %q", h.PID, h.Host)
+	if h.Datacenter != "" {
+		s += fmt.Sprintf(" in %q", h.Datacenter)
+	}
+	return s
+}
+
+// seal gives the record a new token and returns its text.
+func (r *record) seal() (string, error) {
+	r.Format, r.Token = recordFormat, rand.Text()
+	data, err := json.Marshal(r)
+	return string(data), err
+}
+
+func parseRecord(data string) (record, error) {
+	// The outer Mark hides the record's, to tell a missing mark from a zero one.
+	var v struct {
+		record
+		Mark *time.Time `json:"mark"`
+	}
+	err := json.Unmarshal([]byte(data), &v)
+	if err := checkFormat(v.Format, recordFormat, err); err != nil {
+		return record{}, err
+	}
+	if v.Mark == nil || v.Token == "" {
+		return record{}, fmt.Errorf("%w: the record has no mark or no token", ErrDamaged)
+	}
+	r := v.record
+	r.Mark = *v.Mark
+	disordered := r.From.After(r.Mark)
+	for i, s := range r.Spent {
+		disordered = disordered || !s.Until.After(s.After) || i > 0 && s.After.Before(r.Spent[i-1].After)
+	}
+	if disordered {
+		return record{}, fmt.Errorf("%w: the record's times are out of order", ErrDamaged)
+	}
+	return r, nil
+}
+
+// checkFormat tells data from a later release, which need not parse, from damage.
+func checkFormat(got, want int, parseErr error) error {
+	switch {
+	case got > want:
+		return fmt.Errorf("format %d is from a later release; this one reads format %d", got, want)
+	case parseErr != nil:
+		return fmt.Errorf("%w: %w", ErrDamaged, parseErr)
+	case got != want:
+		return fmt.Errorf("%w: it names no format", ErrDamaged)
+	}
+	return nil
+}
+
+// A layoutRecord is the entry under layoutKey.
+type layoutRecord struct {
+	Format int    `json:"format"`
+	Layout string `json:"layout"`
+}
+
+func parseLayout(data string) (string, error) {
+	var r layoutRecord
+	err := json.Unmarshal([]byte(data), &r)
+	if err == nil && r.Layout == "" {
+		err = errors.New("the record has no layout")
+	}
+	return r.Layout, checkFormat(r.Format, recordFormat, err)
+}
+
+// A slot is a node as the store has it. A node that was never used has version 0.
+type slot struct {
+	record
+	node    int
+	version uint64
+	held    bool
+}
+
+func parseSlot(e Entry) (slot, error) {
+	node, err := strconv.Atoi(e.Key)
+	if err != nil || node < 0 || strconv.Itoa(node) != e.Key || e.Version == 0 {
+		return slot{}, fmt.Errorf("%w: it is not a node's", ErrDamaged)
+	}
+	r, err := parseRecord(e.Data)
+	return slot{record: r, node: node, version: e.Version, held: e.Held}, err
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

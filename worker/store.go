@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Errors wrap these with the details; test for them with [errors.Is].
+var (
+	// ErrTaken means that no node in the range can be claimed now.
+	ErrTaken = errors.New("node is taken")
+
+	// ErrClockSkew means that this host's clock is too far from the store's, or
+	// from those of the other holders.
+	ErrClockSkew = errors.New("clock is wrong")
+
+	// ErrDamaged means that stored data cannot be read. It is left as it is.
+	ErrDamaged = errors.New("stored data is damaged")
+
+	// ErrConflict is a [Store]'s answer to a change that came too late.
+	ErrConflict = errors.New("entry has changed")
+)
+
+// A Store keeps versioned entries, and knows which of them have a live holder.
+// It is safe for concurrent use, and any number of leases may share it. Package
+// storetest tests an implementation.
+//
+// Uniqueness rests on Write alone. Holds and the clock only decide how soon a
+// node is used again.
+type Store interface {
+	// Read returns the entries that match, in any order. It sees every Write that
+	// returned before it began.
+	Read(context.Context, Query) (Snapshot, error)
+
+	// Write replaces an entry and adds 1 to its version, atomically, if it has
+	// the version given. It returns nil only once the change is durable, and
+	// [ErrConflict] only if it changed nothing. After any other error the change
+	// may have been made, or may yet be. Entries are never deleted.
+	Write(context.Context, Change) error
+}
+
+// A Query selects entries. Namespaces and keys are 1 to 64 bytes from a-z, 0-9,
+// '-' and '_'.
+type Query struct {
+	_ struct{}
+
+	Namespace string
+	Key       string // empty for all of the namespace
+}
+
+// A Snapshot is the answer to a [Query].
+type Snapshot struct {
+	_ struct{}
+
+	Entries []Entry
+
+	// Now is the store's clock, or zero if it has none.
+	Now time.Time
+
+	// Locks says that a hold is a lock of the operating system: it lasts as long
+	// as its process, and until then other processes' writes conflict.
+	Locks bool
+}
+
+// An Entry is what a store keeps under one key.
+type Entry struct {
+	_ struct{}
+
+	Key     string
+	Version uint64 // 1 after the first write
+	Data    string // one line of UTF-8, up to 16 KiB
+	Held    bool   // the last write's hold has not lapsed
+}
+
+// A Change is a conditional write.
+type Change struct {
+	_ struct{}
+
+	Namespace string
+	Key       string
+	Version   uint64 // what the entry must have; 0 if it must not exist
+	Data      string
+
+	// Hold is how long the entry is to count as held, in place of any earlier
+	// hold; 0 frees it. A store may round it up, and may end it with its client.
+	Hold time.Duration
+}
