@@ -55,7 +55,7 @@ func wrongVersionChangesNothing(a, b client) error {
 		b.refused("0", 2+1<<32, longHold), a.expect("0", 2, "second", false),
 		a.write("0", 2, "held", longHold),
 		a.refused("0", 2, 0), b.refused("0", 2, 0), b.expect("0", 3, "held", true),
-		a.write("0", 3, "", 0),
+		a.write("0", 3, "freed", 0),
 	)
 }
 

@@ -142,7 +142,11 @@ func (c client) expect(key string, version uint64, data string, held bool) error
 		}
 	}
 	if byKey != want || listed != want {
-		return fmt.Errorf("key %q is %+.80v, and %+.80v in the namespace's list; want %+.80v", key, byKey, listed, want)
+		return fmt.Errorf("key %q is %s, and %s in the namespace's list; want %s", key, show(byKey), show(listed), show(want))
 	}
 	return nil
+}
+
+func show(e worker.Entry) string {
+	return fmt.Sprintf("{version %d, held %t, %d bytes %.40q}", e.Version, e.Held, len(e.Data), e.Data)
 }

@@ -76,6 +76,7 @@ func TestCheckNamesTheBrokenRule(t *testing.T) {
 		}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
+			time.Sleep(25 * 365 * 24 * time.Hour) // the bubble starts before the epoch
 			store.Store = memstore.New(time.Now)
 			err := storetest.Check(t.Context(), storetest.Subject{Open: func() (worker.Store, error) { return store, nil }})
 			if rule == "" {
