@@ -1,6 +1,7 @@
 package ksuid
 
 import (
+	"encoding/binary"
 	"time"
 
 	"github.com/idkit/idkit/internal/nodeless"
@@ -11,9 +12,15 @@ import (
 // Precision. None is what the original library does.
 type Options = monotonic.Options
 
+const (
+	counterBits = 32
+	tailSize    = (valueBits - counterBits) / 8
+	batchSize   = 512
+)
+
 var format = monotonic.Format{
 	Name: name, Epoch: scale.Epoch(), Tick: scale.Tick(), TickBits: scale.Bits(), Bits: valueBits,
-	CounterBits: 32,
+	CounterBits: counterBits,
 	Methods:     []monotonic.Method{monotonic.Random, monotonic.None},
 	Overflow:    monotonic.OverflowBorrow,
 }
@@ -42,7 +49,8 @@ func NewAt(t time.Time) (id ID, err error) {
 
 // A Generator makes IDs in order. It is safe for concurrent use.
 type Generator struct {
-	sequencer *monotonic.Sequencer
+	sequencer  *monotonic.Sequencer
+	usualSplit bool // a counter of counterBits, then tailSize random bytes
 }
 
 // NewGenerator returns a generator. nil options mean the defaults.
@@ -51,7 +59,8 @@ func NewGenerator(opts *Options) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Generator{sequencer: sequencer}, nil
+	usual := opts == nil || opts.CounterBits == 0 && opts.Method <= monotonic.Counter
+	return &Generator{sequencer: sequencer, usualSplit: usual}, nil
 }
 
 // Next returns an ID above all that g has returned. Two generators are not
@@ -67,17 +76,33 @@ func (g *Generator) Next() (id ID, err error) {
 // Fill writes the next IDs to dst in order, much faster than calls of Next would.
 // n is len(dst) unless there is an error, and dst[:n] is valid either way.
 func (g *Generator) Fill(dst []ID) (n int, err error) {
-	var stamps [128]monotonic.Stamp
-	for n < len(dst) && err == nil {
-		var got int
-		got, err = g.sequencer.Fill(stamps[:min(len(stamps), len(dst)-n)])
-		batch := dst[n : n+got]
-		for i, s := range stamps[:got] {
-			batch[i].pack(s.Tick, s.Hi, s.Lo)
+	if !g.usualSplit {
+		return nodeless.Fill(g.sequencer, dst, fromStamp)
+	}
+	var tails [batchSize * tailSize]byte
+	for n < len(dst) {
+		first, got, err := g.sequencer.Reserve(len(dst)-n, tails[:])
+		if err != nil {
+			return n, err
 		}
+		count(dst[n:n+got], first, tails[:])
 		n += got
 	}
-	return n, err
+	return n, nil
+}
+
+// count writes IDs whose counters rise from first's, each with the next tail.
+func count(dst []ID, first monotonic.Stamp, tails []byte) {
+	head := uint64(first.Tick)<<counterBits | first.Hi>>(64-counterBits)
+	for i := range dst {
+		binary.BigEndian.PutUint64(dst[i][:8], head+uint64(i))
+		*(*[tailSize]byte)(dst[i][8:]) = [tailSize]byte(tails[i*tailSize : (i+1)*tailSize])
+	}
+}
+
+func fromStamp(s monotonic.Stamp) (id ID) {
+	id.pack(s.Tick, s.Hi, s.Lo)
+	return id
 }
 
 // Status reports on the generator without making an ID.

@@ -3,7 +3,6 @@ package monotonic
 import (
 	"cmp"
 	"encoding/binary"
-	"math/bits"
 	"time"
 )
 
@@ -13,40 +12,21 @@ import (
 const (
 	fractionBits = 12 // method 3: the fraction of the millisecond
 	sliceBits    = 14 // method 3: the counter within one fraction
+	positions    = 1 << (fractionBits + sliceBits)
 	stepBits     = 32 // method 2
 	plenty       = 1 << 62
-	// maxReserve keeps a timestamp fresh through a large Fill.
+
+	// One reading of the clock serves at most maxBatch values with random bits, or
+	// maxReserve without, so that timestamps stay fresh through a large Fill.
+	maxBatch   = 512
 	maxReserve = 1 << 16
 )
-
-type uint128 struct{ hi, lo uint64 }
-
-// ones returns a value with its low n bits set.
-func ones(n uint) uint128 { return uint128{lo: 1}.shiftLeft(n).sub(uint128{lo: 1}) }
-
-func (a uint128) and(b uint128) uint128 { return uint128{a.hi & b.hi, a.lo & b.lo} }
-
-func (a uint128) add(b uint128) uint128 {
-	lo, carry := bits.Add64(a.lo, b.lo, 0)
-	hi, _ := bits.Add64(a.hi, b.hi, carry)
-	return uint128{hi, lo}
-}
-
-func (a uint128) sub(b uint128) uint128 {
-	lo, borrow := bits.Sub64(a.lo, b.lo, 0)
-	hi, _ := bits.Sub64(a.hi, b.hi, borrow)
-	return uint128{hi, lo}
-}
-
-func (a uint128) shiftLeft(n uint) uint128 {
-	return uint128{a.hi<<n | a.lo>>(64-n) | a.lo<<(n-64), a.lo << n}
-}
 
 // A shape says how a value divides into a counter and fresh random bits.
 type shape struct {
 	method      Method
 	start       Start
-	resetsFull  bool // a tick after a full one starts at 0
+	scarce      bool // the counter is a node's short sequence
 	consecutive bool // each value is the last plus one, and has no random bits
 	counterBits uint
 	tailBits    uint
@@ -59,7 +39,7 @@ type shape struct {
 }
 
 func newShape(f *Format, o *Options) shape {
-	sh := shape{method: cmp.Or(o.Method, Counter), start: StartGuarded, resetsFull: f.Nodes > 0}
+	sh := shape{method: cmp.Or(o.Method, Counter), start: StartGuarded, scarce: f.Nodes > 0}
 	switch sh.method {
 	case Counter:
 		sh.counterBits = uint(cmp.Or(o.CounterBits, f.CounterBits, f.Bits))
@@ -87,7 +67,7 @@ func newShape(f *Format, o *Options) shape {
 	sh.counterMask, sh.seedMask, sh.tailMask = ones(sh.counterBits), ones(seedBits), ones(sh.tailBits)
 	sh.seedBytes, sh.valueBytes = int(seedBits+7)/8, int(sh.tailBits+7)/8
 	if sh.method == Random {
-		sh.valueBytes = stepBits / 8
+		sh.valueBytes = 8 // a step, which a running sum replaces
 	}
 	if sh.method != None {
 		sh.unit = uint128{lo: 1}.shiftLeft(sh.tailBits)
@@ -95,34 +75,43 @@ func newShape(f *Format, o *Options) shape {
 	return sh
 }
 
-// noisePad bytes stand before the random ones, so that a number of any width
-// can be loaded as the 16 bytes that it ends.
-const noisePad = 16
-
-// loadNoise returns the big-endian number that ends with random byte end-1.
-func loadNoise(noise []byte, end int) uint128 {
-	b := noise[end : end+noisePad]
-	return uint128{binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])}
+// newNoise returns a buffer for the random bytes of the largest batch.
+func (sh *shape) newNoise() []byte {
+	width := sh.valueBytes
+	if sh.method == Precision {
+		width += sh.seedBytes
+	}
+	return make([]byte, noisePad+sh.seedBytes+maxBatch*width)
 }
 
 // A counter is the position within the tick in use.
 type counter struct {
-	last   uint128 // the last value, without its random tail
-	room   uint64  // how many values are left
-	seeded bool    // no value has been taken since the tick began
-	begun  bool    // some tick has begun
+	last      uint128 // the last value, without its random tail
+	room      uint64  // how many values are left
+	unseeded  bool    // the tick is new, and last belongs to the one before
+	afterFull bool    // the tick before ran out of values
+	atSeed    bool    // no value has been taken since the seed
+	begun     bool    // some tick has been seeded
 }
 
-// begin starts a new tick.
-func (c *counter) begin(sh *shape, random uint128, afterFull bool) {
+// restart begins a new tick. Seeding is a step of its own, as it may fail.
+func (c *counter) restart(afterFull bool) {
+	c.unseeded, c.afterFull, c.room = true, afterFull, 1
+}
+
+// seed chooses where the new tick starts.
+func (c *counter) seed(sh *shape, random uint128) {
 	seed := random.and(sh.seedMask)
 	switch {
 	case sh.start == StartCarried && c.begun:
 		seed = c.last.add(sh.unit).and(sh.counterMask)
-	case afterFull && sh.resetsFull, sh.method == Precision:
+	case c.afterFull && sh.scarce, sh.method == Precision:
 		seed = uint128{}
+	case sh.start == StartRandom && sh.scarce:
+		seed.lo -= seed.lo >> 3 // or even a modest rate would often wait for a tick
 	}
-	c.last, c.seeded, c.begun = seed.shiftLeft(sh.tailBits).sub(sh.unit), true, true
+	c.last = seed.shiftLeft(sh.tailBits).sub(sh.unit)
+	c.unseeded, c.atSeed, c.begun = false, true, true
 
 	switch left := sh.counterMask.sub(seed); {
 	case sh.method == Random:
@@ -138,15 +127,16 @@ func (c *counter) begin(sh *shape, random uint128, afterFull bool) {
 }
 
 // position returns method 3's fraction and counter for the next value.
-func (c *counter) position() uint64 { return 1<<(fractionBits+sliceBits) - c.room }
+func (c *counter) position() uint64 { return positions - c.room }
 
 func (c *counter) setPosition(sh *shape, position uint64) {
 	c.last = uint128{lo: position}.shiftLeft(sh.tailBits).sub(sh.unit)
-	c.room = 1<<(fractionBits+sliceBits) - position
+	c.room = positions - position
 }
 
 // catchUp returns method 3's next position: a random start in the clock's
-// fraction, unless next is there already. into is negative for no fraction.
+// fraction, unless next is there already. into is how far the clock is into the
+// tick, or negative if it is in another.
 func catchUp(next uint64, into time.Duration, random uint64) uint64 {
 	if into < 0 {
 		return next
@@ -158,50 +148,40 @@ func catchUp(next uint64, into time.Duration, random uint64) uint64 {
 	return floor | random&(1<<(sliceBits-1)-1)
 }
 
-// reserve takes up to n consecutive values that differ only in their low word.
-func (c *counter) reserve(sh *shape, n int) (first uint128, taken int) {
-	first = c.last.add(sh.unit).and(sh.counterMask)
-	more := min(uint64(n)-1, c.room-1, maxReserve-1, sh.counterMask.lo-first.lo)
-	c.last = uint128{first.hi, first.lo + more}
-	c.room -= more + 1
-	return first, int(more + 1)
+// fit returns how many of n values one series can hold. Consecutive ones differ
+// only in their low word, and do not wrap.
+func (c *counter) fit(sh *shape, n int) int {
+	more := min(uint64(n)-1, c.room-1)
+	if sh.consecutive {
+		return int(min(more, maxReserve-1, sh.counterMask.lo-(c.last.lo+1)&sh.counterMask.lo) + 1)
+	}
+	return int(min(more, maxBatch-1) + 1)
 }
 
-// write fills dst, for which there must be room, taking valueBytes of noise for
-// each stamp.
-func (c *counter) write(sh *shape, dst []Stamp, noise []byte, tick int64, node int) {
-	value, unit, mask, width := c.last, sh.unit, sh.tailMask, sh.valueBytes
+// describe sets v to the next n values, which take valueBytes of noise each. It
+// does not move the counter.
+func (c *counter) describe(v *series, sh *shape, n int, noise []byte) {
+	v.first, v.unit, v.mask = c.last.add(sh.unit), sh.unit, sh.tailMask
+	v.width, v.noise = sh.valueBytes, noise
 	switch {
+	case sh.consecutive:
+		v.first = v.first.and(sh.counterMask)
 	case sh.method == Random:
-		if c.seeded {
-			clear(noise[noisePad:][:width]) // the least step, so that the seed comes first
-		}
-		for i := range dst {
-			step := uint64(binary.BigEndian.Uint32(noise[noisePad+i*width:])) + 1
-			value = value.add(uint128{lo: step})
-			dst[i] = Stamp{Tick: tick, Hi: value.hi, Lo: value.lo, Node: node}
-		}
-	case mask.hi == 0:
-		end := width + 8
-		for i := range dst {
-			value = value.add(unit)
-			tail := binary.BigEndian.Uint64(noise[end:end+8]) & mask.lo
-			dst[i] = Stamp{Tick: tick, Hi: value.hi, Lo: value.lo | tail, Node: node}
-			end += width
-		}
-	default:
-		for i := range dst {
-			value = value.add(unit)
-			tail := loadNoise(noise, (i+1)*width).and(mask)
-			dst[i] = Stamp{Tick: tick, Hi: value.hi | tail.hi, Lo: value.lo | tail.lo, Node: node}
+		// Each step is the unit and up to 2^32-1 more, but the seed itself comes first.
+		v.mask = ones(64)
+		var sum uint64
+		for i := range n {
+			word := noise[noisePad+8*i:][:8]
+			if i > 0 || !c.atSeed {
+				sum += uint64(binary.BigEndian.Uint32(word))
+			}
+			binary.BigEndian.PutUint64(word, sum)
 		}
 	}
-	c.last, c.seeded = value, false
-	c.room -= uint64(len(dst))
 }
 
-// advance moves on by taken values, the last of which a copy of c made.
-func (c *counter) advance(sh *shape, to Stamp, taken uint64) {
-	c.last = uint128{to.Hi &^ sh.tailMask.hi, to.Lo &^ sh.tailMask.lo}
-	c.room -= taken
+// advance moves the counter past n values, up to last.
+func (c *counter) advance(sh *shape, last uint128, n int) {
+	c.last, c.atSeed = uint128{last.hi &^ sh.tailMask.hi, last.lo &^ sh.tailMask.lo}, false
+	c.room -= uint64(n)
 }

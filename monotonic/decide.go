@@ -48,13 +48,14 @@ type state struct {
 	waitedOut bool // this rollback has had its MaxWait
 	warned    bool // EventEndNear has been sent
 
-	// While demand exceeds the counter, ticks follow one another on a schedule:
-	// last+1 may be used once the clock reads due. A sleep always ends late, so a
-	// tick that was opened on schedule is held for a tick's length even if the clock
-	// leaves it. Otherwise a fifth of the ceiling would be lost.
+	// A full tick gives way to last+1 once the clock reads due: one tick after last
+	// was opened, even if the clock is behind it. A sleep always ends late, so while
+	// demand exceeds the counter due keeps to that schedule, and each tick is held
+	// for a tick's length though the clock has left it. Otherwise a fifth of the
+	// ceiling would be lost.
 	due       int64
-	blocked   bool // a call has found last full, and due is set
 	heldUntil reading
+	overflown bool // EventOverflow has been sent for last
 
 	window window
 }
@@ -65,6 +66,12 @@ func newState() state {
 		heldUntil: reading{tick: never},
 		window:    window{final: math.MaxInt64},
 	}
+}
+
+// bar gives up every tick up to the given one.
+func (s *state) bar(tick int64) {
+	s.last = max(s.last, tick)
+	s.due, s.barred = s.last+1, true
 }
 
 // A call is what one caller has waited for so far.
@@ -109,38 +116,39 @@ type outcome struct {
 	behind    int64         // how many ticks the clock has gone back
 }
 
+func (o *outcome) issues() bool { return o.action == countOn || o.action == openTick }
+
 // step decides how to answer a call that finds the clock at now. full says that
 // the tick in use has no ID left.
-func (s *state) step(r *rules, now reading, full bool, c *call) (out outcome) {
+func (s *state) step(r *rules, now reading, full bool, c *call, out *outcome) {
 	if r.infallible && (now.tick < 0 || now.tick > r.scale.Last()) {
 		now = reading{tick: min(max(now.tick, 0), r.scale.Last())}
 	}
 	switch {
 	case now.tick > r.scale.Last(), now.tick < 0 && (s.highest == never || r.unordered):
 		out.action = refuseRange
-		return out
+		return
 	case r.unordered:
 		if now.tick != s.last {
-			s.open(r, now.tick, &out)
+			s.open(r, now, now.tick, out)
 		}
-		return out
+		return
 	}
 
-	if !s.follow(r, now, c, &out) {
-		return out
+	if !s.follow(r, now, c, out) {
+		return
 	}
 	held := now.before(s.heldUntil)
 	switch {
 	case s.barred:
-		s.leaveFloor(r, now, c, &out)
+		s.leaveFloor(r, now, c, out)
 	case s.last == never:
-		s.open(r, now.tick, &out)
+		s.open(r, now, now.tick, out)
 	case full:
-		s.leaveFullTick(r, now, held, c, &out)
+		s.leaveFullTick(r, now, held, c, out)
 	case now.tick > s.last && !held:
-		s.open(r, now.tick, &out)
+		s.open(r, now, now.tick, out)
 	}
-	return out
 }
 
 // follow notes the reading and applies the rollback policy. It reports whether
@@ -149,7 +157,7 @@ func (s *state) follow(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick < s.clock {
 		out.events.add(EventRollback)
 	}
-	s.clock = now.tick
+	s.clock, s.due = now.tick, min(s.due, now.tick+1)
 	if now.tick >= s.highest {
 		s.highest, s.waitedOut = now.tick, false
 		return true
@@ -187,51 +195,43 @@ func (s *state) leaveFloor(r *rules, now reading, c *call, out *outcome) {
 		out.action, out.behind = refuseRollback, gap
 		return
 	}
-	if !s.blocked {
-		s.blocked, s.due = true, min(now.tick, s.last)+1
-	}
 	if s.awaitDue(r, now, c, out) {
-		s.open(r, max(s.last+1, now.tick), out)
+		s.open(r, now, max(s.last+1, now.tick), out)
 	}
 }
 
 // leaveFullTick applies the overflow policy.
 func (s *state) leaveFullTick(r *rules, now reading, held bool, c *call, out *outcome) {
-	if !s.blocked {
-		s.blocked = true
-		if !held {
-			s.due = min(now.tick, s.last) + 1
-		}
-		if now.tick < s.due {
-			out.events.add(EventOverflow)
-		}
+	if now.tick <= s.last && !s.overflown {
+		s.overflown = true
+		out.events.add(EventOverflow)
 	}
 	// During a rollback, borrowing would widen the gap until it passed MaxDrift.
 	borrow := r.overflow == OverflowBorrow && (out.behind == 0 || r.infallible)
 	switch {
 	case now.tick > s.last && r.overflow != OverflowWait:
-		s.open(r, now.tick, out)
+		s.open(r, now, now.tick, out)
 	case r.overflow == OverflowFail:
 		out.action = refuseOverflow
 	case borrow && s.last+1-now.tick <= r.maxBorrow && s.last < r.scale.Last():
-		s.open(r, s.last+1, out)
+		s.open(r, now, s.last+1, out)
 	case r.infallible:
-		s.open(r, now.tick, out)
+		s.open(r, now, now.tick, out)
 	case s.last == r.scale.Last():
 		out.action = refuseRange
 	case borrow:
 		out.action = refuseOverflow
 	case !s.awaitDue(r, now, c, out):
 	case (held || c.overflowSlept > 0) && now.tick-s.due <= r.maxLag:
-		if s.open(r, s.last+1, out); out.action == openTick {
-			s.due++
-			s.heldUntil = reading{now.tick + 1, now.into}
+		due := s.due
+		if s.open(r, now, s.last+1, out); out.action == openTick {
+			s.due, s.heldUntil = due+1, reading{now.tick + 1, now.into}
 			out.afterFull = true
 		}
 	default:
 		// A tick that filled long ago says nothing about the demand now.
 		out.afterFull = c.overflowSlept > 0 || now.tick <= s.last+1
-		s.open(r, max(s.last+1, now.tick), out)
+		s.open(r, now, max(s.last+1, now.tick), out)
 	}
 }
 
@@ -239,7 +239,6 @@ func (s *state) leaveFullTick(r *rules, now reading, held bool, c *call, out *ou
 // call sleep or fail. Only a clock that stands still fails it: the allowance
 // starts again when another caller has moved on a tick, or the clock steps back.
 func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
-	s.due = min(s.due, now.tick+1)
 	if now.tick >= s.due {
 		return true
 	}
@@ -271,7 +270,7 @@ func spend(slept *time.Duration, gap, left time.Duration) time.Duration {
 }
 
 // open moves to a new tick, if the format and the lease have it.
-func (s *state) open(r *rules, tick int64, out *outcome) {
+func (s *state) open(r *rules, now reading, tick int64, out *outcome) {
 	out.tick = tick
 	switch {
 	case tick > r.scale.Last():
@@ -281,8 +280,8 @@ func (s *state) open(r *rules, tick int64, out *outcome) {
 	default:
 		out.action = openTick
 		s.last, s.used = tick, tick
-		s.barred, s.blocked, s.heldUntil = false, false, reading{tick: never}
-		s.window.outage = false
+		s.due, s.heldUntil = now.tick+1, reading{tick: never}
+		s.barred, s.overflown, s.window.outage = false, false, false
 		if tick >= r.endNear && !s.warned {
 			s.warned = true
 			out.events.add(EventEndNear)

@@ -99,6 +99,18 @@ func TestAFullCounterKeepsPaceWithAClockThatIsBehind(t *testing.T) {
 	}
 }
 
+func TestATickThatFilledSlowlyNeedsNoSleep(t *testing.T) {
+	r := newRig(t, tiny(), monotonic.Options{})
+	r.take(1)
+	r.clock.Advance(-time.Second)
+	for range 100 {
+		r.take(1)
+		r.clock.Advance(ms)
+	}
+	r.expect(25, 1)
+	assert.Zero(t, r.clock.Slept())
+}
+
 func TestOverflowPolicies(t *testing.T) {
 	t.Run("wait", func(t *testing.T) {
 		r := newRig(t, tiny(), monotonic.Options{})

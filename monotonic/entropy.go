@@ -16,7 +16,8 @@ const (
 
 	// Each source is cheaper by the byte than the one before and dearer to key, so
 	// a key's life moves through them as it is used. Most callers make one ID in a
-	// millisecond and never leave crypto/rand.
+	// millisecond and never leave crypto/rand. Keying AES allocates, so it comes
+	// only past a million IDs a second.
 	directBytes = 64
 	chachaBytes = 16 << 10
 )
@@ -29,7 +30,7 @@ type entropy struct {
 	drawn   int           // since keyedAt, up to chachaBytes
 	keyed   bool          // chacha has this life's key
 	chacha  mathrand.ChaCha8
-	stream  cipher.Stream // nil until a Fill draws enough
+	stream  cipher.Stream // AES-CTR; nil until enough is drawn
 	key     [32]byte
 }
 
@@ -42,8 +43,7 @@ func (e *entropy) expire(elapsed time.Duration) bool {
 	return true
 }
 
-// read fills p. Only bulk reads may use AES, because keying it allocates.
-func (e *entropy) read(p []byte, bulk bool) error {
+func (e *entropy) read(p []byte) error {
 	if len(p) == 0 {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (e *entropy) read(p []byte, bulk bool) error {
 	switch {
 	case e.drawn <= directBytes:
 		_, _ = rand.Read(p) // never fails
-	case bulk && e.drawn == chachaBytes:
+	case e.drawn == chachaBytes:
 		if e.stream == nil {
 			e.keyStream()
 		}

@@ -19,8 +19,8 @@ const (
 	// EventRollback comes once for each step back of the clock, whatever the
 	// policy. Gap is how far it is behind its highest reading.
 	EventRollback EventKind = iota + 1
-	// EventOverflow comes at most once a tick, when a full counter makes a call
-	// wait, borrow or fail.
+	// EventOverflow comes at most once a tick, when its counter fills before the
+	// clock has passed it.
 	EventOverflow
 	// EventEndNear comes once, with the first ID made within a year of the
 	// format's end. Gap is the time left.
@@ -47,7 +47,7 @@ func (e eventSet) has(k EventKind) bool { return e&(1<<k) != 0 }
 
 // notify hands a decision's events to the observer.
 func (s *Sequencer) notify(a *attempt) {
-	if a.events == 0 || s.observer == nil {
+	if s.observer == nil {
 		return
 	}
 	for kind := EventRollback; kind <= EventStandby; kind++ {

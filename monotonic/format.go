@@ -59,7 +59,8 @@ const (
 	// StartGuarded is a random value with its top bit clear, so that at least half
 	// of the counter is left.
 	StartGuarded Start = iota + 1
-	// StartRandom is any random value.
+	// StartRandom is any random value. A format with nodes leaves the top eighth
+	// free, since its counter is short.
 	StartRandom
 	// StartZero is 0, unless Options.Spread is set.
 	StartZero

@@ -6,126 +6,85 @@ import (
 )
 
 // A run is the lock-free path of Next: values that were decided under the lock
-// and that callers claim with one atomic operation, until they are used up or
-// the clock could change the decision.
+// and that callers claim with an atomic add, until they are used up or the clock
+// could change the decision.
 //
-// The fields form a sequence lock. They are written only while id is 0, and a
-// caller keeps what it read only if id was the same before and after. Closing
-// swaps the cursor, so the sequencer learns of every value that was claimed, and
-// all that it issues later is greater.
+// Closing swaps the cursor, so the sequencer learns of every claim, and all that
+// it issues later is greater. A claim also pins the plain fields: a run is opened
+// again only when every caller that claimed has left it.
+//
+// A caller that checked the clock against one opening may claim from the next.
+// That is sound, because the next was decided during its call.
 type run struct {
-	id   atomic.Uint64 // 0 while closed
-	from atomic.Int64  // the run is good for span, from this time since origin
-	span atomic.Int64
-	size atomic.Uint64
-	tick atomic.Int64
-	node atomic.Int64
-	hi   atomic.Uint64
-	lo   atomic.Uint64 // consecutive values: the first
-	into atomic.Int64  // method 3: how far into the tick from is
+	from atomic.Int64 // the run is good for span, from this time since origin
+	span atomic.Int64 // 0 while closed
 
-	// Set once. Consecutive values need neither slice, and values with a short
-	// tail share hi.
-	los, his []atomic.Uint64
-	precise  bool
-	tailBits uint
+	values  series
+	size    uint64
+	precise bool
+	start   time.Duration // method 3: when the tick began, since origin
+	claims  uint64        // what the cursor had counted when it closed
 
-	// Callers write only the cursor, so it has a cache line of its own.
+	// Callers write only these, so they have a cache line of their own.
 	_      [64]byte
-	cursor atomic.Uint64 // id, then method 3's next position, then the next index
+	cursor atomic.Uint64 // closed, or the count of claims under method 3's position
+	left   atomic.Uint64
 	_      [64]byte
 }
 
 const (
-	idShift      = 36
-	idMask       = 1<<(64-idShift) - 1
-	indexBits    = 9 // method 3's index; a plain one has all of idShift
-	positionMask = 1<<(idShift-indexBits) - 1
+	closed        = 1 << 63
+	positionShift = 32
+	claimsMask    = 1<<positionShift - 1
 
 	// busyCalls calls within one key's life open a run. Fewer are served faster
 	// without one.
 	busyCalls = 3
-	// Runs grow from minRun to chunk values, so that few are prepared in vain.
+	// Runs double from minRun to maxBatch values, so that few are made in vain.
 	minRun = 16
-	chunk  = 256
 
-	// noFraction makes into negative for the whole of a run.
-	noFraction = -time.Hour
 	// maxElapsed keeps clear of where time.Since saturates and stops moving.
 	maxElapsed = 1 << 62
 )
 
-// prepare sizes the run for sh, and reports whether such values can have one.
-func (r *run) prepare(sh *shape) bool {
-	r.precise, r.tailBits = sh.method == Precision, sh.tailBits
-	if !sh.consecutive {
-		r.los = make([]atomic.Uint64, chunk)
-	}
-	if sh.tailBits > 56 {
-		r.his = make([]atomic.Uint64, chunk)
-	}
-	// Method 3 takes its tail and its counter's start from one word.
-	return !r.precise || sh.tailBits+sliceBits-1 <= 64
+func newRun(sh *shape) *run {
+	r := &run{precise: sh.method == Precision}
+	r.values.noise = sh.newNoise()
+	r.cursor.Store(closed)
+	return r
 }
 
-// take claims the next value.
-func (r *run) take() (Stamp, bool) {
-	id := r.id.Load()
-	if id == 0 {
-		return Stamp{}, false
-	}
-	age := int64(time.Since(origin)) - r.from.Load()
-	if uint64(age) >= uint64(r.span.Load()) {
-		return Stamp{}, false
-	}
-	if r.precise {
-		return r.takePrecise(id, time.Duration(r.into.Load()+age))
-	}
-	// A cursor of another run leaves high bits set here, so it fails the test.
-	i := r.cursor.Add(1) - 1 - id<<idShift
-	if i >= r.size.Load() {
-		return Stamp{}, false
-	}
-	stamp := r.value(i)
-	return stamp, r.id.Load() == id
+// covers reports whether the run is open at now, a time since origin.
+func (r *run) covers(now time.Duration) bool {
+	return uint64(int64(now)-r.from.Load()) < uint64(r.span.Load())
 }
 
-func (r *run) value(i uint64) Stamp {
-	hi, lo := r.hi.Load(), r.lo.Load()+i
-	if i < uint64(len(r.los)) {
-		lo = r.los[i].Load()
-	}
-	if i < uint64(len(r.his)) {
-		hi = r.his[i].Load()
-	}
-	return Stamp{Tick: r.tick.Load(), Hi: hi, Lo: lo, Node: int(r.node.Load())}
+// serves reports whether a call at now would find a value. It needs the lock.
+func (r *run) serves(now time.Duration) bool {
+	cursor := r.cursor.Load()
+	return r.covers(now) && cursor&claimsMask < r.size
 }
 
-// takePrecise is take for method 3, whose values depend on the clock. The swap
-// comes last, and fails if the run was closed meanwhile.
-func (r *run) takePrecise(id uint64, into time.Duration) (Stamp, bool) {
-	for {
-		cursor := r.cursor.Load()
-		i := cursor & (1<<indexBits - 1)
-		if cursor>>idShift != id || i >= r.size.Load() {
-			return Stamp{}, false
-		}
-		random := r.los[i].Load()
-		position := catchUp(cursor>>indexBits&positionMask, into, random)
-		if position >= 1<<(fractionBits+sliceBits) {
-			return Stamp{}, false
-		}
-		tail := r.tailBits & 63
-		stamp := Stamp{
-			Tick: r.tick.Load(),
-			Hi:   position >> (-tail & 63),
-			Lo:   position<<tail | random>>(-tail&63),
-			Node: int(r.node.Load()),
-		}
-		if r.cursor.CompareAndSwap(cursor, id<<idShift|(position+1)<<indexBits|(i+1)) {
-			return stamp, true
+// takePrecise claims a value under method 3, where it depends on the clock.
+func (r *run) takePrecise(sh *shape, now time.Duration) (stamp Stamp, ok bool) {
+	cursor := r.cursor.Add(1)
+	if cursor&closed != 0 {
+		return Stamp{}, false
+	}
+	if i := (cursor - 1) & claimsMask; i < r.size {
+		random := loadNoise(r.values.noise, int(i+1)*r.values.width)
+		for ; !ok && cursor&closed == 0; cursor = r.cursor.Load() {
+			position := catchUp(cursor>>positionShift, now-r.start, random.shiftRight(sh.tailBits).lo)
+			if position >= positions {
+				break
+			}
+			value := uint128{lo: position}.shiftLeft(sh.tailBits).add(random.and(sh.tailMask))
+			stamp = Stamp{Tick: r.values.tick, Hi: value.hi, Lo: value.lo, Node: r.values.node}
+			ok = r.cursor.CompareAndSwap(cursor, (position+1)<<positionShift|cursor&claimsMask)
 		}
 	}
+	r.left.Add(1)
+	return stamp, ok
 }
 
 // openRun prepares the values that follow the one just issued. The wall clock
@@ -139,64 +98,51 @@ func (s *Sequencer) openRun(now reading, before, after time.Duration) {
 	if s.counter.room == 0 || until <= after || after.Abs() > maxElapsed {
 		return
 	}
-
-	r := &s.run
-	s.runID = s.runID%idMask + 1
-	cursor := s.runID << idShift
-	size := min(minRun<<min(s.calls-busyCalls, 4), int(min(s.counter.room, chunk)))
-	ahead := s.counter // closeRun moves the real one, by what was claimed
-	switch {
-	case s.shape.consecutive:
-		var first uint128
-		first, size = ahead.reserve(&s.shape, maxReserve)
-		r.hi.Store(first.hi)
-		r.lo.Store(first.lo)
-	case r.precise:
-		noise, _ := s.draw(size*8, false) // the default entropy never fails
-		for i := range size {
-			r.los[i].Store(loadNoise(noise, (i+1)*8).lo)
-		}
-		cursor |= s.counter.position() << indexBits
-		r.into.Store(int64(s.fraction(now)))
-	default:
-		noise, _ := s.draw(size*s.shape.valueBytes, false)
-		ahead.write(&s.shape, s.scratch[:size], noise, 0, 0)
-		size = r.store(s.scratch[:size])
+	r := s.run.Load()
+	if r.left.Load() != r.claims {
+		// A caller was suspended inside the last run. Leave that one to it.
+		r = newRun(&s.shape)
+		s.run.Store(r)
 	}
+
+	size := maxReserve
+	if !s.shape.consecutive {
+		size = min(minRun<<min(s.calls-busyCalls, 8), maxBatch)
+	}
+	size = s.counter.fit(&s.shape, size)
+	var cursor uint64
+	width := s.shape.valueBytes
+	if r.precise {
+		// Any value may start a fraction, so each brings a seed.
+		width += s.shape.seedBytes
+		cursor = s.counter.position() << positionShift
+		if r.start = after - now.into; now.tick != s.state.last {
+			r.start = after + keyLife // the clock is in another tick and gives no fraction
+		}
+	}
+	_ = s.entropy.read(r.values.noise[noisePad:][:size*width]) // only a custom source fails
+	s.counter.describe(&r.values, &s.shape, size, r.values.noise)
+	r.values.width = max(r.values.width, width)
+	r.values.tick, r.values.node, r.size = s.state.last, s.state.window.node, uint64(size)
+
+	r.left.Store(0)
+	r.cursor.Store(cursor)
 	r.from.Store(int64(after))
 	r.span.Store(int64(until - after))
-	r.size.Store(uint64(size))
-	r.tick.Store(s.state.last)
-	r.node.Store(int64(s.state.window.node))
-	r.cursor.Store(cursor)
-	r.id.Store(s.runID)
-}
-
-// store copies values into the run, and returns how many it could hold.
-func (r *run) store(values []Stamp) int {
-	r.hi.Store(values[0].Hi)
-	for i := range values {
-		if r.his != nil {
-			r.his[i].Store(values[i].Hi)
-		} else if values[i].Hi != values[0].Hi {
-			return i
-		}
-		r.los[i].Store(values[i].Lo)
-	}
-	return len(values)
 }
 
 // closeRun stops the lock-free path and moves the counter past all it gave out.
 func (s *Sequencer) closeRun() {
-	r := &s.run
-	if r.id.Load() == 0 {
+	r := s.run.Load()
+	if r.span.Load() == 0 {
 		return
 	}
-	r.id.Store(0)
-	cursor := r.cursor.Swap(0)
+	r.span.Store(0)
+	cursor := r.cursor.Swap(closed)
+	r.claims = cursor & claimsMask
 	if r.precise {
-		s.counter.setPosition(&s.shape, cursor>>indexBits&positionMask)
-	} else if taken := min(cursor&(1<<idShift-1), r.size.Load()); taken > 0 {
-		s.counter.advance(&s.shape, r.value(taken-1), taken)
+		s.counter.setPosition(&s.shape, cursor>>positionShift)
+	} else if n := int(min(r.claims, r.size)); n > 0 {
+		s.counter.advance(&s.shape, r.values.at(n-1), n)
 	}
 }

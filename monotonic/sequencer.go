@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,7 +19,7 @@ type Stamp struct {
 // A Sequencer issues the stamps of one generator and keeps the package's
 // promise for them. It is safe for concurrent use.
 type Sequencer struct {
-	run run
+	run atomic.Pointer[run] // never nil; replaced only under mu
 
 	name     string
 	nodes    int
@@ -30,15 +31,15 @@ type Sequencer struct {
 	lease    Lease
 	observer func(Event)
 
+	_       [64]byte // keeps writes off the cache line that Next reads
 	mu      sync.Mutex
 	closed  bool
 	state   state
 	counter counter
 	entropy entropy
 	calls   int // calls of Next that took the lock in this key's life
-	runID   uint64
 	noise   []byte
-	scratch []Stamp
+	batch   series
 }
 
 // NewSequencer returns a sequencer for f. opts may be nil. A format with nodes
@@ -74,14 +75,9 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 		s.clock = SystemClock()
 	}
 	_, s.system = s.clock.(systemClock)
-	s.noise = make([]byte, noisePad+s.shape.seedBytes+chunk*s.shape.valueBytes)
-	if s.system && (o.Entropy == nil || s.shape.consecutive) {
-		s.lockFree = s.run.prepare(&s.shape)
-		if !s.shape.consecutive {
-			s.scratch = make([]Stamp, chunk)
-			s.noise = make([]byte, max(len(s.noise), noisePad+chunk*8))
-		}
-	}
+	s.lockFree = s.system && (o.Entropy == nil || s.shape.consecutive)
+	s.noise = s.shape.newNoise()
+	s.run.Store(newRun(&s.shape))
 	if f.Nodes == 0 {
 		return s, nil
 	}
@@ -90,8 +86,8 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.state.last, s.state.clock, s.state.highest, s.state.barred = born, born, born, true
-	s.state.window.node = f.Node
+	s.state.clock, s.state.highest, s.state.window.node = born, born, f.Node
+	s.state.bar(born)
 	if s.lease != nil {
 		if err := s.acquire(cmp.Or(f.Layout, f.Name)); err != nil {
 			return nil, err
@@ -102,42 +98,68 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 
 // Next returns the next stamp.
 func (s *Sequencer) Next() (Stamp, error) {
-	if stamp, ok := s.run.take(); ok {
-		return stamp, nil
+	for {
+		if r := s.run.Load(); r.span.Load() != 0 {
+			// This is written out here because a call would cost a twentieth of the whole.
+			switch now := time.Since(origin); {
+			case !r.covers(now):
+			case r.precise:
+				if stamp, ok := r.takePrecise(&s.shape, now); ok {
+					return stamp, nil
+				}
+			default:
+				i := r.cursor.Add(1) - 1
+				if i&closed != 0 {
+					break
+				}
+				if v := &r.values; i < r.size {
+					value := uint128{v.first.hi, v.first.lo + i}
+					if v.width > 0 {
+						value = v.at(int(i))
+					}
+					stamp := Stamp{Tick: v.tick, Hi: value.hi, Lo: value.lo, Node: v.node}
+					r.left.Add(1)
+					return stamp, nil
+				}
+				r.left.Add(1)
+			}
+		}
+		req := request{limit: 1, single: true}
+		if err := s.issue(&req, &sink{}); req.n > 0 || err != nil {
+			return req.first, err
+		}
 	}
-	var one [1]Stamp
-	_, err := s.issue(one[:], 1, true)
-	return one[0], err
 }
 
 // Fill writes the next stamps to dst, faster than calls of Next would. n is
 // len(dst) unless there is an error. Other callers' stamps may fall between them.
 func (s *Sequencer) Fill(dst []Stamp) (n int, err error) {
-	for n < len(dst) {
-		got, err := s.issue(dst[n:], len(dst)-n, false)
-		if err != nil {
-			return n, err
-		}
-		if s.shape.consecutive {
-			for i := 1; i < got; i++ {
-				dst[n+i] = dst[n]
-				dst[n+i].Lo += uint64(i)
-			}
-		}
-		n += got
+	for n < len(dst) && err == nil {
+		req := request{limit: len(dst) - n}
+		err = s.issue(&req, &sink{stamps: dst[n:]})
+		n += req.n
 	}
-	return n, nil
+	return n, err
 }
 
-// Reserve takes from 1 to limit stamps that differ only in Lo, which rises by
-// one from first's. It takes more than one only where all of Format.Bits count.
-func (s *Sequencer) Reserve(limit int) (first Stamp, n int, err error) {
+// Reserve is the fastest way to fill a batch. It takes from 1 to limit stamps of
+// one tick, whose counters rise by one from first's, and leaves the counting to
+// the caller. Where the counter is all of Format.Bits, they differ only in Lo.
+// Where random bits follow it, Reserve writes each stamp's to tails, in whole
+// big-endian bytes, for as many stamps as there is room. Under the method Random,
+// or with no room, it takes only first.
+func (s *Sequencer) Reserve(limit int, tails []byte) (first Stamp, n int, err error) {
 	if limit < 1 {
 		return Stamp{}, 0, fmt.Errorf("%s: cannot reserve %d stamps", s.name, limit)
 	}
-	var one [1]Stamp
-	n, err = s.issue(one[:], limit, false)
-	return one[0], n, err
+	req, dst := request{limit: limit}, sink{}
+	if width := s.shape.valueBytes; s.shape.method == Random || len(tails) < width {
+		req.limit = 1
+	} else if width > 0 {
+		req.limit, dst.tails = min(limit, len(tails)/width), tails
+	}
+	err = s.issue(&req, &dst)
+	return req.first, req.n, err
 }
 
 // Close makes all later calls fail with [ErrClosed], and then releases the
@@ -155,133 +177,4 @@ func (s *Sequencer) Close() error {
 		return fmt.Errorf("%s: release the lease: %w", s.name, err)
 	}
 	return nil
-}
-
-// An attempt is an outcome with what acting on it needs outside the lock.
-type attempt struct {
-	outcome
-	at    time.Time
-	claim uint64
-	node  int
-}
-
-// issue takes from 1 to limit stamps, waiting as the rules allow. Of consecutive
-// stamps it writes only the first. single marks a call of Next.
-func (s *Sequencer) issue(dst []Stamp, limit int, single bool) (int, error) {
-	var c call
-	for {
-		var a attempt
-		n, err := s.try(dst, limit, single, &c, &a)
-		if err != nil {
-			return 0, fmt.Errorf("%s: %w", s.name, err)
-		}
-		s.notify(&a)
-		switch {
-		case n > 0:
-			return n, nil
-		case a.action == sleep:
-			s.clock.Sleep(a.wait)
-		case (a.action == needWindow || a.action == tooFarBack) && s.lease != nil && s.askLease(&a, &c):
-		default:
-			return 0, s.refusal(&a, c.leaseErr)
-		}
-	}
-}
-
-// try makes one attempt. It reads the clock under the lock, so that readings
-// reach the state in order and contention never looks like a rollback.
-func (s *Sequencer) try(dst []Stamp, limit int, single bool, c *call, a *attempt) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return 0, ErrClosed
-	}
-	if single {
-		// The caller ahead in the queue may have opened a new run.
-		if stamp, ok := s.run.take(); ok {
-			dst[0] = stamp
-			return 1, nil
-		}
-	}
-	s.closeRun()
-
-	busy := single && s.lockFree && s.calls >= busyCalls-1
-	var before, after time.Duration
-	if busy || !s.system {
-		before = time.Since(origin)
-	}
-	a.at, after = s.clock.Now(), before
-	if s.system {
-		after = a.at.Sub(origin)
-	}
-	if s.entropy.expire(after) {
-		s.calls, busy = 0, false
-	}
-	var now reading
-	now.tick, now.into = s.rules.scale.Locate(a.at)
-
-	// Work on a copy, so that a failure of the entropy source changes nothing.
-	next := s.state
-	a.outcome = next.step(&s.rules, now, s.counter.room == 0, c)
-	a.claim, a.node = next.window.claim, next.window.node
-	if a.action != countOn && a.action != openTick {
-		s.state = next
-		return 0, nil
-	}
-	n, err := s.take(dst, limit, !single, now, &next, &a.outcome)
-	if err != nil {
-		return 0, err
-	}
-	if single {
-		s.calls = min(s.calls+1, chunk)
-	}
-	if busy {
-		s.openRun(now, before, after)
-	}
-	return n, nil
-}
-
-// take draws the random bits for a decision to issue, commits it and writes the
-// stamps.
-func (s *Sequencer) take(dst []Stamp, limit int, bulk bool, now reading, next *state, out *outcome) (int, error) {
-	sh := &s.shape
-	seedBytes, n := 0, min(limit, len(dst), chunk)
-	if out.action == openTick || sh.method == Precision {
-		seedBytes = sh.seedBytes
-	}
-	noise, err := s.draw(seedBytes+n*sh.valueBytes, bulk)
-	if err != nil {
-		return 0, err
-	}
-	s.state = *next
-	seed := loadNoise(noise, seedBytes)
-	if out.action == openTick {
-		s.counter.begin(sh, seed, out.afterFull)
-	}
-	if sh.method == Precision {
-		s.counter.setPosition(sh, catchUp(s.counter.position(), s.fraction(now), seed.lo))
-	}
-
-	if sh.consecutive {
-		first, n := s.counter.reserve(sh, limit)
-		dst[0] = Stamp{Tick: next.last, Hi: first.hi, Lo: first.lo, Node: next.window.node}
-		return n, nil
-	}
-	n = int(min(uint64(n), s.counter.room))
-	s.counter.write(sh, dst[:n], noise[seedBytes:], next.last, next.window.node)
-	return n, nil
-}
-
-// fraction returns how far the clock is into the tick in use, if it is in it.
-func (s *Sequencer) fraction(now reading) time.Duration {
-	if now.tick != s.state.last {
-		return noFraction
-	}
-	return now.into
-}
-
-// draw returns n random bytes, after noisePad others.
-func (s *Sequencer) draw(n int, bulk bool) ([]byte, error) {
-	noise := s.noise[:noisePad+n]
-	return noise, s.entropy.read(noise[noisePad:], bulk)
 }

@@ -1,6 +1,7 @@
 package monotonic_test
 
 import (
+	"bytes"
 	"testing"
 	"time"
 
@@ -107,16 +108,23 @@ func TestFillAndReserve(t *testing.T) {
 		assert.Equal(t, monotonic.Stamp{Tick: start + int64(i/4), Lo: uint64(i % 4)}, s)
 	}
 
-	first, n, err := r.Reserve(100)
+	first, n, err := r.Reserve(100, nil)
 	require.NoError(t, err)
 	assert.Equal(t, monotonic.Stamp{Tick: start + 1, Lo: 1}, first)
 	assert.Equal(t, 3, n)
-	_, _, err = r.Reserve(0)
+	_, _, err = r.Reserve(0, nil)
 	require.Error(t, err)
 
-	_, n, err = newRig(t, wide(), monotonic.Options{}).Reserve(100)
+	_, n, err = newRig(t, wide(), monotonic.Options{}).Reserve(100, nil)
 	require.NoError(t, err)
-	assert.Equal(t, 1, n, "random bits are not consecutive")
+	assert.Equal(t, 1, n, "there is no room for more random bits")
+
+	tails := make([]byte, 20)
+	first, n, err = newRig(t, wide(), monotonic.Options{Entropy: idtest.Constant(1)}).Reserve(100, tails)
+	require.NoError(t, err)
+	assert.Equal(t, 3, n)
+	assert.Equal(t, uint64(0x0101_0101_0101_0101), first.Lo)
+	assert.Equal(t, append(bytes.Repeat([]byte{1}, 18), 0, 0), tails)
 }
 
 func TestCarriedCounterWrapsButNeverRepeats(t *testing.T) {

@@ -26,7 +26,7 @@ func (s *Sequencer) Status() Status {
 	if s.lease != nil {
 		granted, leaseErr = s.lease.Window(Need{})
 	}
-	trial, at, closed := s.snapshot()
+	trial, at, isClosed := s.snapshot()
 	var now reading
 	now.tick, now.into = s.rules.scale.Locate(at)
 	status := Status{
@@ -39,17 +39,18 @@ func (s *Sequencer) Status() Status {
 	}
 	status.Node = trial.window.node
 
-	a := attempt{outcome: trial.step(&s.rules, now, false, &call{}), at: at}
+	a := attempt{at: at}
+	trial.step(&s.rules, now, false, &call{}, &a.outcome)
 	switch {
-	case closed:
+	case isClosed:
 		status.Err = fmt.Errorf("%s: %w", s.name, ErrClosed)
-	case a.action != countOn && a.action != openTick && a.action != sleep:
+	case !a.issues() && a.action != sleep:
 		status.Err = s.refusal(&a, leaseErr)
 	}
 	return status
 }
 
-func (s *Sequencer) snapshot() (_ state, at time.Time, closed bool) {
+func (s *Sequencer) snapshot() (_ state, at time.Time, isClosed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.state, s.clock.Now(), s.closed

@@ -36,8 +36,7 @@ func (s *state) enter(r *rules, w Window) {
 	after, _ := r.scale.Locate(w.After)
 	final, _ := r.scale.Locate(w.Until)
 	s.window = window{claim: w.Claim, node: w.Node, first: after + 1, final: final}
-	s.last = max(s.last, after)
-	s.barred, s.blocked = true, false
+	s.bar(after)
 }
 
 // acquire takes the lease's first window.

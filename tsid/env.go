@@ -17,8 +17,8 @@ import (
 //
 // With no node set it picks one at random, which is safe only for a single
 // generator. Of 1,024 nodes, two of 5 generators share one about 1 time in 100, and
-// two of 38 half the time. Two that share a node, and each make k of a tick's 4,096
-// IDs, repeat one in about (2k-1)/4096 of those ticks.
+// two of 38 half the time. Two that share a node, and each make k IDs in the
+// same tick, repeat one in about (2k-1)/3600 of those ticks.
 func NewFromEnv(layout Layout, opts *Options) (*Generator, error) {
 	count, countVar, err := lookUp("NODE_COUNT")
 	if err != nil {

@@ -35,16 +35,17 @@ func TestSequenceStartsAtRandomAndAtZeroAfterAFullTick(t *testing.T) {
 	layout, clock := tsid.DefaultLayout(), monotonic.NewManualClock(idtest.Start())
 	g, err := tsid.NewGenerator(layout, 7, &tsid.Options{Clock: clock, Entropy: idtest.Constant(0xfe)})
 	require.NoError(t, err)
-	ids := make([]tsid.ID, 4096-0xefe+1)
+	const first = 0xefe - 0xefe/8 // the top eighth is left free
+	ids := make([]tsid.ID, 4096-first+1)
 	_, err = g.Fill(ids)
 	require.NoError(t, err)
-	assert.Equal(t, 0xefe, layout.Sequence(ids[0]))
+	assert.Equal(t, first, layout.Sequence(ids[0]))
 	assert.Equal(t, 0, layout.Sequence(ids[len(ids)-1]))
 
 	clock.Advance(time.Millisecond)
 	id, err := g.Next()
 	require.NoError(t, err)
-	assert.Equal(t, 0xefe, layout.Sequence(id))
+	assert.Equal(t, first, layout.Sequence(id))
 	assert.Equal(t, 7, layout.Node(id))
 }
 

@@ -5,9 +5,10 @@
 //
 // The tick is a millisecond. By default the epoch is 2020-01-01 and n is 10, and
 // IDs fit a BIGINT until 2089-09-06. The sequence starts each tick at a random
-// value, or at 0 after a full tick, and a full one waits for the next tick. A clock
-// that goes back is waited for if it will catch up within 10 ms, and is otherwise
-// ridden out, up to 10 s. Package [monotonic] states the promise of order.
+// value below its top eighth, or at 0 after a full tick, and a full one waits for
+// the next tick. A clock that goes back is waited for if it will catch up within
+// 10 ms, and is otherwise ridden out, up to 10 s. Package [monotonic] states the
+// promise of order.
 //
 // A TSID is only as unique as its node: no two generators may use one node at the
 // same time. Package worker leases nodes.

@@ -69,10 +69,10 @@ func (g *Generator) Next() (id ID, err error) {
 // n is len(dst) unless there is an error, and dst[:n] is valid either way.
 func (g *Generator) Fill(dst []ID) (n int, err error) {
 	if !g.consecutive {
-		return g.fillStamps(dst)
+		return nodeless.Fill(g.sequencer, dst, fromStamp)
 	}
 	for n < len(dst) {
-		first, got, err := g.sequencer.Reserve(len(dst) - n)
+		first, got, err := g.sequencer.Reserve(len(dst)-n, nil)
 		if err != nil {
 			return n, err
 		}
@@ -85,18 +85,9 @@ func (g *Generator) Fill(dst []ID) (n int, err error) {
 	return n, nil
 }
 
-func (g *Generator) fillStamps(dst []ID) (n int, err error) {
-	var stamps [128]monotonic.Stamp
-	for n < len(dst) && err == nil {
-		var got int
-		got, err = g.sequencer.Fill(stamps[:min(len(stamps), len(dst)-n)])
-		batch := dst[n : n+got]
-		for i, s := range stamps[:got] {
-			batch[i].pack(s.Tick, s.Hi, s.Lo)
-		}
-		n += got
-	}
-	return n, err
+func fromStamp(s monotonic.Stamp) (id ID) {
+	id.pack(s.Tick, s.Hi, s.Lo)
+	return id
 }
 
 // Status reports on the generator without making an ID.

@@ -1,6 +1,8 @@
 package uuidv7
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"time"
 
 	"github.com/idkit/idkit/internal/nodeless"
@@ -10,9 +12,15 @@ import (
 // Options configure a [Generator]. UUIDv7 takes every method and policy.
 type Options = monotonic.Options
 
+const (
+	counterBits = 26
+	tailSize    = (valueBits - counterBits) / 8
+	batchSize   = 512
+)
+
 var format = monotonic.Format{
 	Name: name, Epoch: scale.Epoch(), Tick: scale.Tick(), TickBits: scale.Bits(), Bits: valueBits,
-	CounterBits: 26,
+	CounterBits: counterBits,
 	Methods:     []monotonic.Method{monotonic.Random, monotonic.Precision, monotonic.None},
 	Overflow:    monotonic.OverflowBorrow,
 }
@@ -41,7 +49,8 @@ func NewAt(t time.Time) (id ID, err error) {
 
 // A Generator makes IDs in order. It is safe for concurrent use.
 type Generator struct {
-	sequencer *monotonic.Sequencer
+	sequencer  *monotonic.Sequencer
+	usualSplit bool // a counter of counterBits, then tailSize random bytes
 }
 
 // NewGenerator returns a generator. nil options mean the defaults.
@@ -50,7 +59,8 @@ func NewGenerator(opts *Options) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Generator{sequencer: sequencer}, nil
+	usual := opts == nil || opts.CounterBits == 0 && opts.Method != monotonic.Random && opts.Method != monotonic.None
+	return &Generator{sequencer: sequencer, usualSplit: usual}, nil
 }
 
 // Next returns an ID above all that g has returned. Two generators are not
@@ -66,17 +76,44 @@ func (g *Generator) Next() (id ID, err error) {
 // Fill writes the next IDs to dst in order, much faster than calls of Next would.
 // n is len(dst) unless there is an error, and dst[:n] is valid either way.
 func (g *Generator) Fill(dst []ID) (n int, err error) {
-	var stamps [128]monotonic.Stamp
-	for n < len(dst) && err == nil {
-		var got int
-		got, err = g.sequencer.Fill(stamps[:min(len(stamps), len(dst)-n)])
-		batch := dst[n : n+got]
-		for i, s := range stamps[:got] {
-			batch[i].pack(s.Tick, s.Hi, s.Lo)
+	if !g.usualSplit {
+		return nodeless.Fill(g.sequencer, dst, fromStamp)
+	}
+	var tails [batchSize*tailSize + 8]byte // the last is loaded as part of a whole word
+	for n < len(dst) {
+		first, got, err := g.sequencer.Reserve(len(dst)-n, tails[:batchSize*tailSize])
+		if err != nil {
+			return n, err
 		}
+		count(dst[n:n+got], first, tails[:])
 		n += got
 	}
-	return n, err
+	return n, nil
+}
+
+// count writes IDs whose counters rise from first's, each with the next tail.
+func count(dst []ID, first monotonic.Stamp, tails []byte) {
+	const lowBits = 14 // the counter's, after the variant
+	counter := first.Hi<<16 | first.Lo>>48
+	for len(dst) > 0 {
+		// Until those bits carry, the first half of the ID stays the same.
+		var id ID
+		id.pack(first.Tick, counter>>16, counter<<48)
+		head, low := binary.NativeEndian.Uint64(id[:8]), binary.BigEndian.Uint16(id[8:])
+		n := min(len(dst), 1<<lowBits-int(counter%(1<<lowBits)))
+		for i := range dst[:n] {
+			tail := binary.LittleEndian.Uint64(tails[i*tailSize : i*tailSize+8])
+			binary.NativeEndian.PutUint64(dst[i][:8], head)
+			binary.LittleEndian.PutUint64(dst[i][8:], tail<<16|uint64(bits.ReverseBytes16(low)))
+			low++
+		}
+		dst, tails, counter = dst[n:], tails[n*tailSize:], counter+uint64(n)
+	}
+}
+
+func fromStamp(s monotonic.Stamp) (id ID) {
+	id.pack(s.Tick, s.Hi, s.Lo)
+	return id
 }
 
 // Status reports on the generator without making an ID.

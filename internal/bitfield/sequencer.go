@@ -25,7 +25,7 @@ func (l *Layout) NewSequencer(f monotonic.Format, opts *monotonic.Options) (*mon
 func Fill[T ~uint64](s *monotonic.Sequencer, p Packer, dst []T) (n int, err error) {
 	step := T(1) << p.sequenceShift
 	for n < len(dst) {
-		first, got, err := s.Reserve(len(dst) - n)
+		first, got, err := s.Reserve(len(dst)-n, nil)
 		if err != nil {
 			return n, err
 		}

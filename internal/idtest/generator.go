@@ -2,6 +2,7 @@ package idtest
 
 import (
 	"errors"
+	"math/rand/v2"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -53,6 +54,7 @@ func Promise[T ID[T]](t *testing.T, f Format[T]) {
 	t.Run("rewind at full rate", f.rewindAtFullRate)
 	t.Run("refusal changes nothing", f.refusalChangesNothing)
 	t.Run("ends of the range", f.endsOfTheRange)
+	t.Run("Fill agrees with Next", f.fillAgreesWithNext)
 	t.Run("close", f.closing)
 	t.Run("allocations", f.allocations)
 	if f.Node {
@@ -143,6 +145,34 @@ func (f Format[T]) endsOfTheRange(t *testing.T) {
 	clock.Advance(f.Tick)
 	_, err = g.Next()
 	require.ErrorIs(t, err, monotonic.ErrTimeRange, "after the end")
+}
+
+// Fill has loops of its own for speed. The batch is long enough to carry out of
+// any counter's low 14 bits.
+func (f Format[T]) fillAgreesWithNext(t *testing.T) {
+	for _, opts := range f.Variants {
+		opts.Entropy = rand.NewChaCha8([32]byte{})
+		if opts.Method == monotonic.Precision {
+			opts.Entropy = Constant(0xa5) // it draws a seed for each call, used or not
+		}
+		single, _ := f.manual(t, opts)
+		if opts.Method != monotonic.Precision {
+			opts.Entropy = rand.NewChaCha8([32]byte{})
+		}
+		batched, _ := f.manual(t, opts)
+		size := 20_000
+		if opts.CounterBits != 0 || f.Node {
+			size = 100 // a full tick wastes the rest of a batch's random bytes
+		}
+		batch := make([]T, size)
+		_, err := batched.Fill(batch)
+		require.NoError(t, err)
+		for i, id := range batch {
+			if want, _ := single.Next(); id != want {
+				t.Fatalf("ID %d with %+v is %v, want %v", i, opts, id, want)
+			}
+		}
+	}
 }
 
 func (f Format[T]) closing(t *testing.T) {

@@ -22,6 +22,21 @@ func Shared(f monotonic.Format) *monotonic.Sequencer {
 	return s
 }
 
+// Fill is the Fill of any method, for the settings that a format has no loop of
+// its own for.
+func Fill[T comparable](s *monotonic.Sequencer, dst []T, pack func(monotonic.Stamp) T) (n int, err error) {
+	var stamps [128]monotonic.Stamp
+	for n < len(dst) && err == nil {
+		var got int
+		got, err = s.Fill(stamps[:min(len(stamps), len(dst)-n)])
+		for i, stamp := range stamps[:got] {
+			dst[n+i] = pack(stamp)
+		}
+		n += got
+	}
+	return n, err
+}
+
 // At returns a stamp with t's tick and a random value of 64 to 128 bits.
 func At(name string, scale timescale.Scale, bits int, t time.Time) (monotonic.Stamp, error) {
 	tick, err := scale.At(t)

@@ -88,7 +88,7 @@ func (g *Generator) Next() (tick int64, tail uint64, err error) {
 // Fill writes the next IDs to dst.
 func Fill[T ~[12]byte](g *Generator, dst []T) (n int, err error) {
 	for n < len(dst) {
-		first, got, err := g.Sequencer.Reserve(len(dst) - n)
+		first, got, err := g.Sequencer.Reserve(len(dst)-n, nil)
 		if err != nil {
 			return n, err
 		}
