@@ -37,7 +37,7 @@ func NewLeased(layout Layout, lease monotonic.Lease, opts *Options) (*Generator,
 }
 
 func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Generator, error) {
-	format.Name, format.Start = name, monotonic.StartZero
+	format.Name, format.Layout, format.Start = name, layout.String(), monotonic.StartZero
 	sequencer, err := layout.bits.NewSequencer(format, opts)
 	if err != nil {
 		return nil, err

@@ -67,6 +67,7 @@ func SonyflakeV2() Layout { return sonyflakeV2 }
 
 // String returns the layout as the settings of a spec, such as
 // "epoch=2025-01-01T00:00:00Z,tick=10ms,layout=time39+sequence8+machine16".
+// Leases store it, so it never changes.
 func (l Layout) String() string { return l.bits.String() }
 
 // Fields returns the fields from the highest bits down.

@@ -38,7 +38,7 @@ func NewLeased(layout Layout, lease monotonic.Lease, opts *Options) (*Generator,
 }
 
 func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Generator, error) {
-	format.Name, format.Start = name, monotonic.StartRandom
+	format.Name, format.Layout, format.Start = name, layout.String(), monotonic.StartRandom
 	sequencer, err := layout.bits.NewSequencer(format, opts)
 	if err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func NewLayout(epoch time.Time, nodeBits int) (Layout, error) {
 }
 
 // String returns the layout as the settings of a spec, such as
-// "epoch=2020-01-01T00:00:00Z,nodebits=10".
+// "epoch=2020-01-01T00:00:00Z,nodebits=10". Leases store it, so it never changes.
 func (l Layout) String() string {
 	return fmt.Sprintf("epoch=%s,nodebits=%d", l.Epoch().Format(time.RFC3339Nano), l.NodeBits())
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // NewSequencer returns the engine for l. f holds what the layout does not
-// decide: the name, the start, and the node or lease.
+// decide: the names, the start, and the node or lease.
 func (l *Layout) NewSequencer(f monotonic.Format, opts *monotonic.Options) (*monotonic.Sequencer, error) {
 	if l.count == 0 {
 		return nil, fmt.Errorf("%s: the layout is empty; use a preset or NewLayout", f.Name)
@@ -15,7 +15,6 @@ func (l *Layout) NewSequencer(f monotonic.Format, opts *monotonic.Options) (*mon
 	if opts != nil && opts.Spread && l.sequenceShift != 0 {
 		return nil, fmt.Errorf("%s: spread cannot even out id %% n, since the sequence is not the lowest field", f.Name)
 	}
-	f.Layout = l.String()
 	f.Epoch, f.Tick, f.TickBits = l.issued.Epoch(), l.issued.Tick(), l.issued.Bits()
 	f.Bits, f.Nodes = int(l.sequenceBits), 1<<l.NodeBits()
 	return monotonic.NewSequencer(f, opts)
