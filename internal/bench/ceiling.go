@@ -13,6 +13,7 @@ import (
 
 // A Throughput describes a run at full speed.
 type Throughput struct {
+	Nodes      int
 	PerSecond  float64
 	Cores      float64 // the process's CPU time over the wall time; 0 if unknown
 	Duplicates int     // counted only by SeveralNodes
@@ -21,7 +22,7 @@ type Throughput struct {
 // Saturate makes n IDs with c as fast as it allows.
 func Saturate(c contest.Contender, n int) (result Throughput, err error) {
 	err = with(c, 1, func(loops []contest.Loop) (err error) {
-		result, err = throughput(n, func() error { return loops[0](n) })
+		result, err = throughput(1, n, func() error { return loops[0](n) })
 		return err
 	})
 	return result, err
@@ -34,7 +35,7 @@ func SeveralNodes(nodes, perNode int) (Throughput, error) {
 	for i := range ids {
 		ids[i] = 1 // take the page faults before the clock starts
 	}
-	result, err := throughput(len(ids), func() error {
+	result, err := throughput(nodes, len(ids), func() error {
 		errs := make([]error, nodes)
 		var group sync.WaitGroup
 		for node := range nodes {
@@ -63,10 +64,10 @@ func duplicates(ids []snowflake.ID) int {
 	return len(ids) - len(slices.Compact(ids))
 }
 
-func throughput(n int, run func() error) (Throughput, error) {
+func throughput(nodes, n int, run func() error) (Throughput, error) {
 	runtime.GC()
 	cpu, start := cpuTime(), time.Now()
 	err := run()
 	wall := max(time.Since(start), 1)
-	return Throughput{PerSecond: float64(n) / wall.Seconds(), Cores: float64(cpuTime()-cpu) / float64(wall)}, err
+	return Throughput{Nodes: nodes, PerSecond: float64(n) / wall.Seconds(), Cores: float64(cpuTime()-cpu) / float64(wall)}, err
 }

@@ -9,11 +9,13 @@ import (
 )
 
 const (
-	callInterval = 10 * time.Microsecond // 100,000 IDs a second
-	rewind       = time.Second
+	// PacedRate is how many calls Pace makes in a second.
+	PacedRate = 100_000
+
+	callInterval = time.Second / PacedRate
 )
 
-// A Latency describes the calls of a run at 100,000 IDs a second. Each figure
+// A Latency describes the calls of a run at PacedRate. Each figure
 // includes one clock read.
 type Latency struct {
 	P50, P99, P999 time.Duration
@@ -27,8 +29,8 @@ func Pace(c contest.Contender, n int) (Latency, error) { return pace(c, n, func(
 func PaceRewound(ours func(*monotonic.Options) contest.Contender, n int) (Latency, error) {
 	var clock offsetClock
 	return pace(ours(&monotonic.Options{Clock: &clock}), n, func(call int) {
-		if call%int(rewind/callInterval) == 0 {
-			clock.offset -= rewind
+		if call%PacedRate == 0 {
+			clock.offset -= time.Second
 		}
 	})
 }

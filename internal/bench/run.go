@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -18,16 +17,15 @@ const (
 
 // A Result is the outcome of one contest.
 type Result struct {
-	Format  string     `json:"format"`
-	Op      contest.Op `json:"operation"`
-	Timings []Timing   `json:"timings"` // in the order of the contenders
+	Format  string
+	Op      contest.Op
+	Timings []Timing // in the order of the contenders
 }
 
 // A Timing is one library's cost per ID.
 type Timing struct {
-	Library string  `json:"library"`
-	Ns      float64 `json:"ns"`
-	Allocs  float64 `json:"allocs"`
+	Library string
+	Ns      float64
 }
 
 // Ours returns idkit's timing.
@@ -59,18 +57,29 @@ func (rs Results) Find(format string, op contest.Op) (Result, bool) {
 	return rs[i], true
 }
 
+// Formats returns the formats that have a result for one of ops, in order.
+func (rs Results) Formats(ops ...contest.Op) []string {
+	var formats []string
+	for _, r := range rs {
+		if slices.Contains(ops, r.Op) && !slices.Contains(formats, r.Format) {
+			formats = append(formats, r.Format)
+		}
+	}
+	return formats
+}
+
 // A runner is one contender in a run.
 type runner struct {
 	contest.Contender
-	result     *Result
-	n          int // operations in a turn
-	ns, allocs []float64
+	result *Result
+	n      int       // operations in a turn
+	ns     []float64 // of each turn
 }
 
 // Run times the contests for about budget. In each round every contender gets
 // one short turn, so a change in the machine's speed touches all alike. A
-// timing is the mean of the middle half of its turns. progress gets the part
-// of the budget that is spent, between turns.
+// timing is the median of its turns. progress gets the part of the
+// budget that is spent, between turns.
 func Run(contests []contest.Contest, budget time.Duration, progress func(done float64)) (Results, error) {
 	results := make(Results, len(contests))
 	var runners []*runner
@@ -92,8 +101,7 @@ func Run(contests []contest.Contest, budget time.Duration, progress func(done fl
 		}
 	}
 	for _, r := range runners {
-		timing := Timing{r.Library, hundredths(middleMean(r.ns)), hundredths(middleMean(r.allocs))}
-		r.result.Timings = append(r.result.Timings, timing)
+		r.result.Timings = append(r.result.Timings, Timing{r.Library, median(r.ns)})
 	}
 	return results, nil
 }
@@ -111,8 +119,8 @@ func (r *runner) takeTurn(turn time.Duration) error {
 	if err != nil {
 		return err
 	}
-	r.ns, r.allocs = append(r.ns, sample.Ns), append(r.allocs, sample.Allocs)
-	r.resize(turn, middleMean(r.ns))
+	r.ns = append(r.ns, sample.Ns)
+	r.resize(turn, median(r.ns))
 	return nil
 }
 
@@ -125,4 +133,8 @@ func (r *runner) resize(turn time.Duration, ns float64) {
 	r.n = max(int(float64(turn)/max(ns, 0.25)), 1)
 }
 
-func hundredths(v float64) float64 { return math.Round(v*100) / 100 }
+// median sorts values and returns the middle one.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}

@@ -62,9 +62,21 @@ func All() []Contest {
 	return slices.Concat(floors(), uuidv7Contests(), ulidContests(), ksuidContests(), tsidContests(), snowflakeContests())
 }
 
+// Formats returns the names of the formats that have contests.
+func Formats() []string {
+	var formats []string
+	for _, c := range All() {
+		if c.Op == Next {
+			formats = append(formats, c.Format)
+		}
+	}
+	return formats
+}
+
 // entries collects the contests of one format.
 type entries struct {
 	format   string
+	settings string // the rest of the spec that gives NextAny the generator of Next
 	contests []Contest
 }
 

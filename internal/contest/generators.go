@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/ulid"
@@ -56,10 +57,16 @@ func fillOf[T any, G filler[T]](open maker[G]) Contender {
 	})(nil)
 }
 
+func anyLoop(g idkit.Generator[idkit.ID], n int) error {
+	return repeat(n, func(int) error { return use(g.Next()) })
+}
+
 // addGeneration adds the contests in which our Next or Fill meets the peers'
 // one way to make an ID. shared are the peers that goroutines may share.
 func (e *entries) addGeneration(next, fill Contender, peers, shared []Contender) {
 	e.add(Next, next, peers...)
+	open := func(*monotonic.Options) (idkit.Generator[idkit.ID], error) { return idkit.New(e.format + e.settings) }
+	e.add(NextAny, nextOf(open, anyLoop)(nil))
 	e.add(NextParallel, next, shared...)
 	e.add(NextNewTick, next, peers...)
 	e.add(NextQuiet, next, peers...)

@@ -19,6 +19,7 @@ const bwmarrin = "bwmarrin-snowflake"
 const (
 	usualNodeBits = 10
 	wideNodeBits  = 0
+	wideLayout    = "time41+sequence22"
 )
 
 func snowflakeMaker(nodeBits int) maker[*snowflake.Generator] {
@@ -26,7 +27,7 @@ func snowflakeMaker(nodeBits int) maker[*snowflake.Generator] {
 		layout := snowflake.Twitter()
 		if nodeBits == wideNodeBits {
 			var err error
-			if layout, err = snowflake.NewLayout(layout.Epoch(), time.Millisecond, "time41+sequence22"); err != nil {
+			if layout, err = snowflake.NewLayout(layout.Epoch(), time.Millisecond, wideLayout); err != nil {
 				return nil, err
 			}
 		}
@@ -58,7 +59,7 @@ func bwmarrinLoop(node *bwmarrinflake.Node, n int) error {
 }
 
 func snowflakeContests() []Contest {
-	e := entries{format: "snowflake"}
+	e := entries{format: "snowflake", settings: ":node=0,layout=" + wideLayout}
 	// Twitter's IDs have had 19 digits since 2018.
 	draw := func(r *rand.ChaCha8) uint64 { return 1e18 + r.Uint64()%2e18 }
 	ids, texts := sample(func(r *rand.ChaCha8) snowflake.ID { return snowflake.ID(draw(r)) })
@@ -109,7 +110,7 @@ func tsidLoop(g *tsid.Generator, n int) error {
 }
 
 func tsidContests() []Contest {
-	e := entries{format: "tsid"}
+	e := entries{format: "tsid", settings: ":node=0,nodebits=0"}
 	ids, texts := sample(func(r *rand.ChaCha8) tsid.ID { return tsid.ID(r.Uint64() >> 1) })
 	room := textRoom()
 

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/idkit/idkit/internal/bench"
+	"github.com/idkit/idkit/internal/contest"
+	"github.com/idkit/idkit/snowflake"
+)
+
+// A latency or a throughput is measured this many times, and the middle run stands.
+const repeats = 3
+
+type measurements struct {
+	machine     bench.Machine
+	speeds      bench.Results
+	latencies   []*series[bench.Latency]
+	throughputs []*series[bench.Throughput]
+}
+
+// A series is the repeated runs of one row of a table.
+type series[T any] struct {
+	labels []string
+	run    func() (T, error)
+	runs   []T
+}
+
+// middle returns the run with the median key.
+func (s *series[T]) middle(key func(T) float64) T {
+	slices.SortFunc(s.runs, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
+	return s.runs[len(s.runs)/2]
+}
+
+func runInTurn[T any](all []*series[T]) error {
+	for range repeats {
+		for _, s := range all {
+			result, err := s.run()
+			if err != nil {
+				return fmt.Errorf("%v: %w", s.labels, err)
+			}
+			s.runs = append(s.runs, result)
+		}
+	}
+	return nil
+}
+
+// measure spends two thirds of budget on the contests, and a 180th on each
+// other run: a second, by default.
+func measure(budget time.Duration, log io.Writer) (m measurements, err error) {
+	seconds := budget.Seconds() / 180
+	m.machine, m.latencies, m.throughputs = bench.ThisMachine(), latencySeries(seconds), throughputSeries(seconds)
+
+	fmt.Fprintf(log, "Measuring for about %v on %v\n", budget, m.machine)
+	if m.speeds, err = bench.Run(contest.All(), budget*2/3, func(float64) {}); err != nil {
+		return m, err
+	}
+	fmt.Fprintln(log, "Measuring latency")
+	if err := runInTurn(m.latencies); err != nil {
+		return m, err
+	}
+	fmt.Fprintln(log, "Measuring Snowflake's ceiling")
+	return m, runInTurn(m.throughputs)
+}
+
+func latencySeries(seconds float64) (all []*series[bench.Latency]) {
+	n := max(int(seconds*bench.PacedRate), 1)
+	add := func(run func() (bench.Latency, error), labels ...string) {
+		all = append(all, &series[bench.Latency]{labels: labels, run: run})
+	}
+	for _, s := range contest.Services() {
+		addSteady := func(c contest.Contender) {
+			add(func() (bench.Latency, error) { return bench.Pace(c, n) }, s.Format, c.Library, "steady")
+		}
+		addSteady(s.Ours(nil))
+		add(func() (bench.Latency, error) { return bench.PaceRewound(s.Ours, n) }, s.Format, contest.Ours, "rewound")
+		for _, peer := range s.Peers {
+			addSteady(peer)
+		}
+	}
+	return all
+}
+
+func throughputSeries(seconds float64) (all []*series[bench.Throughput]) {
+	n := max(int(seconds*snowflake.Twitter().Rate()), 1)
+	add := func(run func() (bench.Throughput, error), labels ...string) {
+		all = append(all, &series[bench.Throughput]{labels: labels, run: run})
+	}
+	for _, c := range contest.TwitterService().Contenders() {
+		add(func() (bench.Throughput, error) { return bench.Saturate(c, n) }, c.Library)
+	}
+	add(func() (bench.Throughput, error) { return bench.SeveralNodes(4, n) }, contest.Ours)
+	return all
+}

@@ -1,0 +1,84 @@
+package bench
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idkit/idkit/internal/contest"
+	"github.com/idkit/idkit/internal/terminal"
+)
+
+func comparison(t *testing.T) Comparison {
+	c, err := Compare(Machine{CPU: "Zed\x1b", Cores: 1, OS: "linux", Arch: "arm64", Go: "go1.26.0"}, Results{
+		{"ulid", contest.Next, []Timing{{contest.Ours, 40}, {"a", 100}, {"b", 90}}},
+		{"ulid", contest.Append, []Timing{{contest.Ours, 4.126}, {"a", 2}}},
+		{"ulid", contest.Parse, []Timing{{contest.Ours, 5}, {"a", 100}}},
+		{"tsid", contest.Next, []Timing{{contest.Ours, 11}}},
+		{"tsid", contest.Append, []Timing{{contest.Ours, 0.5}}},
+		{"tsid", contest.Parse, []Timing{{contest.Ours, 9.96}}},
+	})
+	require.NoError(t, err)
+	return c
+}
+
+func TestText(t *testing.T) {
+	assert.Equal(t, `Format  Bits  Text  Tick    Last date  Random  Order   Next  ratio  Append  ratio  Parse  ratio
+ulid     128    26   1ms  10889-08-02      80  strict    40   2.2x     4.1  0.48x    5.0    20x
+`, strings.Join(strings.SplitAfter(comparison(t).Text(terminal.Style{}, 0), "\n")[:2], ""))
+
+	text := comparison(t).Text(terminal.Style{}, 0)
+	assert.Regexp(t, `\ntsid .* 11 +- +0.50 +- +10 +-\n`, text)
+	assert.Contains(t, text, "Peers: b, a.\n")
+	assert.Contains(t, text, "1 core, linux/arm64, go1.26.0")
+	assert.NotContains(t, text, "\x1b")
+}
+
+func TestATerminalGetsBarsThatFit(t *testing.T) {
+	for columns, tables := range map[int]int{80: 2, 120: 1} {
+		text := comparison(t).Text(terminal.Style{}, columns)
+		assert.Equal(t, tables, strings.Count(text, "Format "))
+		assert.Contains(t, text, " ████████████████\n")
+		assert.Contains(t, text, " ████▍\n")
+		for line := range strings.SplitSeq(text, "\n") {
+			assert.LessOrEqual(t, terminal.Width(line), columns, line)
+		}
+	}
+}
+
+func TestMarkdown(t *testing.T) {
+	assert.Contains(t, comparison(t).Markdown(), `| --- | ---: | ---: | ---: | ---: | ---: | --- | ---: | ---: | ---: | ---: | ---: | ---: |
+| ulid | 128 | 26 | 1ms | 10889-08-02 | 80 | strict | 40 | 2.2x | 4.1 | 0.48x | 5.0 | 20x |
+`)
+}
+
+func TestJSON(t *testing.T) {
+	c := comparison(t)
+	c.Formats = c.Formats[:1]
+	got, err := json.Marshal(c)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{
+		"machine": {"cpu": "Zed\u001b", "avx2": false, "cores": 1, "os": "linux", "arch": "arm64", "go": "go1.26.0"},
+		"formats": [{
+			"format": "ulid", "bits": 128, "text_length": 26, "tick": "1ms", "last_date": "10889-08-02",
+			"random_bits": 80, "order": "strict",
+			"next": {"ns": 40, "peer": "b", "peer_ns": 90, "ratio": 2.25},
+			"append": {"ns": 4.13, "peer": "a", "peer_ns": 2, "ratio": 0.48},
+			"parse": {"ns": 5, "peer": "a", "peer_ns": 100, "ratio": 20}
+		}]
+	}`, string(got))
+}
+
+// JSON cannot hold the infinity that a coarse clock's zero would give.
+func TestATimeOfZeroHasNoRatio(t *testing.T) {
+	assert.Equal(t, Speed{}, Result{Timings: []Timing{{contest.Ours, 0}, {"a", 1}}}.Speed())
+}
+
+func TestEveryFormatHasTheComparedOperations(t *testing.T) {
+	contests, err := Select(nil)
+	require.NoError(t, err)
+	assert.Len(t, contests, len(comparedOps)*len(contest.Formats()))
+}
