@@ -63,7 +63,7 @@ func TestCheckNamesTheBrokenRule(t *testing.T) {
 		"keys and namespaces are apart":     changing(func(c *worker.Change) { c.Key = c.Key[:1] }),
 		"a hold is renewed and freed":       changing(func(c *worker.Change) { c.Hold = max(c.Hold, time.Second) }),
 		"a hold lapses and its entry stays": changing(func(c *worker.Change) { c.Hold *= 1000 }),
-		"generators get nodes of their own": changing(func(c *worker.Change) { c.Hold = 0 }),
+		"generators get nodes of their own": {snapshot: func(s *worker.Snapshot) { s.Entries = nil }},
 		"the clock is right":                {snapshot: func(s *worker.Snapshot) { s.Now = s.Now.Add(time.Hour) }},
 		"one racer wins each version": {write: func(ctx context.Context, s worker.Store, c worker.Change) error {
 			if err := s.Write(ctx, c); !errors.Is(err, worker.ErrConflict) {
