@@ -1,0 +1,5 @@
+//go:build race
+
+package timeless_test
+
+const raceEnabled = true
