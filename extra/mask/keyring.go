@@ -154,7 +154,7 @@ func (s subkeys) crypt(tag, in []byte) []byte {
 func decodeToken(token string) ([]byte, error) {
 	text, ok := strings.CutPrefix(token, version)
 	if !ok {
-		return nil, invalid.Text(name, token, fmt.Sprintf("a token begins with %q", version))
+		return nil, invalid.Text(name, redact(token), fmt.Sprintf("a token begins with %q", version))
 	}
 	size := tokenEncoding.DecodedLen(len(text))
 	if size <= tagSize || size > tagSize+maxIDSize || tokenEncoding.EncodedLen(size) != len(text) {

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -22,7 +24,7 @@ type source struct {
 }
 
 func file(path string) source {
-	return source{label: "key file " + quoteName(path), read: func() (string, error) {
+	return source{label: "key file " + strconv.Quote(redact(path)), read: func() (string, error) {
 		text, err := readFile(path)
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err // without the path, which may be a key
@@ -45,7 +47,7 @@ func readFile(path string) (string, error) {
 }
 
 func environment(variable string) source {
-	return source{label: "environment variable " + quoteName(variable), read: func() (string, error) {
+	return source{label: "environment variable " + strconv.Quote(redact(variable)), read: func() (string, error) {
 		text, ok := os.LookupEnv(variable)
 		if !ok {
 			return "", errors.New("not set")
@@ -54,11 +56,11 @@ func environment(variable string) source {
 	}}
 }
 
-// quoteName quotes a path or a variable's name without what could be a key, since
-// it is easy to pass the key itself by mistake.
-func quoteName(s string) string {
-	return fmt.Sprintf("%q", regexp.MustCompile(`[[:xdigit:]]{16,}`).ReplaceAllString(s, "..."))
-}
+// redact removes what could be a key from a text that an error will quote. It is easy
+// to pass the key itself where a path, a name or a token belongs.
+func redact(s string) string { return hexRun().ReplaceAllString(s, "...") }
+
+var hexRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[[:xdigit:]]{16,}`) })
 
 // keys returns one or more keys of size bytes.
 func (s source) keys(size int) ([][]byte, error) {

@@ -61,9 +61,11 @@ func TestErrorsNameTheFaultAndNotTheKey(t *testing.T) {
 	_, err := mask.KeyringFromFile(keyFile(t, strings.Repeat(otherKey+"\n", 1100)))
 	require.ErrorContains(t, err, "longer than 65536 bytes")
 
-	// The key itself, passed where its place belongs.
+	// The key itself, passed where something else belongs.
 	_, err = mask.KeyringFromEnv(otherKey)
 	require.EqualError(t, err, `mask: environment variable "...": not set`)
+	_, err = keyring(t, otherKey).Unmask("", otherKey)
+	require.EqualError(t, err, `mask: parse "...": a token begins with "m1"`)
 	_, err = mask.UUIDv47FromFile(otherKey[:32])
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	assert.NotContains(t, fmt.Sprintf("%v %#v", err, err), otherKey[:8])

@@ -18,27 +18,25 @@ import (
 
 // Given each byte value once, a fair generator picks every symbol equally often.
 func TestNoAlphabetSizeHasBias(t *testing.T) {
-	everyByte := make([]byte, 256)
-	for i := range everyByte {
-		everyByte[i] = byte(255 - i)
-	}
 	alphabet := "一"
 	for size := 2; size <= 256; size++ {
 		alphabet += string('一' + rune(size-1))
 		counts := map[string]int{}
-		for _, b := range everyByte {
+		var entropy idtest.Constant
+		g, err := nanoid.NewCustom(alphabet, 1, &nanoid.Options{Entropy: &entropy})
+		require.NoError(t, err)
+		for b := range 256 {
 			// A byte that is thrown away leaves the generator with no other to use.
-			g, err := nanoid.NewCustom(alphabet, 1, &nanoid.Options{Entropy: idtest.Constant(b)})
-			if err != nil {
-				require.NoError(t, err)
-			}
+			entropy = idtest.Constant(b)
 			if symbol, err := g.Next(); err == nil {
 				counts[symbol]++
 			}
 		}
 		require.Len(t, counts, size)
 		for symbol, count := range counts {
-			require.Equal(t, 256/size, count, "%s of %d symbols", symbol, size)
+			if count != 256/size {
+				t.Fatalf("%s of %d symbols came %d times", symbol, size, count)
+			}
 		}
 	}
 }

@@ -95,7 +95,6 @@ func TestAgreesWithGoogle(t *testing.T) {
 	for range 2000 {
 		var theirs google.UUID
 		_, _ = rand.Read(theirs[:])
-		theirs[0] &= 0x1f // their version 7 time overflows in the far future
 		ours := uuid.MustParse(theirs.String())
 		require.Equal(t, variants[theirs.Variant()], ours.Variant())
 		if theirs.Variant() != google.RFC4122 {

@@ -15,7 +15,7 @@ import (
 // drain uses up n of the shared generator's IDs without making them.
 func drain(t *testing.T, s *Shared, n int) {
 	for n > 0 {
-		_, got, err := s.current.Load().Sequencer.Reserve(n)
+		_, got, err := s.current.Load().Sequencer.Reserve(n, nil)
 		require.NoError(t, err)
 		n -= got
 	}
