@@ -14,7 +14,9 @@ var (
 	dateOrTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?Z?|\b(19|20)\d\d[01]\d[0-3]\d\b`)
 	// What a failed program or a missing value leaves where an ID belongs.
 	failure = regexp.MustCompile(`(?i)^(null|nil|<nil>|none|nan|n/a|undefined|\\N|#[a-z/0]+[!?]|#n/a|\[object \w+\])$|^(error|fatal|panic)[: ]`)
-	word    = regexp.MustCompile(`^\pL+(\d{1,3}(\pL{2,}|s)?)?$`)
+	// A column's name that leaves no doubt that the heading ends with it.
+	idColumn = regexp.MustCompile(`(?i)^\S*(id|key|uuidv\d)(\(\))?$`)
+	word     = regexp.MustCompile(`^\pL+(\d{1,3}(\pL{2,}|s)?)?$`)
 )
 
 // isWords reports whether line reads as a title or as the names of columns.

@@ -57,8 +57,10 @@ var forms = map[string]struct{ input, column string }{
 	"quotes":               {input: "\"@A\"\n'@B'\n"},
 	"spreadsheet text":     {input: "=\"@A\"\n\"=\"\"@B\"\"\"\n"},
 	"trailing commas":      {input: "\"@A\",\n@B,,\n"},
+	"colour codes":         {input: "\x1b[01;31m\x1b[K@A\x1b[m\n\x1b[32m@B\x1b[0m\n"},
+	"Markdown fence":       {input: "```json\n[\"@A\",\"@B\"]\n```\n"},
 	"header":               {input: "user_id\n@A\n@B\n"},
-	"title and header":     {input: "Export 2025-03-01T10:00:00Z, 3rd run\n\nparentOrderID\n@A\n@B\n"},
+	"title and header":     {input: "Export 2025-03-01T10:00:00Z, 3rd run\n\"\"\nparentOrderID\n@A\n@B\n"},
 	"joined files":         {input: "id\n@A\nid\n@B\n"},
 	"psql":                 {input: "   uuidv7   \n------------\n @A\n @B\n(2 rows)\n\n"},
 	"psql twice":           {input: " ?column? \n----\n @A\n(1 row)\n\n id \n----\n @B\n(1 row)\n"},
@@ -131,6 +133,9 @@ func TestWordsAreEntriesUnlessTheyHeadIDs(t *testing.T) {
 	assert.Equal(t, []string{"hello"}, readText("hello\n", "").texts)
 	assert.Equal(t, []string{idA, "id", idB}, readText("@A\nid\n@B\n", "").texts)
 	assert.Len(t, readText(strings.Repeat("word\n", maxHeading+1)+"@A\n", "").texts, maxHeading+2)
+	for _, header := range []string{"Orders\nuser_id\n", " value \n-------\n", "+---+\n| value |\n+---+\n"} {
+		assert.Equal(t, []string{"not set", idA}, readText(header+"not set\n@A\n", "").texts, "words below the header are a bad row")
+	}
 	dashes := strings.Repeat("-", 20)
 	assert.Equal(t, []string{dashes, dashes}, readText("id\n"+dashes+"\n"+dashes, "").texts)
 }

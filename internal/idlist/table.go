@@ -15,6 +15,7 @@ const maxHeading = 4
 // one column.
 type table struct {
 	heading   []heldLine // lines that are a heading if IDs follow
+	headed    bool       // the columns' names have been seen, so words are now bad rows
 	inBody    bool
 	header    string // the line of column names, which joined files repeat
 	separator byte
@@ -30,12 +31,22 @@ type heldLine struct {
 
 // line handles any line that is not a bare ID in a list's body.
 func (r *reader) line(raw []byte) error {
+	if bytes.IndexByte(raw, '\x1b') >= 0 {
+		raw = colour.ReplaceAll(raw, nil)
+	}
 	number, line := r.src.line, trim(raw)
 	switch {
 	case len(line) == 0 || special[line[0]] == 1 && len(bytes.Trim(line, ",;|│\t ")) == 0:
 		r.skip(number, Blank, raw)
+	case !r.inBody && !r.headed && string(line) == `""`: // a one-column CSV's empty row
+		r.skip(number, Blank, raw)
 	case isBorder(line) && (r.underlinesHeading(line) || !r.IsID(line)):
+		if n := len(r.heading); n > 0 && (r.heading[n-1].indented || r.heading[n-1].text[0] == '|') {
+			r.headed = true // by psql or mysql
+		}
 		r.skipHeading()
+		r.skip(number, Border, line)
+	case line[0] == '`' && fence.Match(line):
 		r.skip(number, Border, line)
 	case isRowCount(line):
 		r.skipHeading()
@@ -77,8 +88,9 @@ func (r *reader) firstLines(raw []byte) error {
 	cells, _ := r.split(raw, r.separator)
 	holdsID := r.IsID(line) || r.column < len(cells) && r.IsID(cells[r.column])
 	// psql centres a name, so one that happens to be an ID waits for its rule.
-	if (!holdsID || held.indented) && len(r.heading) < maxHeading && isWords(held.text) {
+	if (!holdsID || held.indented) && !r.headed && len(r.heading) < maxHeading && isWords(held.text) {
 		r.heading = append(r.heading, held)
+		r.headed = slices.ContainsFunc(cells, idColumn.Match)
 		return nil
 	}
 
@@ -90,7 +102,7 @@ func (r *reader) firstLines(raw []byte) error {
 	if holdsID && r.column < len(cells) {
 		first = string(cells[r.column])
 	}
-	if err := r.settleHeading(first, len(r.heading) < maxHeading || !isWords(held.text)); err != nil {
+	if err := r.settleHeading(first, r.headed || len(r.heading) < maxHeading || !isWords(held.text)); err != nil {
 		return err
 	}
 	r.inBody = true

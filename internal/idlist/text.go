@@ -65,6 +65,8 @@ func unquote(text []byte) []byte {
 var (
 	scientific = regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d{1,3}$`)
 	formatted  = regexp.MustCompile(`^(\d{1,3}([,.' \x{a0}\x{202f}]\d{3}){3,}([.,]0+)?|\d+\.0+)$`)
+	fence      = regexp.MustCompile("^```[a-z]*$")
+	colour     = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 	rowCount   = regexp.MustCompile(`^(\(\d+ rows?( affected)?\)|(\d+ rows? in set|Empty set)(, \d+ warnings?)?( \([\d.,]+ sec\))?)$`)
 
 	errRounded   = errors.New("a spreadsheet has rounded this number and its last digits are lost; export the column again as text")
