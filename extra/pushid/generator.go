@@ -67,17 +67,10 @@ func (g *Generator) Next() (id ID, err error) {
 // Fill writes the next IDs to dst in order, much faster than calls of Next would.
 // n is len(dst) unless there is an error, and dst[:n] is valid either way.
 func (g *Generator) Fill(dst []ID) (n int, err error) {
-	var stamps [128]monotonic.Stamp
-	for n < len(dst) && err == nil {
-		var got int
-		got, err = g.sequencer.Fill(stamps[:min(len(stamps), len(dst)-n)])
-		batch := dst[n : n+got]
-		for i, s := range stamps[:got] {
-			batch[i].pack(s.Tick, s.Hi, s.Lo)
-		}
-		n += got
-	}
-	return n, err
+	return nodeless.Fill(g.sequencer, dst, func(s monotonic.Stamp) (id ID) {
+		id.pack(s.Tick, s.Hi, s.Lo)
+		return id
+	})
 }
 
 // Status reports on the generator without making an ID.

@@ -14,11 +14,11 @@ type Options = monotonic.Options
 
 // New returns an ID with the given prefix and the UUID of [uuidv7.New]. It fails
 // only for an invalid prefix.
-func New(prefix string) (ID, error) {
-	if err := checkPrefix(prefix); err != nil {
-		return ID{}, err
+func New(prefix string) (id ID, err error) {
+	if err = checkPrefix(prefix); err == nil {
+		id.prefix, id.uuid = prefix, uuid.ID(uuidv7.New())
 	}
-	return ID{prefix, uuid.ID(uuidv7.New())}, nil
+	return id, err
 }
 
 // NewAt returns an ID with t's tick and random bits, for a backfill. It affects no

@@ -43,8 +43,8 @@ func Parse(s string) (id ID, err error) {
 		a, b, c := values.Quad(s[0:], 5), values.Quad(s[4:], 5), values.Quad(s[8:], 5)
 		d, e := values.Quad(s[12:], 5), values.Quad(s[16:], 5)
 		if a|b|c|d|e >= 0 && e&15 == 0 {
-			binary.BigEndian.PutUint32(id[:4], uint32(a<<12|b>>8))
-			binary.BigEndian.PutUint64(id[4:], uint64(b<<56|c<<36|d<<16|e>>4))
+			binary.BigEndian.PutUint64(id[:8], uint64(a<<44|b<<24|c<<4|d>>16))
+			binary.BigEndian.PutUint32(id[8:], uint32(d<<16|e>>4))
 			return id, nil
 		}
 	}

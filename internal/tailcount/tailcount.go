@@ -29,8 +29,9 @@ var scale = timescale.Must(time.Unix(0, 0), time.Second, 32)
 
 // Pack writes an ID. tail is the identity and the counter.
 func Pack(id *[12]byte, tick int64, tail uint64) {
-	binary.BigEndian.PutUint32(id[:4], uint32(tick))
-	binary.BigEndian.PutUint64(id[4:], tail)
+	// The compiler copies an ID as 8 and 4 bytes, and a copy that straddles two stores stalls.
+	binary.BigEndian.PutUint64(id[:8], uint64(tick)<<32|tail>>32)
+	binary.BigEndian.PutUint32(id[8:], uint32(tail))
 }
 
 // Time returns the second of an ID, in UTC.
