@@ -1,0 +1,5 @@
+// Package etcd keeps idkit's shared state in etcd, through the official client.
+// [NewNodeStore] leases Snowflake and TSID nodes.
+//
+// Restoring etcd from a snapshot loses acknowledged writes, and so can repeat IDs.
+package etcd

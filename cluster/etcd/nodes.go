@@ -1,0 +1,97 @@
+package etcd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/idkit/idkit/worker"
+)
+
+// NodeOptions configure [NewNodeStore]. nil means the defaults.
+type NodeOptions struct {
+	_ struct{}
+
+	// Prefix starts every key. The default is "/idkit/nodes".
+	Prefix string
+}
+
+// NewNodeStore returns a store for package worker. The caller closes the client
+// after the generators.
+//
+// An entry is the key PREFIX/v1/NAMESPACE/KEY/record, and it is held while the key
+// "held" beside it exists. etcd raises a short TTL to its minimum, and starts every
+// TTL again when its leader changes. It has no clock to check this host's against.
+func NewNodeStore(client *clientv3.Client, opts *NodeOptions) (worker.Store, error) {
+	if client == nil {
+		return nil, errors.New("etcd: the client is nil")
+	}
+	prefix := cmp.Or(cmp.Or(opts, &NodeOptions{}).Prefix, "/idkit/nodes")
+	return &nodeStore{client: client, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
+}
+
+type nodeStore struct {
+	client *clientv3.Client
+	prefix string
+}
+
+func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, error) {
+	namespace := s.prefix + q.Namespace + "/"
+	prefix := namespace
+	if q.Key != "" {
+		prefix += q.Key + "/"
+	}
+	// Without a leader, fail at once rather than at the deadline.
+	found, err := s.client.Get(clientv3.WithRequireLeader(ctx), prefix, clientv3.WithPrefix())
+	if err != nil {
+		return worker.Snapshot{}, fmt.Errorf("etcd: %w", err)
+	}
+	var snapshot worker.Snapshot
+	var held string // keys come in order, so a hold comes just before its record
+	for _, kv := range found.Kvs {
+		switch key, kind, _ := strings.Cut(strings.TrimPrefix(string(kv.Key), namespace), "/"); kind {
+		case "held":
+			held = key
+		case "record":
+			snapshot.Entries = append(snapshot.Entries, worker.Entry{
+				Key: key, Version: uint64(kv.Version), Data: string(kv.Value), Held: held == key,
+			})
+		}
+	}
+	return snapshot, nil
+}
+
+// Write takes a new etcd lease for each hold and lets the old one expire empty. A
+// keepalive would say nothing of the key, and succeeds even when it is gone.
+func (s *nodeStore) Write(ctx context.Context, c worker.Change) error {
+	if c.Version > math.MaxInt64 {
+		return worker.ErrConflict
+	}
+	ctx = clientv3.WithRequireLeader(ctx)
+	base := s.prefix + c.Namespace + "/" + c.Key + "/"
+	hold := clientv3.OpDelete(base + "held")
+	if c.Hold > 0 {
+		lease, err := s.client.Grant(ctx, int64((c.Hold+time.Second-1)/time.Second))
+		if err != nil {
+			return fmt.Errorf("etcd: %w", err)
+		}
+		hold = clientv3.OpPut(base+"held", "", clientv3.WithLease(lease.ID))
+	}
+	result, err := s.client.Txn(ctx).
+		If(clientv3.Compare(clientv3.Version(base+"record"), "=", int64(c.Version))).
+		Then(clientv3.OpPut(base+"record", c.Data), hold).
+		Commit()
+	switch {
+	case err != nil:
+		return fmt.Errorf("etcd: %w", err)
+	case !result.Succeeded:
+		return worker.ErrConflict
+	}
+	return nil
+}

@@ -1,0 +1,6 @@
+// Package zookeeper keeps idkit's shared state in ZooKeeper, through
+// github.com/go-zookeeper/zk. [NewNodeStore] leases Snowflake and TSID nodes.
+//
+// Restoring ZooKeeper from a snapshot loses acknowledged writes, and so can repeat
+// IDs.
+package zookeeper
