@@ -1,0 +1,150 @@
+// Command idkit-nodes shows and repairs the nodes in a store of package worker.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/cluster/internal/storeurl"
+	"github.com/idkit/idkit/internal/terminal"
+	"github.com/idkit/idkit/worker"
+)
+
+const usage = `Usage:
+  idkit-nodes [flags] list                 show each node's holder and mark
+  idkit-nodes [flags] repair NODE          bring a mark in the future back to the present
+  idkit-nodes [flags] set-aside SPEC JOB   take an unused node out of use for good, and print it
+
+Flags:
+  --store STORE      the default is $IDKIT_STORE, which keeps a password off the command line
+  --namespace NAME   the default is "default"
+  --table NAME       in a SQL store; the default is "idkit_nodes"
+
+A STORE is one of:
+`
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+// run returns 0 for success, 1 for a failure and 2 for a wrong call.
+func run(args []string, stdout, stderr io.Writer) int {
+	flags := flag.NewFlagSet("idkit-nodes", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	url, table := flags.String("store", os.Getenv("IDKIT_STORE"), ""), flags.String("table", "", "")
+	var opts worker.Options
+	flags.StringVar(&opts.Namespace, "namespace", "", "")
+	help := usage + "  " + strings.ReplaceAll(storeurl.Forms, "\n", "\n  ") + "\n"
+	wrongCall := func(err error) int {
+		problem, _, _ := strings.Cut(err.Error(), "; want one of\n")
+		fmt.Fprintf(stderr, "idkit-nodes: %s\n\n%s", terminal.Escape(problem), help)
+		return 2
+	}
+
+	err := flags.Parse(args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprint(stdout, help)
+		return 0
+	} else if err != nil {
+		return wrongCall(err)
+	}
+	act, err := parseAction(flags.Args(), &opts, stdout)
+	if err != nil {
+		return wrongCall(err)
+	}
+	store, closeClient, err := storeurl.Open(*url, *table)
+	if err != nil {
+		return wrongCall(err)
+	}
+	if err := errors.Join(act(context.Background(), store), closeClient()); err != nil {
+		fmt.Fprintln(stderr, "idkit-nodes:", terminal.Escape(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+type action func(context.Context, worker.Store) error
+
+func parseAction(args []string, opts *worker.Options, out io.Writer) (action, error) {
+	switch {
+	case len(args) == 1 && args[0] == "list":
+		return func(ctx context.Context, store worker.Store) error { return list(ctx, store, opts, out) }, nil
+	case len(args) == 2 && args[0] == "repair":
+		node, err := strconv.ParseUint(args[1], 10, 31)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not a node", args[1])
+		}
+		return func(ctx context.Context, store worker.Store) error {
+			return worker.Repair(ctx, store, int(node), opts)
+		}, nil
+	case len(args) == 3 && args[0] == "set-aside":
+		layout, err := layoutOf(args[1])
+		return func(ctx context.Context, store worker.Store) error {
+			node, err := worker.SetAside(ctx, store, layout, args[2], opts)
+			if err == nil {
+				_, err = fmt.Fprintln(out, node)
+			}
+			return err
+		}, err
+	}
+	return nil, errors.New("want flags, then one command")
+}
+
+func layoutOf(text string) (worker.Layout, error) {
+	spec, err := idkit.ParseSpec(text)
+	if err != nil {
+		return nil, err
+	}
+	if layout, ok := spec.TSIDLayout(); ok {
+		return layout, nil
+	}
+	if layout, ok := spec.SnowflakeLayout(); ok {
+		return layout, nil
+	}
+	return nil, fmt.Errorf("%s has no nodes", spec.Name())
+}
+
+func list(ctx context.Context, store worker.Store, opts *worker.Options, out io.Writer) error {
+	nodes, err := worker.List(ctx, store, opts)
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NODE\tSTATE\tMARK\tHOST\tPID\tDATACENTER\tEXPIRES\tJOB")
+	for _, n := range nodes {
+		state, pid, expires := "free", "", time.Time{}
+		switch {
+		case n.Job != "":
+			state = "aside"
+		case n.Held:
+			state, expires = "held", n.Expires
+		case time.Until(n.Mark) > 0:
+			state = "ahead"
+		}
+		if n.PID != 0 {
+			pid = strconv.Itoa(n.PID)
+		}
+		cells := []string{strconv.Itoa(n.Node), state, stamp(n.Mark), n.Host, pid, n.Datacenter, stamp(expires), n.Job}
+		for i, cell := range cells {
+			if cells[i] = terminal.Escape(cell); cell == "" {
+				cells[i] = "-"
+			}
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return table.Flush()
+}
+
+func stamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
