@@ -89,3 +89,26 @@ func putNumbers[T ~uint64](dst []ID, src []T, kind unique.Handle[codec]) {
 		id.hi, id.mid, id.lo, id.kind = uint64(n), 0, 0, kind
 	}
 }
+
+// A convertingAdapter serves an ID of any shape, at the price of a call for each.
+type convertingAdapter[T any] struct {
+	adapter[T]
+	convert func(T, unique.Handle[codec]) ID
+}
+
+func adapt[T any](typed Generator[T], s Spec, convert func(T, unique.Handle[codec]) ID) Generator[ID] {
+	put := func(dst []ID, src []T, kind unique.Handle[codec]) {
+		for i := range src {
+			dst[i] = convert(src[i], kind)
+		}
+	}
+	return &convertingAdapter[T]{adapter[T]{typed: typed, kind: s.kind, put: put}, convert}
+}
+
+func (a *convertingAdapter[T]) Next() (ID, error) {
+	typed, err := a.typed.Next()
+	if err != nil {
+		return ID{}, err
+	}
+	return a.convert(typed, a.kind), nil
+}

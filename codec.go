@@ -28,18 +28,11 @@ type codec interface {
 	newGenerator(c *config, s Spec) (Generator[ID], error) // not called if info is ReadOnly
 }
 
-// readOnly supplies the methods that are never called on a codec that only reads.
-type readOnly struct{}
+// unordered and readOnly supply the methods that Spec never calls on such a codec.
+type (
+	unordered struct{}
+	readOnly  struct{ unordered }
+)
 
-func (readOnly) bounds(_, _ time.Time) (_, _ ID)                   { panic("unreachable") }
+func (unordered) bounds(_, _ time.Time) (_, _ ID)                  { panic("unreachable") }
 func (readOnly) newGenerator(*config, Spec) (Generator[ID], error) { panic("unreachable") }
-
-// A longCodec carries the text of one ID that is too long for the ID's words.
-type longCodec struct {
-	codec
-	text string
-}
-
-func (c longCodec) appendText(dst []byte, _ ID) []byte { return append(dst, c.text...) }
-
-func prefixOf(codec) string { return "" }

@@ -49,7 +49,7 @@ func (b Binary[T]) MarshalJSON() ([]byte, error) { return json.Marshal(b.ID) }
 // UnmarshalJSON reads the ID's own JSON.
 func (b *Binary[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &b.ID) }
 
-// UUID stores a 128-bit ID, such as a ULID or a TypeID, in a uuid column. In JSON
+// UUID stores a 128-bit ID, such as a ULID or a typeid.Typed, in a uuid column. In JSON
 // it is the ID itself. The column does not show the format, so a plain [ID] comes
 // back as a UUID with the same bytes; a typed ID or a [Pinned] comes back as it was.
 type UUID[T Storable] struct {

@@ -7,6 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/idkit/idkit/extra/objectid"
+	"github.com/idkit/idkit/extra/pushid"
+	"github.com/idkit/idkit/extra/uuidv4"
+	"github.com/idkit/idkit/extra/xid"
 	"github.com/idkit/idkit/internal/marshal"
 	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/snowflake"
@@ -18,12 +22,13 @@ import (
 // table has a row for each format. Of readings that are equally plausible,
 // Detect puts the earlier row first.
 func table() []codec {
+	v7 := &arrayCodec[uuidv7.ID]{
+		Name: "uuidv7", Parse: uuidv7.Parse, FromBytes: uuidv7.FromBytes, Generate: generate(uuidv7.NewGenerator),
+		Time: uuidv7.ID.Time, NewAt: uuidv7.NewAt, MinAt: uuidv7.MinAt, MaxAt: uuidv7.MaxAt,
+		Info: Info{Fields: fields("time48+version4+rand_a12+variant2+rand_b62"), TextLength: uuidLength, Tick: time.Millisecond, RandomBits: 73, Order: OrderStrict},
+	}
 	return []codec{
-		versionCodec{&arrayCodec[uuidv7.ID]{
-			Name: "uuidv7", Parse: uuidv7.Parse, FromBytes: uuidv7.FromBytes, Generate: generate(uuidv7.NewGenerator),
-			Time: uuidv7.ID.Time, NewAt: uuidv7.NewAt, MinAt: uuidv7.MinAt, MaxAt: uuidv7.MaxAt,
-			Info: Info{Fields: fields("time48+version4+rand_a12+variant2+rand_b62"), TextLength: uuidLength, Tick: time.Millisecond, RandomBits: 73, Order: OrderStrict},
-		}},
+		versionCodec{v7},
 		&arrayCodec[ulid.ID]{
 			Name: "ulid", Parse: ulid.Parse, FromBytes: ulid.FromBytes, Generate: generate(ulid.NewGenerator),
 			Time: ulid.ID.Time, NewAt: ulid.NewAt, MinAt: ulid.MinAt, MaxAt: ulid.MaxAt,
@@ -42,6 +47,27 @@ func table() []codec {
 		snowflakes("sonyflake2", snowflake.SonyflakeV2()),
 		snowflakes("mastodon", marshal.Must(snowflake.NewLayout(time.Unix(0, 0), time.Millisecond, "time48+sequence16"))),
 		snowflakes("baidu", marshal.Must(snowflake.NewLayout(time.Unix(1463673600, 0), time.Second, "time28+worker22+sequence13"))),
+		versionCodec{&arrayCodec[uuidv4.ID]{
+			Name: "uuidv4", Parse: uuidv4.Parse, FromBytes: uuidv4.FromBytes, Generate: generate(uuidv4.NewGenerator),
+			Info: Info{Fields: fields("random_a48+version4+random_b12+variant2+random_c62"), TextLength: uuidLength, RandomBits: 122, Order: OrderNone},
+		}},
+		&arrayCodec[objectid.ID]{
+			Name: "objectid", Parse: objectid.Parse, FromBytes: objectid.FromBytes, Generate: generate(objectid.NewGenerator),
+			Time: objectid.ID.Time, NewAt: objectid.NewAt, MinAt: objectid.MinAt, MaxAt: objectid.MaxAt,
+			Info: Info{Fields: fields("time32+random40+sequence24"), TextLength: 24, Tick: time.Second, RandomBits: 64, Order: OrderByTick},
+		},
+		&arrayCodec[xid.ID]{
+			Name: "xid", Parse: xid.Parse, FromBytes: xid.FromBytes, Generate: generate(xid.NewGenerator),
+			Time: xid.ID.Time, NewAt: xid.NewAt, MinAt: xid.MinAt, MaxAt: xid.MaxAt,
+			Info: Info{Fields: fields("time32+machine24+pid16+sequence24"), TextLength: 20, Tick: time.Second, RandomBits: 64, Order: OrderByTick},
+		},
+		&arrayCodec[pushid.ID]{
+			Name: "pushid", Parse: pushid.Parse, FromBytes: pushid.FromBytes, Generate: generate(pushid.NewGenerator),
+			Time: pushid.ID.Time, NewAt: pushid.NewAt, MinAt: pushid.MinAt, MaxAt: pushid.MaxAt,
+			Info: Info{Fields: fields("time48+random72"), TextLength: 20, Tick: time.Millisecond, RandomBits: 72, Order: OrderStrict},
+		},
+		standardNanoIDs(),
+		typeIDCodec{arrayCodec: v7},
 		uuidCodec{},
 	}
 }

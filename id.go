@@ -72,7 +72,7 @@ func (id ID) codec() codec { return Spec{kind: id.kind}.codec() }
 // number of unknown layout it is the zero Spec.
 func (id ID) Spec() Spec {
 	if long, ok := id.codec().(longCodec); ok {
-		return specOf(long.codec)
+		return specOf(long.nanoIDCodec)
 	}
 	return Spec{kind: id.kind}
 }
@@ -124,4 +124,9 @@ func (id ID) Compare(other ID) int {
 }
 
 // IsZero reports whether all bits are zero, whatever the format.
-func (id ID) IsZero() bool { return id.hi|id.mid|id.lo == 0 }
+func (id ID) IsZero() bool {
+	if c, ok := id.Spec().codec().(nanoIDCodec); ok {
+		return id.String() == c.zeroText()
+	}
+	return id.hi|id.mid|id.lo == 0
+}

@@ -33,6 +33,7 @@ var vectorFiles = map[string]string{
 	"uuidv7": "uuidv7", "ulid": "ulid", "ksuid": "ksuid", "tsid": "tsid",
 	"snowflake-twitter": "twitter", "snowflake-discord": "discord", "snowflake-instagram": "instagram",
 	"snowflake-sonyflake": "sonyflake", "snowflake-sonyflake-v2": "sonyflake2",
+	"uuidv4": "uuidv4", "objectid": "objectid", "xid": "xid", "pushid": "pushid", "typeid": "typeid",
 }
 
 func parse(t testing.TB, spec, text string) idkit.ID {

@@ -10,9 +10,12 @@ type Info struct {
 	_ struct{}
 
 	Bits       int     // the width of the value
-	Size       int     // the length of [ID.Bytes]
-	TextLength int     // the length of the text; of the longest, for a decimal number
+	Size       int     // the most bytes that [ID.Bytes] returns
+	TextLength int     // in characters; the most, for a decimal number
 	Fields     []Field // from the highest bits down; they add up to Bits
+
+	Prefix   string // a TypeID's, if the spec sets one
+	Alphabet string // a NanoID's, in order
 
 	// Tick is the resolution of the time, or 0 if the format holds none. Epoch and
 	// End are the starts of the first and the last tick that a generator uses.

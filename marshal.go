@@ -79,10 +79,11 @@ func (id *ID) UnmarshalJSON(data []byte) error { return byShape.JSON(id, data) }
 // AppendBinary appends the bytes of [ID.Bytes] to b. It fails only for a NanoID of
 // 8 bytes, which [ID.UnmarshalBinary] would take for a number.
 func (id ID) AppendBinary(b []byte) ([]byte, error) {
-	if c := id.codec(); c.size() == numberSize && !isNumber(c) {
+	raw := id.appendBytes(b)
+	if len(raw)-len(b) == numberSize && !isNumber(id.codec()) {
 		return b, fmt.Errorf("idkit: the bytes of %q would be read back as a number; write them through idkit.Pinned", id)
 	}
-	return id.appendBytes(b), nil
+	return raw, nil
 }
 
 // MarshalBinary returns the bytes of [ID.AppendBinary].

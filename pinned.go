@@ -35,6 +35,9 @@ func (p Pinned) checked() (ID, error) {
 	case p.ID.kind == p.Spec.kind:
 		return p.ID, nil
 	case p.ID == ID{}:
+		if c, ok := p.Spec.codec().(nanoIDCodec); ok {
+			return p.Spec.Parse(c.zeroText())
+		}
 		return p.Spec.FromBytes(make([]byte, p.Spec.codec().size()))
 	case p.ID.Spec() == Spec{} && isNumber(p.Spec.codec()):
 		return p.Spec.FromBytes(p.ID.Bytes())
@@ -83,6 +86,9 @@ func (p Pinned) AppendBinary(b []byte) ([]byte, error) {
 	id, err := p.checked()
 	if err != nil {
 		return b, err
+	}
+	if prefix := prefixOf(id.codec()); prefix != prefixOf(p.Spec.codec()) {
+		return b, fmt.Errorf("idkit: the bytes of %s would lose its prefix; pin it to typeid:prefix=%s", id, prefix)
 	}
 	return id.appendBytes(b), nil
 }
@@ -149,7 +155,7 @@ func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Sou
 func (s Spec) parseColumn(text string) (ID, error) {
 	var column Spec
 	switch c, shape := s.codec(), shapeOf(text); {
-	case c.size() == uuidSize && shape == "uuid":
+	case c.size() == uuidSize && c.name() != "nanoid" && shape == "uuid":
 		column = presets()[shape]
 	case !isNumber(c) || shape != numberShape:
 		return s.Parse(text)

@@ -14,7 +14,6 @@ const (
 // shapeOf names the only format that text may be when no spec is given, or
 // returns "". Stored data depends on this list, so it must never grow.
 func shapeOf(text string) string {
-	const typeIDSuffix = 26
 	switch n := len(text); {
 	case n == tsidLength:
 		return "tsid"

@@ -23,6 +23,12 @@ const (
 // errReported makes a command exit 1 in silence, having said why itself.
 var errReported = errors.New("failed")
 
+// A signalError ends a command that caught a signal in order to clean up. The
+// exit code is the one that a shell would report had it not.
+type signalError struct{ signal syscall.Signal }
+
+func (e signalError) Error() string { return e.signal.String() }
+
 type wrongCallError struct{ error }
 
 func (e wrongCallError) Unwrap() error { return e.error }
@@ -43,10 +49,13 @@ func execute(root *cobra.Command, args []string) int {
 			return run(cmd, args)
 		}
 	}
-	root.SetArgs(args)
+	root.SetArgs(protectIDs(root, args))
 	cmd, err := root.ExecuteC()
 	_, wrong := errors.AsType[wrongCallError](err)
+	stopped, signalled := errors.AsType[signalError](err)
 	switch {
+	case signalled:
+		return 128 + int(stopped.signal)
 	case err == nil || isClosedOutput(err):
 		return exitOK
 	case errors.Is(err, errReported):

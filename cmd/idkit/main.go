@@ -25,16 +25,26 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "idkit",
-		Short:         "Make, read, convert and check unique IDs",
+		Use:   "idkit",
+		Short: "Make, read, convert and check unique IDs",
+		Example: `  idkit new ulid -n 3
+  idkit inspect 175928847299117063
+  idkit plan --ordered --opaque
+  source <(idkit completion bash)`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newNewCommand(),
+		newInspectCommand(),
+		newConvertCommand(),
+		newBoundsCommand(),
 		newCheckCommand(),
 		newBenchCommand(),
+		newPlanCommand(),
 		newSQLCommand(),
+		newFormatsCommand(),
 	)
 	return root
 }

@@ -1,8 +1,10 @@
 package terminal
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -19,6 +21,21 @@ func Escape(text string) string {
 			escaped.WriteString(quoted[1 : len(quoted)-1])
 		}
 		text = text[size:]
+	}
+	return escaped.String()
+}
+
+// EscapeJSON is like Escape for one line of valid JSON, which keeps its meaning.
+func EscapeJSON(line string) string {
+	var escaped strings.Builder
+	for _, r := range line {
+		if strconv.IsPrint(r) {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
 	}
 	return escaped.String()
 }

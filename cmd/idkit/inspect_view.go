@@ -1,0 +1,138 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/idkit/idkit/internal/plausible"
+	"github.com/idkit/idkit/internal/reading"
+	"github.com/idkit/idkit/internal/terminal"
+)
+
+const indent = "  "
+
+// A view shows readings to people.
+type view struct {
+	style   terminal.Style
+	columns int // 0 if not a terminal, which gets no drawing
+}
+
+func viewFor(w io.Writer) view {
+	if !terminal.Is(w) {
+		return view{}
+	}
+	return view{style: terminal.StyleFor(w), columns: terminal.Columns(w)}
+}
+
+func (v view) render(result reading.Result) string {
+	title := v.style.Paint(terminal.Bold, terminal.Escape(result.Input))
+	if result.Line > 0 {
+		title = fmt.Sprintf("line %d: %s", result.Line, title)
+	}
+	table := terminal.Table{Indent: indent}
+	for _, r := range result.Readings {
+		v.addRows(&table, r, result.Input)
+	}
+	text := title + "\n" + table.String()
+	if v.columns > 0 {
+		text += v.draw(result.Readings[0], len(result.Readings) > 1)
+	}
+	return text
+}
+
+// addRows adds a reading's row, and on a terminal more for the fields that would
+// not fit it.
+func (v view) addRows(table *terminal.Table, r reading.Reading, input string) {
+	const before = len(indent + "sonyflake2  2022-02-22T19:22:22.000Z  ")
+	cells := []string{r.Format, r.Time, ""}
+	if r.Time == "" {
+		cells[1] = "holds no time"
+	}
+	add := func() {
+		if !r.Plausible {
+			for i := range cells {
+				cells[i] = v.style.Paint(terminal.Dim, cells[i])
+			}
+		}
+		table.Row(cells...)
+		cells = []string{"", "", ""}
+	}
+	for _, word := range details(r, input) {
+		if v.columns > 0 && cells[2] != "" && before+len(cells[2])+1+len(word) > v.columns {
+			add()
+		}
+		cells[2] = strings.TrimPrefix(cells[2]+" "+word, " ")
+	}
+	add()
+}
+
+func details(r reading.Reading, input string) (words []string) {
+	switch r.Rank {
+	case plausible.TooEarly:
+		words = append(words, "(too early)")
+	case plausible.Future:
+		words = append(words, "(future)")
+	}
+	for _, f := range r.Fields {
+		if f.Value != input {
+			words = append(words, f.Name+"="+f.Value)
+		}
+	}
+	if !strings.EqualFold(r.Text, input) {
+		words = append(words, "text="+r.Text)
+	}
+	return words
+}
+
+// draw shows a reading's bits with each field's name and width under them, in as
+// many bands as the terminal's width needs.
+func (v view) draw(r reading.Reading, named bool) string {
+	colors := []terminal.Color{terminal.Cyan, terminal.Yellow, terminal.Green, terminal.Magenta}
+	room := max(v.columns-len(indent), 16)
+	var text strings.Builder
+	var bits, rules, labels []string
+	used := 0
+	endBand := func() {
+		for _, line := range [][]string{bits, rules, labels} {
+			text.WriteString(strings.TrimRight(indent+strings.Join(line, " "), " ") + "\n")
+		}
+		bits, rules, labels, used = nil, nil, nil, 0
+	}
+	runs := reading.Runs(r.ID)
+	if len(runs) == 0 {
+		return ""
+	}
+	if text.WriteString("\n"); named {
+		text.WriteString(indent + "As " + r.Format + ":\n")
+	}
+	for i, run := range runs {
+		label := fmt.Sprint(run.Name, " ", len(run.Bits))
+		for rest := run.Bits; rest != ""; label = "" {
+			part := rest[:min(len(rest), room, 64)]
+			width := max(len(part), len(label))
+			if used > 0 && used+width > room {
+				endBand()
+			}
+			cell := func(s string) string {
+				return v.style.Paint(colors[i%len(colors)], s) + strings.Repeat(" ", width-terminal.Width(s))
+			}
+			bits, rules, labels = append(bits, cell(part)), append(rules, cell(rule(run.Bits, rest, part))), append(labels, cell(label))
+			rest, used = rest[len(part):], used+width+1
+		}
+	}
+	endBand()
+	return text.String()
+}
+
+// rule underlines part, which starts the rest of a field, and turns up at the field's ends.
+func rule(field, rest, part string) string {
+	line := []rune(strings.Repeat("─", len(part)))
+	if len(rest) == len(field) {
+		line[0] = '└'
+	}
+	if len(part) == len(rest) {
+		line[len(line)-1] = '┘'
+	}
+	return string(line)
+}

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/terminal"
+	"github.com/idkit/idkit/internal/timetext"
+	"github.com/idkit/idkit/monotonic"
+	"github.com/idkit/idkit/worker"
+)
+
+func newNewCommand() *cobra.Command {
+	var count int64
+	var at timeFlag
+	cmd := &cobra.Command{
+		Use:   "new [SPEC]",
+		Short: "Make IDs",
+		Long: `Print new IDs, one a line. SPEC is a name from "idkit formats" and then, after a
+colon, any settings. The default is uuidv7.
+
+A Snowflake with no node leases one from lock files, which makes its IDs unique
+on this host only. A TSID with no node takes TSIDCREATOR_NODE or a random one.
+
+` + timeHelp,
+		Example: `  idkit new
+  idkit new ulid -n 1000
+  idkit new snowflake:datacenter=3,worker=17
+  idkit new typeid:prefix=user
+  idkit new ksuid --at "2024-05-01 12:00"`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSpec,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			spec, err := specArgument(append(args, "uuidv7")[0])
+			switch {
+			case err != nil:
+				return err
+			case count < 0:
+				return wrongCallf("the count is %d, want 0 or more", count)
+			case at.isSet:
+				return printPast(cmd, spec, count, at.Time)
+			}
+			return printNew(cmd, spec, count)
+		},
+	}
+	cmd.Flags().Int64VarP(&count, "count", "n", 1, "make `N` IDs")
+	cmd.Flags().Var(&at, "at", "give the IDs this time instead of the present")
+	return cmd
+}
+
+func printNew(cmd *cobra.Command, spec idkit.Spec, count int64) error {
+	// From here on a signal must not end the process before the lease is released.
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+
+	var opts []idkit.Option
+	lease := &watchedLease{Lease: worker.NewLocal(nil)}
+	leased := spec.Info().NeedsNode
+	if leased {
+		opts = append(opts, idkit.WithLease(lease))
+	}
+	g, err := spec.New(opts...)
+	switch {
+	case err != nil && lease.asked:
+		return fmt.Errorf("%w; or give a node, as in %s:node=1", err, spec.Name())
+	case err != nil:
+		return wrongCall(err)
+	case leased && terminal.Is(cmd.ErrOrStderr()):
+		warn(cmd, errors.New("no node was given, so these IDs are unique on this host only"))
+	}
+
+	// A write to a full pipe can block for good, so it is not waited for.
+	done := make(chan error, 1)
+	go func() { done <- printBatches(cmd.OutOrStdout(), spec, count, g.Fill) }()
+	select {
+	case err = <-done:
+	case s := <-signals:
+		err = signalError{s.(syscall.Signal)}
+	}
+	if closeErr := g.Close(); closeErr != nil {
+		// The IDs stand, and the node comes free when its window has passed.
+		warn(cmd, closeErr)
+	}
+	return err
+}
+
+// A watchedLease tells a fault of the lock files from one in the spec, which the
+// generator finds before it asks for a node.
+type watchedLease struct {
+	monotonic.Lease
+	asked bool
+}
+
+func (l *watchedLease) Acquire(terms monotonic.Terms) (monotonic.Window, error) {
+	l.asked = true
+	return l.Lease.Acquire(terms)
+}
+
+// printBatches writes whole lines, and no more at once than a pipe takes in one
+// piece, so that parallel runs never splice two IDs.
+func printBatches(w io.Writer, spec idkit.Spec, count int64, fill func([]idkit.ID) (int, error)) error {
+	const atomicWrite = 4096
+	info := spec.Info()
+	batch := make([]idkit.ID, max(atomicWrite/(max(info.TextLength, info.Size)+1), 1))
+	var text []byte
+	for count > 0 {
+		n, fillErr := fill(batch[:min(int64(len(batch)), count)])
+		text = idkit.AppendStrings(text[:0], batch[:n], "\n")
+		if _, err := w.Write(text); err != nil {
+			return err
+		}
+		if fillErr != nil {
+			return fillErr
+		}
+		count -= int64(n)
+	}
+	return nil
+}
+
+func printPast(cmd *cobra.Command, spec idkit.Spec, count int64, t time.Time) error {
+	newAt := func() (idkit.ID, error) { return spec.NewAt(t) }
+	_, err := newAt()
+	if spec.Info().Nodes > 0 {
+		if newAt, err = composer(spec, count, t); err == nil && terminal.Is(cmd.ErrOrStderr()) {
+			warn(cmd, errors.New("these IDs are the same on every run, and unique only if nothing else used this node at that time"))
+		}
+	}
+	if err != nil {
+		return wrongCall(err)
+	}
+	return printBatches(cmd.OutOrStdout(), spec, count, func(dst []idkit.ID) (n int, err error) {
+		for n = range dst {
+			if dst[n], err = newAt(); err != nil {
+				return n, err
+			}
+		}
+		return len(dst), nil
+	})
+}
+
+// composer returns a function that counts through the sequence of t's tick.
+func composer(spec idkit.Spec, count int64, t time.Time) (func() (idkit.ID, error), error) {
+	info := spec.Info()
+	node, ok := spec.Node()
+	switch perTick := int64(info.Rate*info.Tick.Seconds() + 0.5); {
+	case !ok:
+		return nil, fmt.Errorf("%s: --at needs node=N in the spec, and a node that nothing else used at that time", spec.Name())
+	case t.Before(info.Epoch) || !t.Before(info.End.Add(info.Tick)):
+		return nil, fmt.Errorf("%s: %w: %s is not from %s to %s", spec.Name(), monotonic.ErrTimeRange,
+			timetext.Format(t), timetext.Format(info.Epoch), timetext.Format(info.End))
+	case count > perTick:
+		return nil, fmt.Errorf("%s: one tick holds %d IDs, not %d", spec.Name(), perTick, count)
+	}
+	if layout, ok := spec.SnowflakeLayout(); ok {
+		return counting(spec, layout.Compose, t, node), nil
+	}
+	layout, _ := spec.TSIDLayout()
+	return counting(spec, layout.Compose, t, node), nil
+}
+
+func counting[T interface{ Bytes() []byte }](spec idkit.Spec, compose func(time.Time, int, int) (T, error), t time.Time, node int) func() (idkit.ID, error) {
+	sequence := -1
+	return func() (idkit.ID, error) {
+		sequence++
+		id, err := compose(t, node, sequence)
+		if err != nil {
+			return idkit.ID{}, err
+		}
+		return spec.FromBytes(id.Bytes())
+	}
+}
