@@ -28,6 +28,7 @@ const (
 	NextQuiet     Op = "next-quiet"    // the same, the caches as the quiet left them
 	New           Op = "new"           // the package-level New
 	NewParallel   Op = "new-parallel"
+	NewString     Op = "new-string" // New and then String
 	Fill          Op = "fill"
 	Append        Op = "append"
 	AppendBulk    Op = "append-bulk"
@@ -59,7 +60,8 @@ type Loop func(n int) error
 
 // All returns every contest, those of one format together.
 func All() []Contest {
-	return slices.Concat(floors(), uuidv7Contests(), ulidContests(), ksuidContests(), tsidContests(), snowflakeContests())
+	return slices.Concat(floors(), uuidv7Contests(), ulidContests(), ksuidContests(), tsidContests(), snowflakeContests(),
+		uuidv4Contests(), objectidContests(), xidContests(), pushidContests(), nanoidContests(), typeidContests())
 }
 
 // Formats returns the names of the formats that have contests.

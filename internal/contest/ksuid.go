@@ -36,27 +36,16 @@ func ksuidContests() []Contest {
 		return repeat(n, func(int) error { return use(ksuid.New(), nil) })
 	}), makers...)
 
-	e.add(Append,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) })
-		}),
-		stateless(segmentio, func(n int) error {
-			return repeat(n, func(i int) error { return use(theirs[i].Append(room), nil) })
-		}))
-	e.add(String,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return keep(ids[i].String()) })
-		}),
-		stateless(segmentio, func(n int) error {
-			return repeat(n, func(i int) error { return keep(theirs[i].String()) })
-		}))
-	e.add(Parse,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return use(ksuid.Parse(texts[i])) })
-		}),
-		stateless(segmentio, func(n int) error {
-			return repeat(n, func(i int) error { return use(segmentksuid.Parse(texts[i])) })
-		}))
+	peers := textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return use(theirs[i].Append(room), nil) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(theirs[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(segmentksuid.Parse(texts[i])) }) },
+	}.of(segmentio)
+	e.addText(peers, textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(ids[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(ksuid.Parse(texts[i])) }) },
+	})
 	e.addJSON(texts, jsonOf[ksuid.ID](Ours), jsonOf[segmentksuid.KSUID](segmentio))
 	return e.contests
 }

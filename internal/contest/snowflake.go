@@ -70,27 +70,20 @@ func snowflakeContests() []Contest {
 	open := snowflakeMaker(wideNodeBits)
 	e.addGeneration(nextOf(open, snowflakeLoop)(nil), fillOf[snowflake.ID](open), makers, makers)
 
-	e.add(Append,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) })
-		}),
-		stateless(bwmarrin, func(n int) error {
+	peers := textLoops{
+		append: func(n int) error {
 			return repeat(n, func(i int) error { return use(strconv.AppendInt(room, theirs[i].Int64(), 10), nil) })
-		}))
-	e.add(String,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return keep(ids[i].String()) })
-		}),
-		stateless(bwmarrin, func(n int) error {
-			return repeat(n, func(i int) error { return keep(theirs[i].String()) })
-		}))
-	e.add(Parse,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return use(snowflake.Parse(texts[i])) })
-		}),
-		stateless(bwmarrin, func(n int) error {
+		},
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(theirs[i].String()) }) },
+		parse: func(n int) error {
 			return repeat(n, func(i int) error { return use(bwmarrinflake.ParseString(texts[i])) })
-		}))
+		},
+	}.of(bwmarrin)
+	e.addText(peers, textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(ids[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(snowflake.Parse(texts[i])) }) },
+	})
 	e.addJSON(texts, jsonOf[snowflake.ID](Ours), jsonOf[bwmarrinflake.ID](bwmarrin))
 	return e.contests
 }
@@ -116,15 +109,11 @@ func tsidContests() []Contest {
 
 	open := tsidMaker(wideNodeBits)
 	e.addGeneration(nextOf(open, tsidLoop)(nil), fillOf[tsid.ID](open), nil, nil)
-	e.add(Append, stateless(Ours, func(n int) error {
-		return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) })
-	}))
-	e.add(String, stateless(Ours, func(n int) error {
-		return repeat(n, func(i int) error { return keep(ids[i].String()) })
-	}))
-	e.add(Parse, stateless(Ours, func(n int) error {
-		return repeat(n, func(i int) error { return use(tsid.Parse(texts[i])) })
-	}))
+	e.addText(nil, textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(ids[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(tsid.Parse(texts[i])) }) },
+	})
 	e.addJSON(texts, jsonOf[tsid.ID](Ours))
 	return e.contests
 }

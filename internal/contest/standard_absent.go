@@ -4,6 +4,7 @@ package contest
 
 // The standard library has a uuid package only from Go 1.27.
 
-func standardV7() []Contender                       { return nil }
-func standardJSON() []jsonType                      { return nil }
-func standardText(*[inputs]string) map[Op]Contender { return nil }
+func standardV7() []Contender                { return nil }
+func standardV4() []Contender                { return nil }
+func standardJSON() []jsonType               { return nil }
+func standardText(*[inputs]string) peersByOp { return nil }

@@ -49,13 +49,16 @@ func ulidContests() []Contest {
 	}), safe...)
 
 	const size = oklogulid.EncodedSize
-	e.add(Append,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) })
-		}),
-		stateless(oklog, func(n int) error {
-			return repeat(n, func(i int) error { return theirs[i].MarshalTextTo(room[:size]) })
-		}))
+	peers := textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return theirs[i].MarshalTextTo(room[:size]) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(theirs[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(oklogulid.ParseStrict(texts[i])) }) },
+	}.of(oklog)
+	e.addText(peers, textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(ids[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(ulid.Parse(texts[i])) }) },
+	})
 	e.add(AppendBulk,
 		stateless(Ours, inBatches(func(start, end int) error {
 			return use(encoding.AppendBase32s(room, ids[start:end], "\n"), nil)
@@ -68,20 +71,6 @@ func ulidContests() []Contest {
 			}
 			return use(lines, nil)
 		})))
-	e.add(String,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return keep(ids[i].String()) })
-		}),
-		stateless(oklog, func(n int) error {
-			return repeat(n, func(i int) error { return keep(theirs[i].String()) })
-		}))
-	e.add(Parse,
-		stateless(Ours, func(n int) error {
-			return repeat(n, func(i int) error { return use(ulid.Parse(texts[i])) })
-		}),
-		stateless(oklog, func(n int) error {
-			return repeat(n, func(i int) error { return use(oklogulid.ParseStrict(texts[i])) })
-		}))
 	e.addJSON(texts, jsonOf[ulid.ID](Ours), jsonOf[oklogulid.ULID](oklog))
 	return e.contests
 }

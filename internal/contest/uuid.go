@@ -41,50 +41,46 @@ func uuidv7Contests() []Contest {
 	e.add(New, shared, makers...)
 	e.add(NewParallel, shared, makers...)
 
-	e.add(Append, stateless(Ours, func(n int) error {
-		return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) })
-	}), peers[Append]...)
+	e.addText(peers, textLoops{
+		append: func(n int) error { return repeat(n, func(i int) error { return use(ids[i].AppendText(room)) }) },
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(ids[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(uuidv7.Parse(texts[i])) }) },
+	})
 	e.add(AppendBulk, stateless(Ours, inBatches(func(start, end int) error {
 		return use(encoding.AppendUUIDs(room, ids[start:end], "\n"), nil)
 	})), peers[AppendBulk]...)
-	e.add(String, stateless(Ours, func(n int) error {
-		return repeat(n, func(i int) error { return keep(ids[i].String()) })
-	}), peers[String]...)
-	e.add(Parse, stateless(Ours, func(n int) error {
-		return repeat(n, func(i int) error { return use(uuidv7.Parse(texts[i])) })
-	}), peers[Parse]...)
-	e.addJSON(texts, append([]jsonType{jsonOf[uuidv7.ID](Ours), jsonOf[googleuuid.UUID](google)}, standardJSON()...)...)
+	e.addJSON(texts, jsonOf[uuidv7.ID](Ours), uuidJSONPeers()...)
 	return e.contests
 }
 
+func uuidJSONPeers() []jsonType {
+	return append([]jsonType{jsonOf[googleuuid.UUID](google)}, standardJSON()...)
+}
+
 // uuidTextPeers returns the peers' entries for the text of UUIDs of any version.
-func uuidTextPeers(texts *[inputs]string) map[Op][]Contender {
+func uuidTextPeers(texts *[inputs]string) peersByOp {
 	ids, room := parseAll(texts, googleuuid.MustParse), textRoom()
-	peers := map[Op][]Contender{
+	peers := textLoops{
 		// It has no AppendText, but MarshalText inlines and so does not allocate.
-		Append: {stateless(google, func(n int) error {
+		append: func(n int) error {
 			return repeat(n, func(i int) error {
 				text, err := ids[i].MarshalText()
 				return use(append(room, text...), err)
 			})
-		})},
-		AppendBulk: {stateless(google, inBatches(func(start, end int) error {
-			lines := room
-			for _, id := range ids[start:end] {
-				text, _ := id.MarshalText()
-				lines = append(append(lines, text...), '\n')
-			}
-			return use(lines, nil)
-		}))},
-		String: {stateless(google, func(n int) error {
-			return repeat(n, func(i int) error { return keep(ids[i].String()) })
-		})},
-		Parse: {stateless(google, func(n int) error {
-			return repeat(n, func(i int) error { return use(googleuuid.Parse(texts[i])) })
-		})},
-	}
-	for op, contender := range standardText(texts) {
-		peers[op] = append(peers[op], contender)
+		},
+		string: func(n int) error { return repeat(n, func(i int) error { return keep(ids[i].String()) }) },
+		parse:  func(n int) error { return repeat(n, func(i int) error { return use(googleuuid.Parse(texts[i])) }) },
+	}.of(google)
+	peers[AppendBulk] = []Contender{stateless(google, inBatches(func(start, end int) error {
+		lines := room
+		for _, id := range ids[start:end] {
+			text, _ := id.MarshalText()
+			lines = append(append(lines, text...), '\n')
+		}
+		return use(lines, nil)
+	}))}
+	for op, contenders := range standardText(texts) {
+		peers[op] = append(peers[op], contenders...)
 	}
 	return peers
 }

@@ -21,6 +21,7 @@ var headings = map[contest.Op]string{
 	contest.NextAny:       "Through `idkit.New`",
 	contest.New:           "`New`",
 	contest.NewParallel:   "`New`, all cores",
+	contest.NewString:     "`New`, as text",
 	contest.NextMethod2:   "Method 2",
 	contest.NextMethod3:   "Method 3",
 	contest.Append:        "`AppendText`",
@@ -51,7 +52,7 @@ func (m measurements) sections() map[string]string {
 	return map[string]string{
 		"machine":  m.machineLine(),
 		"generate": m.matrix(contest.Next, contest.NextParallel, contest.Fill, contest.NextNewTick, contest.NextQuiet),
-		"variants": m.matrix(contest.NextAny, contest.New, contest.NewParallel, contest.NextMethod2, contest.NextMethod3),
+		"variants": m.matrix(contest.NextAny, contest.New, contest.NewParallel, contest.NewString, contest.NextMethod2, contest.NextMethod3),
 		"text":     m.matrix(contest.Append, contest.AppendBulk, contest.String, contest.Parse, contest.MarshalJSON, contest.UnmarshalJSON),
 		"losses":   m.losses(),
 		"ceiling":  m.throughputTable(),
