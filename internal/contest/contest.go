@@ -118,7 +118,7 @@ func inBatches(op func(start, end int) error) Loop {
 
 // use keeps the compiler from dropping the work that made v.
 func use[T any](v T, err error) error {
-	runtime.KeepAlive(v)
+	runtime.KeepAlive(&v) // by address, which spares a copy
 	return err
 }
 
