@@ -60,6 +60,13 @@ func TestRunInterleavesAndIgnoresADisturbance(t *testing.T) {
 	})
 }
 
+func TestARatioSurvivesChangesOfTheMachinesSpeed(t *testing.T) {
+	// The machine is slow in the first rounds, and for the peer one turn longer.
+	ours, peer := []float64{20, 20, 20, 10, 10, 10, 10, 10}, []float64{60, 60, 60, 60, 30, 30, 30, 30}
+	assert.InDelta(t, 3, pairedTime(peer, ours)/pairedTime(ours, ours), 1e-9)
+	assert.InDelta(t, 45, pairedTime(peer, make([]float64, 8)), 1e-9, "a coarse clock read zero")
+}
+
 func TestParallelTimeIsSharedAmongTheCores(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cores := runtime.GOMAXPROCS(0)

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// A turn is long enough to include garbage collections and changes of tick,
-	// and short enough that a disturbance spoils few.
-	longestTurn = 10 * time.Millisecond
+	// A turn spans several ticks, yet is short enough that the turns before and
+	// after it find the machine in the same state.
+	longestTurn = 5 * time.Millisecond
 	minRounds   = 3
 )
 
@@ -77,9 +77,7 @@ type runner struct {
 }
 
 // Run times the contests for about budget. In each round every contender gets
-// one short turn, so a change in the machine's speed touches all alike. A
-// timing is the median of its turns. progress gets the part of the
-// budget that is spent, between turns.
+// one short turn. progress gets the part of the budget that is spent, between turns.
 func Run(contests []contest.Contest, budget time.Duration, progress func(done float64)) (Results, error) {
 	results := make(Results, len(contests))
 	var runners []*runner
@@ -100,8 +98,12 @@ func Run(contests []contest.Contest, budget time.Duration, progress func(done fl
 			progress(min(float64(time.Since(start))/float64(budget), 1))
 		}
 	}
+	var first *runner
 	for _, r := range runners {
-		r.result.Timings = append(r.result.Timings, Timing{r.Library, median(r.ns)})
+		if len(r.result.Timings) == 0 {
+			first = r
+		}
+		r.result.Timings = append(r.result.Timings, Timing{r.Library, pairedTime(r.ns, first.ns)})
 	}
 	return results, nil
 }
@@ -120,7 +122,7 @@ func (r *runner) takeTurn(turn time.Duration) error {
 		return err
 	}
 	r.ns = append(r.ns, sample.Ns)
-	r.resize(turn, median(r.ns))
+	r.resize(turn, slices.Min(r.ns))
 	return nil
 }
 
@@ -133,8 +135,19 @@ func (r *runner) resize(turn time.Duration, ns float64) {
 	r.n = max(int(float64(turn)/max(ns, 0.25)), 1)
 }
 
-// median sorts values and returns the middle one.
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
+// pairedTime returns a contender's time from its turns and those of its
+// contest's first contender. A machine whose speed jumps about would pull two
+// separate averages apart, so the ratio is taken within each round.
+func pairedTime(turns, firstTurns []float64) float64 {
+	var ratios []float64
+	for round, first := range firstTurns {
+		if first > 0 {
+			ratios = append(ratios, turns[round]/first)
+		}
+	}
+	base := middleMean(slices.Clone(firstTurns))
+	if base == 0 {
+		return middleMean(slices.Clone(turns))
+	}
+	return base * middleMean(ratios)
 }

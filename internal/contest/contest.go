@@ -10,8 +10,12 @@ import (
 	"slices"
 )
 
-// Ours is the Library of the first contender of every contest but the floors.
-const Ours = "idkit"
+const (
+	// Ours is the Library of the first contender of every contest but the floors.
+	Ours = "idkit"
+	// Typed stands in for a peer in NextAny: it is the format's own generator.
+	Typed = "idkit-typed"
+)
 
 // An Op names an operation. Its cost is always given per ID.
 type Op string

@@ -66,7 +66,7 @@ func anyLoop(g idkit.Generator[idkit.ID], n int) error {
 func (e *entries) addGeneration(next, fill Contender, peers, shared []Contender) {
 	e.add(Next, next, peers...)
 	open := func(*monotonic.Options) (idkit.Generator[idkit.ID], error) { return idkit.New(e.format + e.settings) }
-	e.add(NextAny, nextOf(open, anyLoop)(nil))
+	e.add(NextAny, nextOf(open, anyLoop)(nil), Contender{Typed, next.Start})
 	e.add(NextParallel, next, shared...)
 	e.add(NextNewTick, next, peers...)
 	e.add(NextQuiet, next, peers...)

@@ -16,7 +16,7 @@ import (
 )
 
 // invented has every real contest, with 10 ns for idkit and 30 for each peer,
-// except that idkit takes 60 for a new tick and 14 through idkit.New.
+// except that idkit takes 60 for a new tick and 34 through idkit.New.
 func invented(t *testing.T) measurements {
 	m := measurements{machine: bench.Machine{CPU: "<A&B>", Cores: 2}, latencies: latencySeries(0), throughputs: throughputSeries(0)}
 	require.NoError(t, runInTurn(m.latencies))
@@ -26,7 +26,7 @@ func invented(t *testing.T) measurements {
 		for _, contender := range c.Contenders {
 			result.Timings = append(result.Timings, bench.Timing{Library: contender.Library, Ns: 30})
 		}
-		result.Timings[0].Ns = 10 + map[contest.Op]float64{contest.NextNewTick: 50, contest.NextAny: 4}[c.Op]
+		result.Timings[0].Ns = 10 + map[contest.Op]float64{contest.NextNewTick: 50, contest.NextAny: 24}[c.Op]
 		m.speeds = append(m.speeds, result)
 	}
 	return m
@@ -43,9 +43,10 @@ func TestOnlyTheFiguresAreRewritten(t *testing.T) {
 	assert.Equal(t, figures.ReplaceAllString(string(page), ""), figures.ReplaceAllString(rewritten, ""))
 	assert.Len(t, figures.FindAllString(rewritten, -1), len(sections), "a section would keep old figures")
 	assert.Contains(t, rewritten, "| ulid | 10 (3.0×) | 10 (3.0×) | 10 (3.0×) | 60 (0.50×) | 10 (3.0×) |\n")
-	assert.Contains(t, rewritten, "| tsid | 14 (+4) |  |")
+	assert.Contains(t, rewritten, "| tsid | 34 (+4) |  |")
 	assert.Contains(t, sections["losses"], "| ksuid | New tick | segmentio-ksuid | 30 |\n")
 	assert.NotContains(t, sections["losses"], "Parse")
+	assert.NotContains(t, sections["losses"], contest.Typed)
 }
 
 func TestThePageCoversEveryOperationAndPeer(t *testing.T) {
@@ -59,7 +60,7 @@ func TestThePageCoversEveryOperationAndPeer(t *testing.T) {
 		require.Contains(t, headings, c.Op)
 		assert.True(t, strings.Contains(string(page), "| "+headings[c.Op]+" |"), "no column for %s", c.Op)
 		for _, peer := range c.Contenders[1:] {
-			assert.True(t, strings.Contains(method, "\n| "+peer.Library+" |"), "no setting for %s", peer.Library)
+			assert.True(t, peer.Library == contest.Typed || strings.Contains(method, "\n| "+peer.Library+" |"), "no setting for %s", peer.Library)
 		}
 	}
 }

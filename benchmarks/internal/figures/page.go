@@ -92,8 +92,7 @@ func (m measurements) cell(format string, op contest.Op) string {
 	}
 	speed := result.Speed()
 	if op == contest.NextAny {
-		typed, _ := m.speeds.Find(format, contest.Next)
-		return fmt.Sprintf("%s (%+.0f)", bench.Figure(speed.Ns), speed.Ns-typed.Ours().Ns)
+		return fmt.Sprintf("%s (%+.0f)", bench.Figure(speed.Ns), speed.Ns-speed.PeerNs)
 	}
 	if speed.Peer == "" {
 		return bench.Figure(speed.Ns)
@@ -104,7 +103,7 @@ func (m measurements) cell(format string, op contest.Op) string {
 func (m measurements) losses() string {
 	rows := [][]string{{"Format", "Operation", "Faster peer", "Its ns"}}
 	for _, r := range m.speeds {
-		if speed := r.Speed(); r.Op != contest.Floor && speed.Peer != "" && speed.Ratio < 1 {
+		if speed := r.Speed(); r.Op != contest.Floor && r.Op != contest.NextAny && speed.Peer != "" && speed.Ratio < 1 {
 			rows = append(rows, []string{r.Format, headings[r.Op], speed.Peer, bench.Figure(speed.PeerNs)})
 		}
 	}
