@@ -17,6 +17,8 @@ const (
 	grace = time.Second
 	// maxCandidates bounds how many nodes are tried on one reading of the store.
 	maxCandidates = 256
+
+	repairHint = "if that holder's clock was wrong, repair the mark"
 )
 
 // A request is what a lease knows when it looks for a node.
@@ -168,8 +170,12 @@ func (r *request) explain(v *view) error {
 		if r.fixed {
 			kind = monotonic.ErrClockRollback
 		}
-		return fmt.Errorf("%w: node %d was granted up to %s, which is %v ahead of this clock; its last holder was %v",
+		err := fmt.Errorf("%w: node %d was granted up to %s, which is %v ahead of this clock; its last holder was %v",
 			kind, s.node, stamp(opening), opening.Sub(r.now).Round(time.Millisecond), s.Holder)
+		if s.Mark.Sub(r.now) > leap {
+			err = fmt.Errorf("%w; %s", err, repairHint)
+		}
+		return err
 	}
 
 	var count [markAhead + 1]int
@@ -185,7 +191,7 @@ func (r *request) explain(v *view) error {
 	err := fmt.Errorf("every %w: of %v, %d are held, %d set aside and %d marked ahead of this clock",
 		ErrTaken, r.nodes, count[held], count[setAside], count[markAhead])
 	if furthest.Mark.Sub(r.now) > leap {
-		err = fmt.Errorf("%w (node %d until %s, by %v)", err, furthest.node, stamp(furthest.Mark), furthest.Holder)
+		err = fmt.Errorf("%w; node %d up to %s, by %v; %s", err, furthest.node, stamp(furthest.Mark), furthest.Holder, repairHint)
 	}
 	return err
 }

@@ -40,7 +40,7 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 			return err
 		}
 		if k.reconcile(&v) {
-			if err := k.extend(ctx); err != nil || k.held != nil {
+			if err := k.extend(ctx); k.held != nil && !errors.Is(err, ErrConflict) {
 				return err
 			}
 			continue

@@ -161,6 +161,10 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	lock, wasHeld := s.holds[lockPath]
+	if wasHeld && deleted(lock) {
+		delete(s.holds, lockPath)
+		wasHeld, _ = false, lock.Unlock()
+	}
 	if !wasHeld {
 		lock = newLock(lockPath)
 		if ok, err := lock.TryLock(); !ok {
@@ -176,6 +180,13 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 	}
 	delete(s.holds, lockPath)
 	return cmp.Or(err, lock.Unlock())
+}
+
+// deleted reports whether a lock's file has gone, so that it keeps nobody out.
+func deleted(lock *flock.Flock) bool {
+	locked, err := lock.Stat()
+	named, namedErr := os.Stat(lock.Path())
+	return errors.Is(namedErr, fs.ErrNotExist) || err == nil && namedErr == nil && !os.SameFile(locked, named)
 }
 
 func newLock(path string) *flock.Flock {

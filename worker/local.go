@@ -1,12 +1,12 @@
 package worker
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -19,8 +19,7 @@ func NewLocal(opts *Options) *Lease {
 		folder, err := defaultFolder()
 		l.store = NewFolderStore(folder)
 		if l.opts.Namespace == "" {
-			sum := sha256.Sum256([]byte(terms.Layout))
-			l.opts.Namespace = fmt.Sprintf("layout-%x", sum[:6])
+			l.opts.Namespace = nodespace.Of(terms.Layout)
 		}
 		return err
 	}

@@ -1,0 +1,33 @@
+package worker
+
+import (
+	"context"
+	"time"
+)
+
+// A Stepper is the background work of a lease.
+type Stepper struct {
+	Step func(context.Context) time.Duration
+	Wake <-chan struct{}
+}
+
+// Simulate puts the lease's goroutine and its randomness under the test's control.
+func (l *Lease) Simulate(random func(int) int, drive func(Stepper) (stop func())) {
+	l.random = random
+	l.drive = func(k *keeper) func() { return drive(Stepper{k.step, k.board.wake}) }
+}
+
+// RepairAt is one attempt of Repair by a host whose clock reads now.
+func RepairAt(store Store, node int, now time.Time) error {
+	return namespace{store, defaultNamespace, defaultTimeout}.repair(context.Background(), node, now)
+}
+
+// DropLocks does to a store in files what the death of its process would.
+func DropLocks(store Store) {
+	if s, ok := store.(*fileStore); ok {
+		for path, lock := range s.holds {
+			_ = lock.Unlock()
+			delete(s.holds, path)
+		}
+	}
+}
