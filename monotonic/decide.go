@@ -99,6 +99,7 @@ const (
 	countOn    action = iota // issue from the tick in use
 	openTick                 // issue from a new tick
 	sleep                    // wait, then ask again
+	tryAgain                 // sleepers took what the tick had
 	needWindow               // the lease must grant a later window
 	tooFarBack               // a rollback past MaxDrift, which only a standby node can get round
 	refuseRollback
@@ -138,6 +139,11 @@ func (s *state) step(r *rules, now reading, full bool, c *call, out *outcome) {
 	if !s.follow(r, now, c, out) {
 		return
 	}
+	if now.tick < s.last {
+		s.due = min(s.due, now.tick+1)
+	} else {
+		s.due = s.last + 1 // the clock has caught up, so do not get ahead of it again
+	}
 	held := now.before(s.heldUntil)
 	switch {
 	case s.barred:
@@ -157,7 +163,7 @@ func (s *state) follow(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick < s.clock {
 		out.events.add(EventRollback)
 	}
-	s.clock, s.due = now.tick, min(s.due, now.tick+1)
+	s.clock = now.tick
 	if now.tick >= s.highest {
 		s.highest, s.waitedOut = now.tick, false
 		return true
@@ -208,9 +214,11 @@ func (s *state) leaveFullTick(r *rules, now reading, held bool, c *call, out *ou
 	}
 	// During a rollback, borrowing would widen the gap until it passed MaxDrift.
 	borrow := r.overflow == OverflowBorrow && (out.behind == 0 || r.infallible)
+	// A tick that filled long ago says nothing about the demand now.
+	out.afterFull = held || c.overflowSlept > 0 || now.tick <= s.last+1
 	switch {
-	case now.tick > s.last && r.overflow != OverflowWait:
-		s.open(r, now, now.tick, out)
+	case now.tick >= s.due && (r.overflow == OverflowFail || now.tick > s.last && borrow):
+		s.open(r, now, max(s.last+1, now.tick), out)
 	case r.overflow == OverflowFail:
 		out.action = refuseOverflow
 	case borrow && s.last+1-now.tick <= r.maxBorrow && s.last < r.scale.Last():
@@ -226,37 +234,41 @@ func (s *state) leaveFullTick(r *rules, now reading, held bool, c *call, out *ou
 		due := s.due
 		if s.open(r, now, s.last+1, out); out.action == openTick {
 			s.due, s.heldUntil = due+1, reading{now.tick + 1, now.into}
-			out.afterFull = true
 		}
 	default:
-		// A tick that filled long ago says nothing about the demand now.
-		out.afterFull = c.overflowSlept > 0 || now.tick <= s.last+1
 		s.open(r, now, max(s.last+1, now.tick), out)
 	}
 }
 
 // awaitDue reports whether the clock has reached due, and otherwise makes the
 // call sleep or fail. Only a clock that stands still fails it: the allowance
-// starts again when another caller has moved on a tick, or the clock steps back.
+// starts again when another caller has moved on a tick, or when the clock
+// catches up or steps back.
 func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick >= s.due {
 		return true
 	}
 	switch {
-	case c.overflowSlept == 0 || c.waitingOn != s.last:
+	case c.overflowSlept == 0 || c.waitingOn != s.last || c.lowest < s.last && now.tick == s.last:
 		c.overflowSlept, c.waitingOn, c.lowest = 0, s.last, now.tick
 	case now.tick < c.lowest && c.stepsBack < maxStepsBack:
 		c.overflowSlept, c.lowest = 0, now.tick
 		c.stepsBack++
 	}
 	tick := r.scale.Tick()
-	left := tick + min(r.maxWait, math.MaxInt64-tick) - c.overflowSlept
-	if left <= 0 {
-		out.action = refuseOverflow
-		return false
+	// Behind last, the clock is only a measure of time, and a tick's sleep is as good.
+	paced := now.tick < s.last && s.last-s.highest < r.maxBorrow
+	left := tick - c.overflowSlept
+	if !paced {
+		left += min(r.maxWait, math.MaxInt64-tick)
 	}
-	out.action, out.wait = sleep, spend(&c.overflowSlept, tick-now.into, left)
-	return false
+	switch {
+	case left > 0:
+		out.action, out.wait = sleep, spend(&c.overflowSlept, tick-now.into, left)
+	case !paced:
+		out.action = refuseOverflow
+	}
+	return paced && left <= 0
 }
 
 // spend returns how long to sleep for something that is gap away, and books it.
@@ -281,7 +293,7 @@ func (s *state) open(r *rules, now reading, tick int64, out *outcome) {
 		out.action = openTick
 		s.last, s.used = tick, tick
 		s.due, s.heldUntil = now.tick+1, reading{tick: never}
-		s.barred, s.overflown, s.window.outage = false, false, false
+		s.barred, s.overflown, s.window.outage, s.window.noStandby = false, false, false, false
 		if tick >= r.endNear && !s.warned {
 			s.warned = true
 			out.events.add(EventEndNear)

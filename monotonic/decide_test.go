@@ -137,8 +137,8 @@ func TestOverflowPolicies(t *testing.T) {
 		r := newRig(t, tiny(), monotonic.Options{})
 		r.onSleep = func() { r.clock.Advance(-2 * ms) }
 		r.take(4)
-		r.fails(monotonic.ErrOverflow)
-		assert.Less(t, r.clock.Slept(), 50*ms)
+		r.expect(1, 0)
+		assert.Less(t, r.clock.Slept(), 10*ms)
 	})
 	t.Run("borrow", func(t *testing.T) {
 		r := newRig(t, tiny(), monotonic.Options{Overflow: monotonic.OverflowBorrow, Rollback: monotonic.RollbackRefuse, MaxDrift: 2 * ms})
@@ -173,16 +173,93 @@ func TestOverflowPolicies(t *testing.T) {
 	})
 }
 
-func TestContentionNeverFailsACall(t *testing.T) {
+func TestASleeperIsServedBeforeItsRivals(t *testing.T) {
 	r := newRig(t, tiny(), monotonic.Options{})
 	r.take(4)
-	rivals := 100
 	r.onSleep = func() {
-		if rivals--; rivals >= 0 {
-			r.take(4)
+		r.onSleep = nil
+		assert.Equal(t, monotonic.Stamp{Tick: start + 1, Lo: 1}, r.take(1))
+		r.take(400)
+	}
+	r.expect(1, 0)
+}
+
+func TestSleepersAreServedInOrderAcrossTicks(t *testing.T) {
+	f := tiny()
+	f.Bits, f.CounterBits = 18, 2
+	r := newRig(t, f, monotonic.Options{Entropy: idtest.Constant(7)})
+	r.take(4)
+	r.clock.Freeze(true)
+	// Each sleep starts another call, until ten are waiting. The last wakes first.
+	sleepers := 0
+	sleep := func() {
+		place, tail := sleepers, make([]byte, 2)
+		sleepers++
+		first, n, err := r.Reserve(1, tail)
+		require.NoError(t, err)
+		assert.Equal(t, 1, n)
+		assert.Equal(t, monotonic.Stamp{Tick: start + 1 + int64(place/4), Lo: uint64(place%4)<<16 | 0x0707}, first)
+		assert.Equal(t, []byte{7, 7}, tail)
+	}
+	r.onSleep = func() {
+		if sleepers < 10 {
+			sleep()
+		} else {
+			r.clock.Advance(ms)
 		}
 	}
-	r.expect(101, 0)
+	sleep()
+}
+
+// If the generator got ahead of the clock, a restart would repeat its IDs.
+func TestARollbackThatIsOverLeavesNoLead(t *testing.T) {
+	for _, policy := range []monotonic.Rollback{0, monotonic.RollbackWait, monotonic.RollbackContinue, monotonic.RollbackRefuse} {
+		for _, before := range []int{0, 1} {
+			r := newRig(t, withNodes(tiny()), monotonic.Options{Rollback: policy})
+			r.take(before)
+			present := r.Now()
+			r.clock.Advance(-8 * ms)
+			if before == 1 || policy != monotonic.RollbackContinue {
+				_, _ = r.Next()
+			}
+			if r.Now().Before(present) {
+				r.clock.Set(present)
+			}
+			for range 50 {
+				require.LessOrEqual(t, r.take(1).Tick-start, r.Now().Sub(idtest.Start()).Milliseconds(), "%v", policy)
+			}
+		}
+	}
+}
+
+func TestAStoppedClockThatIsBehindIsPacedBySleep(t *testing.T) {
+	r := newRig(t, tiny(), monotonic.Options{MaxDrift: 20 * ms})
+	r.take(4)
+	r.clock.Advance(-20 * ms)
+	r.clock.Freeze(true)
+	assert.Equal(t, int64(start+20), r.take(80).Tick)
+	assert.Equal(t, 20*ms, r.clock.Slept())
+	r.fails(monotonic.ErrOverflow)
+}
+
+func TestOverflowFailEndsAtTheNextTickDuringARollback(t *testing.T) {
+	r := newRig(t, tiny(), monotonic.Options{Overflow: monotonic.OverflowFail})
+	r.take(4)
+	r.clock.Advance(-5 * time.Second)
+	r.fails(monotonic.ErrOverflow)
+	r.clock.Advance(ms)
+	r.expect(1, 0)
+}
+
+func TestANodeBornInTheLastTickHasNone(t *testing.T) {
+	f := withNodes(tiny())
+	f.Epoch, f.TickBits = idtest.Start().Add(-ms), 1
+	r := newRig(t, f, monotonic.Options{})
+	r.clock.Advance(-ms)
+	r.fails(monotonic.ErrTimeRange)
+	r = newRig(t, f, monotonic.Options{Rollback: monotonic.RollbackContinue})
+	r.clock.Advance(-ms)
+	r.fails(monotonic.ErrTimeRange)
 }
 
 func TestOversleptTicksAreUsed(t *testing.T) {

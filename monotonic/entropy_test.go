@@ -36,7 +36,10 @@ func TestCopiesOfAMachinePartWaysWithinAMillisecond(t *testing.T) {
 					before = take(used)
 					cryptotest.SetGlobalRandom(t, seedAfterSnapshot)
 					time.Sleep(keyLife)
-					after = take(used)
+					after = take(1)
+					if batch {
+						after = take(used)
+					}
 				})
 				return before, after
 			}

@@ -38,7 +38,9 @@ func (s *Sequencer) refusal(a *attempt, leaseErr error) error {
 			err = fmt.Errorf("%w: %w", err, outside)
 		}
 	case refuseOverflow:
-		err = ErrOverflow
+		if err = ErrOverflow; s.rules.overflow == OverflowWait {
+			err = fmt.Errorf("%w: the clock stands still, so no new tick comes", err)
+		}
 	case needWindow:
 		err = ErrNoLease
 		if leaseErr != nil {

@@ -17,6 +17,7 @@ type request struct {
 
 	call
 	attempt
+	sleeper *sleeper // its place in the queue
 }
 
 // A sink is where a batch goes. It is no part of the request, whose errors
@@ -44,14 +45,19 @@ func (s *Sequencer) issue(req *request, dst *sink) error {
 		}
 		switch {
 		case err != nil:
-			return fmt.Errorf("%s: %w", s.name, err)
+			err = fmt.Errorf("%s: %w", s.name, err)
 		case a.issues():
 			return nil
+		case a.action == tryAgain:
 		case a.action == sleep:
 			s.clock.Sleep(a.wait)
 		case (a.action == needWindow || a.action == tooFarBack) && s.lease != nil && s.askLease(a, &req.call):
 		default:
-			return s.refusal(a, req.leaseErr)
+			err = s.refusal(a, req.leaseErr)
+		}
+		if err != nil {
+			s.giveUp(req)
+			return err
 		}
 	}
 }
@@ -64,13 +70,17 @@ func (s *Sequencer) try(req *request, dst *sink) error {
 	if s.closed {
 		return ErrClosed
 	}
+	if req.sleeper != nil && req.sleeper.served {
+		s.collect(req, dst)
+		return nil
+	}
 	a, busy := &req.attempt, req.single && s.lockFree && s.calls >= busyCalls-1
 	var before, after time.Duration
 	if busy || !s.system {
 		before = time.Since(origin)
 	}
-	if busy && s.run.Load().serves(before) {
-		return nil // the caller ahead in the queue has just opened it
+	if busy && req.sleeper == nil && s.run.Load().serves(before) {
+		return nil // the last holder of the lock has just opened it
 	}
 	s.closeRun()
 
@@ -89,10 +99,20 @@ func (s *Sequencer) try(req *request, dst *sink) error {
 	s.state.step(&s.rules, now, s.counter.room == 0, &req.call, &a.outcome)
 	a.claim, a.node = s.state.window.claim, s.state.window.node
 	if !a.issues() {
+		if a.action == sleep {
+			s.queue.join(req)
+		}
 		return nil
 	}
 	if a.action == openTick {
 		s.counter.restart(a.afterFull)
+	}
+	if len(s.queue.waiting) > 0 {
+		if err := s.serveSleepers(req, now); err != nil || s.counter.room == 0 {
+			a.action = tryAgain
+			return err
+		}
+		s.queue.leave(req)
 	}
 	err := s.take(req, dst, now)
 	if err == nil && req.single {

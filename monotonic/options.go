@@ -82,6 +82,7 @@ const (
 	RollbackWait Rollback = iota + 1
 	// RollbackContinue keeps the last tick and counts on. When the counter fills,
 	// it moves on one tick for each tick of the clock, so the gap does not grow.
+	// The gaps of several rollbacks add up if the counter stays full throughout.
 	RollbackContinue
 	// RollbackRefuse fails with ErrClockRollback.
 	RollbackRefuse

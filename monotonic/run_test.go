@@ -3,6 +3,8 @@ package monotonic_test
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -98,6 +100,35 @@ func TestLockFreePathKeepsEachMethod(t *testing.T) {
 			for bit := range test.fresh {
 				assert.InEpsilon(t, count/2, set[bit], 0.08, "bit %d", bit)
 			}
+		})
+	}
+}
+
+// In a bubble the clock stands still, so method 3 has only its counter to go by.
+func TestPrecisionUnderContention(t *testing.T) {
+	for _, into := range []time.Duration{0, ms - 1} { // at the end, the counter runs out
+		synctest.Test(t, func(t *testing.T) {
+			f := inBubble(wide())
+			f.Overflow = monotonic.OverflowBorrow
+			s, err := monotonic.NewSequencer(f, &monotonic.Options{Method: monotonic.Precision})
+			require.NoError(t, err)
+			time.Sleep(into)
+			positions := make([]uint64, 4*50_000)
+			var wg sync.WaitGroup
+			for part := range slices.Chunk(positions, 50_000) {
+				wg.Go(func() {
+					for i := range part {
+						stamp, _ := s.Next()
+						part[i] = uint64(stamp.Tick)<<26 + stamp.Hi<<16 + stamp.Lo>>48
+						if stamp.Hi >= 1<<10 {
+							t.Errorf("%x is too wide", stamp)
+						}
+					}
+				})
+			}
+			wg.Wait()
+			slices.Sort(positions)
+			assert.Equal(t, 4*50_000, len(slices.Compact(positions)))
 		})
 	}
 }

@@ -37,6 +37,7 @@ type Sequencer struct {
 	state   state
 	counter counter
 	entropy entropy
+	queue   queue
 	calls   int // calls of Next that took the lock in this key's life
 	noise   []byte
 	batch   series

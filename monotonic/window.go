@@ -7,7 +7,8 @@ type window struct {
 	claim        uint64
 	node         int
 	first, final int64
-	outage       bool // a call has waited for a better window in vain
+	outage       bool // a call has waited for a later window in vain
+	noStandby    bool // or for a standby one
 }
 
 // adopt takes what is new in w. restart allows a standby window to start a new
@@ -128,10 +129,14 @@ func (s *Sequencer) takeWindow(a *attempt, w Window, patient bool) (improved, wa
 	if now.claim != a.claim || !rollback && now.final >= a.tick {
 		return true, false
 	}
-	if now.outage || patient {
-		return false, !now.outage
+	waitedOut := &now.outage
+	if rollback {
+		waitedOut = &now.noStandby
 	}
-	now.outage = true
+	if *waitedOut || patient {
+		return false, !*waitedOut
+	}
+	*waitedOut = true
 	if !rollback {
 		a.events.add(EventNoLease)
 	}

@@ -82,6 +82,17 @@ func TestOutageAndRecovery(t *testing.T) {
 	assert.Equal(t, monotonic.Stamp{Tick: start + 1051, Node: 1}, r.take(1))
 	require.Equal(t, []string{"no_lease", "node_change"}, r.kinds())
 	assert.Equal(t, 1, r.events[1].Node)
+
+	for range 2 { // later outages of one claim, the first after a refused rollback
+		r.clock.Advance(-time.Minute)
+		r.fails(monotonic.ErrClockRollback)
+		r.events = nil
+		r.clock.Advance(3 * time.Minute)
+		r.fails(monotonic.ErrNoLease)
+		assert.Equal(t, []string{"no_lease"}, r.kinds())
+		lease.window.Until = r.Now().Add(time.Second)
+		r.take(1)
+	}
 }
 
 func TestACallWaitsForAnExtension(t *testing.T) {
@@ -97,6 +108,7 @@ func TestIDsRiseAcrossAMoveToALowerNode(t *testing.T) {
 	r, lease := leased(t, window(1, 3, -ms, 5*ms), monotonic.Options{Overflow: monotonic.OverflowBorrow})
 	assert.Equal(t, int64(start+5), r.take(20).Tick)
 	lease.window = window(2, 0, -time.Hour, time.Second)
+	lease.window.Standby = true // but no rollback asks for a new order
 	assert.Equal(t, monotonic.Stamp{Tick: start + 6, Node: 0}, r.take(1))
 }
 

@@ -1,6 +1,7 @@
 package tsid_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,19 @@ func TestThirteenDigitsAreText(t *testing.T) {
 	var id tsid.ID
 	require.NoError(t, id.Scan("0000000000010"))
 	assert.Equal(t, tsid.ID(32), id)
+}
+
+func TestStringTag(t *testing.T) {
+	for _, text := range []string{"0AWE5HZP3SKTK", "0123456789012", "1AWE5HZP3SKTK"} {
+		var row, back struct {
+			ID tsid.ID `json:",string"`
+		}
+		row.ID = tsid.MustParse(text)
+		data, err := json.Marshal(row)
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(data, &back))
+		assert.Equal(t, row, back)
+	}
 }
 
 func TestLayouts(t *testing.T) {

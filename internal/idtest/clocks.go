@@ -122,7 +122,7 @@ func (w *walk[T]) take(t *rapid.T, ids []T) {
 		require.False(t, f.Time(w.last).After(f.End))
 	}
 	const maxWait = 10 * time.Millisecond
-	require.LessOrEqual(t, w.clock.Slept()-slept, time.Duration(ticks)*f.Tick+2*maxWait, "a wait must be bounded")
+	require.LessOrEqual(t, w.clock.Slept()-slept, time.Duration(ticks+1)*f.Tick+2*maxWait, "a wait must be bounded")
 	if err != nil {
 		w.justify(t, err, before)
 	}

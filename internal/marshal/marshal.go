@@ -88,6 +88,9 @@ func (t *Type[T]) JSON(dst *T, data []byte) error {
 		return nil
 	case t.FromNumber == nil:
 		return invalid.Text(t.Name, view(data), "want a JSON string")
+	case n > 0 && (data[0] == '0' || !onlyDigits(data)) && !json.Valid(data):
+		// For a field tagged ",string", encoding/json strips the quotes.
+		return t.Text(dst, data)
 	}
 	number, err := encoding.ParseDecimal(view(data))
 	if err != nil {
@@ -96,6 +99,8 @@ func (t *Type[T]) JSON(dst *T, data []byte) error {
 	*dst = t.FromNumber(number)
 	return nil
 }
+
+func onlyDigits(b []byte) bool { return len(bytes.TrimLeft(b, "0123456789")) == 0 }
 
 // Scan decodes a database value into dst. NULL gives the zero ID.
 func (t *Type[T]) Scan(dst *T, src any) error {
