@@ -44,6 +44,9 @@ func execute(root *cobra.Command, args []string) int {
 	started := false
 	for _, cmd := range root.Commands() {
 		run := cmd.RunE
+		if run == nil {
+			continue
+		}
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			started = true
 			return run(cmd, args)

@@ -34,7 +34,7 @@ func eachInput(cmd *cobra.Command, args []string, column string, out *bufio.Writ
 		return wrongCallf("--column is for standard input, but IDs were given as arguments")
 	}
 	for _, arg := range args {
-		if err := visit(input{text: arg}); err != nil {
+		if err := visit(argumentInput(arg)); err != nil {
 			return err
 		}
 	}
@@ -62,6 +62,14 @@ func eachInput(cmd *cobra.Command, args []string, column string, out *bufio.Writ
 		}
 	}
 	return nil
+}
+
+// argumentInput takes arg as it is, and borrows only the list reader's diagnosis.
+func argumentInput(arg string) input {
+	for entry := range idlist.Read(strings.NewReader(arg), idlist.Options{IsID: func([]byte) bool { return false }}) {
+		return input{text: arg, err: entry.Err}
+	}
+	return input{text: arg}
 }
 
 // standardInput flushes out before each read, so that a slow stream, such as that

@@ -78,8 +78,8 @@ func (in *inspector) isID(text string) bool { return reading.IsID(text, in.spec)
 
 func (in *inspector) inspect(input input) error {
 	result := reading.Inspect(input.text, in.spec)
-	if input.err != nil {
-		result = reading.Result{Input: input.text, Error: input.err.Error()}
+	if result.Error != "" && input.err != nil {
+		result.Error = input.err.Error()
 	}
 	if err := in.print(result); err != nil {
 		return err

@@ -75,7 +75,7 @@ func details(r reading.Reading, input string) (words []string) {
 		words = append(words, "(future)")
 	}
 	for _, f := range r.Fields {
-		if f.Value != input {
+		if f.Name != "number" || f.Value != input {
 			words = append(words, f.Name+"="+f.Value)
 		}
 	}

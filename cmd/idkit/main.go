@@ -46,7 +46,26 @@ func newRootCommand() *cobra.Command {
 		newSQLCommand(),
 		newFormatsCommand(),
 	)
+	tightenBuiltIns(root)
 	return root
+}
+
+// tightenBuiltIns makes an unknown shell or help topic a wrong call. cobra would
+// print its help and succeed, and a script would take that for the result.
+func tightenBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error { return wrongCallf("name a shell: bash, fish, powershell or zsh") }
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+	}
 }
 
 func buildVersion() string {

@@ -53,7 +53,7 @@ func SpellOdds(p float64) string {
 	case p > 1e-9:
 		return "1 in " + Grouped(1/p)
 	case p > 1e-300:
-		return "1 in " + strings.Replace(strconv.FormatFloat(1/p, 'e', 1, 64), "e+", "e", 1)
+		return "1 in " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(strconv.FormatFloat(1/p, 'e', 1, 64))
 	}
 	return "under 1 in 1e300"
 }

@@ -147,7 +147,7 @@ func explain(text string) error {
 
 // suggest looks for a better ID than text that differs only in look-alike letters.
 func suggest(text string, spec idkit.Spec, readings []Reading) string {
-	if !strings.ContainsAny(text, "OoIiLl") {
+	if !strings.ContainsAny(text, "OoIiLl") || !strings.ContainsAny(text, "0123456789") {
 		return ""
 	}
 	if len(readings) > 0 && readings[0].Plausible && readings[0].Format != "tsid" {
