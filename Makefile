@@ -1,31 +1,30 @@
-.PHONY: test race lint integration bench bench-db scorecard
+.PHONY: test race lint api platforms integration installation fuzz dist bench bench-db bench-service scorecard
 
-# Needs only Go.
+# docs/architecture.md says what each check covers and needs. This one needs only Go.
 test:
 	go test ./...
-	cd cluster && go test ./...
+	go -C cluster test ./...
 
 race:
 	go test -race ./...
-	cd cluster && go test -race ./...
-
-GOLANGCI_LINT ?= golangci-lint
+	go -C cluster test -race ./...
 
 lint:
 	go vet -tags integration ./...
-	cd cluster && go vet -tags integration ./...
-	$(GOLANGCI_LINT) run ./...
-	cd cluster && $(GOLANGCI_LINT) run ./...
+	go -C cluster vet -tags integration ./...
+	scripts/tool golangci-lint run ./...
+	cd cluster && ../scripts/tool golangci-lint run ./...
 
-# Installs and starts real servers on loopback.
+platforms installation:
+	scripts/test-$@
+
 integration:
 	scripts/integration
+	scripts/test-driver
 
-bench:
-	scripts/bench
+api fuzz dist:
+	scripts/$@
 
-bench-db:
-	scripts/bench-db
-
-scorecard:
-	scripts/scorecard
+# These rewrite the figures in docs/. Run them on a quiet machine.
+bench bench-db bench-service scorecard:
+	scripts/$@
