@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cluster/internal/storeurl"
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/internal/terminal"
 	"github.com/idkit/idkit/worker"
 )
@@ -25,9 +27,10 @@ const usage = `Usage:
   idkit-nodes [flags] set-aside SPEC JOB   take an unused node out of use for good, and print it
 
 Flags:
-  --store STORE      the default is $IDKIT_STORE, which keeps a password off the command line
-  --namespace NAME   the default is "default"
-  --table NAME       in a SQL store; the default is "idkit_nodes"
+  --store STORE        the default is $IDKIT_STORE, which keeps a password off the command line
+  --namespace NAME     the default is "default"
+  --namespace-of SPEC  the namespace that "idkit new" and idkitd name after SPEC's layout
+  --table NAME         in a SQL store; the default is "idkit_nodes"
 
 A STORE is one of:
 `
@@ -41,6 +44,13 @@ func run(args []string, stdout, stderr io.Writer) int {
 	url, table := flags.String("store", os.Getenv("IDKIT_STORE"), ""), flags.String("table", "", "")
 	var opts worker.Options
 	flags.StringVar(&opts.Namespace, "namespace", "", "")
+	flags.Func("namespace-of", "", func(spec string) error {
+		layout, err := layoutOf(spec)
+		if err == nil {
+			opts.Namespace = nodespace.Of(layout.String())
+		}
+		return err
+	})
 	help := usage + "  " + strings.ReplaceAll(storeurl.Forms, "\n", "\n  ") + "\n"
 	wrongCall := func(err error) int {
 		problem, _, _ := strings.Cut(err.Error(), "; want one of\n")
@@ -115,6 +125,9 @@ func list(ctx context.Context, store worker.Store, opts *worker.Options, out io.
 	nodes, err := worker.List(ctx, store, opts)
 	if err != nil {
 		return err
+	}
+	if len(nodes) == 0 { // more likely a mistyped name than a sound fleet
+		return fmt.Errorf("no node was ever claimed in the namespace %q of this store", cmp.Or(opts.Namespace, "default"))
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NODE\tSTATE\tMARK\tHOST\tPID\tDATACENTER\tEXPIRES\tJOB")

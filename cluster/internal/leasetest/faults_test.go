@@ -76,6 +76,8 @@ func TestStores(t *testing.T) {
 			t.Run("suite", func(t *testing.T) {
 				storetest.Run(t, storetest.Subject{Open: func() (worker.Store, error) { return b.open(t), nil }})
 			})
+			t.Run("together", b.startTogether)
+			t.Run("fast clock", b.meetFastClock)
 			t.Run("kill", b.killHolders)
 			t.Run("pause", b.pauseHolder)
 			if b.server != nil {
