@@ -1,0 +1,134 @@
+package anatomy
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/invalid"
+)
+
+type codec struct {
+	parse func(dst []byte, text string) error
+	text  func(id []byte) string
+}
+
+func codec16(parse func(*[16]byte, string) error, appendText func([]byte, *[16]byte) []byte) codec {
+	return codec{
+		parse: func(dst []byte, text string) error { return parse((*[16]byte)(dst), text) },
+		text:  func(id []byte) string { return string(appendText(nil, (*[16]byte)(id))) },
+	}
+}
+
+func base62Codec() codec {
+	return codec{
+		parse: func(dst []byte, text string) error { return encoding.ParseBase62((*[20]byte)(dst), text) },
+		text:  func(id []byte) string { return string(encoding.AppendBase62(nil, (*[20]byte)(id))) },
+	}
+}
+
+// codec64 reads numbers of at most the given width.
+func codec64(parse func(string) (uint64, error), appendText func([]byte, uint64) []byte, width int) codec {
+	return codec{
+		parse: func(dst []byte, text string) error {
+			v, err := parse(text)
+			if err == nil && v>>width != 0 {
+				return invalid.Text("", text, fmt.Sprintf("the value is wider than the layout's %d bits", width))
+			}
+			binary.BigEndian.PutUint64(dst, v)
+			return err
+		},
+		text: func(id []byte) string { return string(appendText(nil, binary.BigEndian.Uint64(id))) },
+	}
+}
+
+// prefixed puts prefix before the text of inner.
+func prefixed(prefix string, inner codec) codec {
+	return codec{
+		parse: func(dst []byte, text string) error {
+			suffix, ok := strings.CutPrefix(text, prefix)
+			if !ok {
+				return invalid.Text("", text, fmt.Sprintf("it does not start with %q", prefix))
+			}
+			return inner.parse(dst, suffix)
+		},
+		text: func(id []byte) string { return prefix + inner.text(id) },
+	}
+}
+
+const notDigit = 0xff
+
+func digitValues(alphabets ...string) *[256]byte {
+	values := new([256]byte)
+	for i := range values {
+		values[i] = notDigit
+	}
+	for _, alphabet := range alphabets {
+		for i := range len(alphabet) {
+			values[alphabet[i]] = byte(i)
+		}
+	}
+	return values
+}
+
+// packed writes width bits a digit from the top down, with any spare bits as
+// zeros at the end. It writes the first alphabet and reads them all.
+func packed(size, width int, alphabets ...string) codec {
+	values, length := digitValues(alphabets...), (8*size+width-1)/width
+	parse := func(dst []byte, text string) error {
+		if len(text) != length {
+			return invalid.Length("", text, length)
+		}
+		var pending, held, written uint
+		for i := range len(text) {
+			value := values[text[i]]
+			if value == notDigit {
+				return invalid.Byte("", text, i, "in the alphabet")
+			}
+			pending, held = pending<<width|uint(value), held+uint(width)
+			if held >= 8 {
+				held -= 8
+				dst[written] = byte(pending >> held)
+				written++
+			}
+		}
+		if pending&(1<<held-1) != 0 {
+			return invalid.Byte("", text, length-1, "a digit whose spare bits are zero")
+		}
+		return nil
+	}
+	text := func(id []byte) string {
+		digits := make([]byte, length)
+		id = append(id[:size:size], 0)
+		for i := range digits {
+			window := int(binary.BigEndian.Uint16(id[i*width/8:]))
+			digits[i] = alphabets[0][window>>(16-width-i*width%8)&(1<<width-1)]
+		}
+		return string(digits)
+	}
+	return codec{parse, text}
+}
+
+// verbatim is for IDs that are their own bytes.
+func verbatim(alphabet string, length int) codec {
+	var allowed [256]bool
+	for i := range len(alphabet) {
+		allowed[alphabet[i]] = true
+	}
+	return codec{
+		parse: func(dst []byte, text string) error {
+			if len(text) != length {
+				return invalid.Length("", text, length)
+			}
+			for i := range len(text) {
+				if !allowed[text[i]] {
+					return invalid.Byte("", text, i, "in the alphabet")
+				}
+			}
+			copy(dst, text)
+			return nil
+		},
+		text: func(id []byte) string { return string(id) },
+	}
+}
