@@ -1,0 +1,110 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/idkit/idkit/internal/anatomy"
+)
+
+// tolerance is how many standard deviations a fair count may stray. Chance goes
+// further once in 10^12 counts, or in 10^9 for the small counts of rare characters.
+const tolerance = 7.2
+
+func strays(count, trials int, chance float64) bool {
+	expected := float64(trials) * chance
+	return math.Abs(float64(count)-expected) > tolerance*math.Sqrt(expected*(1-chance))
+}
+
+func (t *trial) needRandomBits() {
+	need(t.format.RandomBits > 0 || t.format.IsText, "the format has no random bits of its own in each ID")
+}
+
+func checkRandomBits(t *trial) finding {
+	t.needRandomBits()
+	ids := t.sample()
+	if t.format.IsText {
+		return t.checkCharacters(ids)
+	}
+	const enough = 256
+	width, random := t.format.PayloadBits(), t.format.RandomBits
+	if t.format.Timed() && !t.orderOf(ids).within.unordered() {
+		// Within a tick, the random bits may serve as the counter.
+		if paced := t.paced(enough); len(paced) >= enough/2 {
+			ids = paced
+		} else {
+			need(t.guessable(ids).wrong == 0, "the generator takes no clock, and too few ticks pass to sample its seeds")
+			random = min(random, 16)
+		}
+	} else if t.format.Version == 7 {
+		random = 62 // with no counter, all of rand_b
+	}
+
+	ids = ids[:min(len(ids), 8*enough)]
+	var stuck []string
+	for bit := width - random; bit < width; bit++ {
+		ones := 0
+		for _, id := range ids {
+			ones += t.format.Payload(id.bytes).Bit(bit)
+		}
+		if strays(ones, len(ids), 0.5) {
+			stuck = append(stuck, fmt.Sprint(width-1-bit))
+		}
+	}
+	if len(stuck) > 0 {
+		return found(Warn, "%d of the low %d random bits are stuck or biased: %.60s", len(stuck), random, strings.Join(stuck, ", ")).
+			shownBy(ids[0].text, ids[len(ids)/2].text, ids[len(ids)-1].text)
+	}
+	return found(Pass, "the low %d random bits are balanced", random)
+}
+
+// checkCharacters finds a NanoID's stuck places and the bias of a plain modulo.
+func (t *trial) checkCharacters(ids []id) finding {
+	var total [256]int
+	for place := range t.format.Size {
+		varies := false
+		for _, id := range ids {
+			total[id.bytes[place]]++
+			varies = varies || id.bytes[place] != ids[0].bytes[place]
+		}
+		if !varies {
+			return found(Warn, "character %d never changes", place+1).shownBy(ids[0].text, ids[len(ids)-1].text)
+		}
+	}
+	var biased mistakes
+	alphabet, drawn := t.format.Alphabet, len(ids)*t.format.Size
+	for _, c := range []byte(alphabet) {
+		biased.note(!strays(total[c], drawn, 1/float64(len(alphabet))), "%q occurs %d times where %d are due", c, total[c], drawn/len(alphabet))
+	}
+	return biased.or(Warn, "characters are too common or too rare", found(Pass, "all %d characters are equally likely", len(alphabet)))
+}
+
+// guessable notes each pair in a tick whose step is tiny or repeats the last one.
+func (t *trial) guessable(ids []id) *mistakes {
+	const tries = 256
+	var guessed mistakes
+	var last anatomy.Payload
+	for i := 1; i < len(ids); i++ {
+		if a, b := ids[i-1], ids[i]; a.tick == b.tick {
+			step := t.format.Payload(b.bytes).Sub(t.format.Payload(a.bytes))
+			guessed.note(step != last && math.Ldexp(step.Fraction(), t.format.PayloadBits()) > tries, "%s then %s", a.text, b.text)
+			last = step
+		}
+	}
+	if guessed.wrong < guessed.tried/2 {
+		guessed.wrong = 0 // a random step is small now and then
+	}
+	return &guessed
+}
+
+func checkSteps(t *trial) finding {
+	t.needRandomBits()
+	need(!t.format.IsText, "the format has no steps")
+	guessed := t.guessable(t.sample())
+	need(guessed.tried >= 10, "too few IDs shared a tick")
+	if guessed.wrong > 0 && t.format.AddsOne {
+		return found(Pass, "the next ID in a tick can be guessed, as the spec prescribes")
+	}
+	return guessed.or(Warn, "IDs follow from the one before by a small or constant step", found(Pass, "steps are large and irregular"))
+}

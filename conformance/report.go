@@ -1,0 +1,173 @@
+package conformance
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/idkit/idkit/internal/terminal"
+)
+
+// A Verdict is the outcome of one check.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "PASS"
+	Warn Verdict = "WARN" // a SHOULD is broken, or there is a hazard
+	Fail Verdict = "FAIL" // a MUST or a claim is broken
+	Skip Verdict = "SKIP" // nothing is known
+)
+
+// A Result is what one check found. Its text may quote the subject's output, so
+// escape it before showing it.
+type Result struct {
+	_ struct{}
+
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	Detail  string  `json:"detail"`
+	Rule    string  `json:"rule"`
+	Source  string  `json:"source"`
+	// Evidence has the IDs that prove a warning or a failure, one case a string.
+	Evidence []string `json:"evidence,omitempty"`
+}
+
+func (r Result) isFinding() bool { return r.Verdict == Warn || r.Verdict == Fail }
+
+// A Report is the results for one subject or stream. encoding/json gives its
+// JSON form.
+type Report struct {
+	_ struct{}
+
+	Subject string `json:"subject,omitempty"`
+	Format  string `json:"format"`
+	*Counts        // nil unless a stream was checked
+	// Method is the method of RFC 9562 that the generator appears to use: "1", "2",
+	// "3", "none" or "unknown".
+	Method string   `json:"method"`
+	Checks []Result `json:"checks"`
+}
+
+// Counts are the totals of a stream. Pairs are valid IDs adjacent in one input.
+type Counts struct {
+	_ struct{}
+
+	Count      int `json:"count"` // of valid IDs
+	Invalid    int `json:"invalid"`
+	Duplicates int `json:"duplicates"` // Count less the number of different IDs
+
+	Inversions            int `json:"inversions"` // pairs whose second ID is the lower
+	InversionsWithinTick  int `json:"inversions_within_tick"`
+	InversionsAcrossTicks int `json:"inversions_across_ticks"`
+	PairsWithinTick       int `json:"pairs_within_tick"`
+	PairsAcrossTicks      int `json:"pairs_across_ticks"`
+
+	CounterWraps int `json:"counter_wraps"`
+	MostInTick   int `json:"most_in_tick"`
+}
+
+// Failed reports whether any check failed.
+func (r Report) Failed() bool {
+	return slices.ContainsFunc(r.Checks, func(c Result) bool { return c.Verdict == Fail })
+}
+
+func (r Report) title() string {
+	if r.Counts != nil {
+		return fmt.Sprintf("%s, %s", plural(r.Count, "ID"), r.Format)
+	}
+	return fmt.Sprintf("%s (%s)", r.Subject, r.Format)
+}
+
+func (r Report) tally() string {
+	count := map[Verdict]int{}
+	for _, c := range r.Checks {
+		count[c.Verdict]++
+	}
+	return fmt.Sprintf("%d passed, %d warned, %d failed, %d skipped", count[Pass], count[Warn], count[Fail], count[Skip])
+}
+
+// WriteText writes the report as a table, then each finding with its rule and
+// evidence. It uses colour if w is a terminal and NO_COLOR is not set.
+func (r Report) WriteText(w io.Writer) error {
+	style := terminal.StyleFor(w)
+	colors := map[Verdict]terminal.Color{Pass: terminal.Green, Warn: terminal.Yellow, Fail: terminal.Red, Skip: terminal.Dim}
+	var table terminal.Table
+	var findings strings.Builder
+	for _, c := range r.Checks {
+		verdict := style.Paint(colors[c.Verdict], string(c.Verdict))
+		table.Row(verdict, c.Name, terminal.Escape(c.Detail))
+		if c.isFinding() {
+			fmt.Fprintf(&findings, "\n%s %s\n%s", verdict, c.Name, c.proof("  "))
+		}
+	}
+	_, err := fmt.Fprintf(w, "%s\n\n%s%s\n%s\n", style.Paint(terminal.Bold, terminal.Escape(r.title())), table.String(), &findings, r.tally())
+	return err
+}
+
+// proof returns the rule, its source and the evidence as lines.
+func (r Result) proof(indent string) string {
+	text := fmt.Sprintf("%s%s (%s)\n", indent, r.Rule, r.Source)
+	for _, line := range r.Evidence {
+		text += indent + "  " + terminal.Escape(line) + "\n"
+	}
+	return text
+}
+
+// WriteMarkdown writes what [Report.WriteText] does, under a second-level heading.
+func (r Report) WriteMarkdown(w io.Writer) error {
+	var table, findings strings.Builder
+	for _, c := range r.Checks {
+		fmt.Fprintf(&table, "| %s | %s | %s |\n", c.Verdict, c.Name, markdown(c.Detail))
+		if !c.isFinding() {
+			continue
+		}
+		fmt.Fprintf(&findings, "\n**%s %s.** %s (%s)\n", c.Verdict, c.Name, markdown(c.Rule), markdown(c.Source))
+		if len(c.Evidence) > 0 {
+			findings.WriteString("\n")
+		}
+		// No text can close a block that is indented, as it could close a fence.
+		for _, line := range c.Evidence {
+			fmt.Fprintf(&findings, "    %s\n", terminal.Escape(line))
+		}
+	}
+	_, err := fmt.Fprintf(w, "## %s\n\n%s.\n\n| Verdict | Check | Detail |\n|---|---|---|\n%s%s", markdown(r.title()), r.tally(), &table, &findings)
+	return err
+}
+
+// markdown keeps text from being read as markup.
+func markdown(text string) string {
+	var escaped strings.Builder
+	for _, c := range terminal.Escape(text) {
+		if strings.ContainsRune("\\`*_[]<>|&~#$", c) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(c)
+	}
+	return escaped.String()
+}
+
+// plural returns "1 ID" or "12,345 IDs".
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+func grouped(n int) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}
+
+// portion returns "3 of 200 pairs (1.5%)".
+func portion(part, whole int, noun string) string {
+	percent := 100 * float64(part) / float64(whole)
+	if part > 0 && percent < 0.05 {
+		return fmt.Sprintf("%s of %s (under 0.1%%)", grouped(part), plural(whole, noun))
+	}
+	return fmt.Sprintf("%s of %s (%.1f%%)", grouped(part), plural(whole, noun), percent)
+}

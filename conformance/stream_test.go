@@ -1,0 +1,162 @@
+package conformance
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idkit/idkit/internal/idlist"
+)
+
+// v7 returns a line with the UUIDv7 of a tick and a 12-bit counter.
+func v7(tick, counter int) string {
+	return fmt.Sprintf("017f22e2-%04x-7%03x-8000-000000000000\n", tick, counter)
+}
+
+func inputs(texts ...string) (list []Input) {
+	for i, text := range texts {
+		list = append(list, Input{Name: string(rune('a' + i)), Reader: strings.NewReader(text)})
+	}
+	return list
+}
+
+func mustCheck(t *testing.T, opts *StreamOptions, texts ...string) Report {
+	report, err := CheckStream(inputs(texts...), opts)
+	require.NoError(t, err)
+	return report
+}
+
+func TestStreamCounts(t *testing.T) {
+	text := v7(1, 1) + v7(1, 2) + "\n" + v7(2, 5) + v7(2, 4) + "oops\n" + v7(1, 2) + v7(1, 2) + v7(3, 0)
+	report := mustCheck(t, nil, text)
+	assert.Equal(t, &Counts{
+		Count: 7, Invalid: 1, Duplicates: 2, Inversions: 2, InversionsWithinTick: 1, InversionsAcrossTicks: 1,
+		PairsWithinTick: 3, PairsAcrossTicks: 3, MostInTick: 4,
+	}, report.Counts)
+	assert.Contains(t, report.Result("layout/valid").Evidence[0], `line 6: uuidv7: parse "oops"`)
+	assert.Equal(t, "line 7: "+strings.TrimSpace(v7(1, 2))+" is already at line 2", report.Result("order/unique").Evidence[0])
+	assert.Contains(t, report.Result("order/within-tick").Evidence[0], "line 5: ")
+}
+
+func TestWhatFailsAStream(t *testing.T) {
+	for _, c := range []struct {
+		text               string
+		fails, ifUnordered bool
+	}{
+		{v7(1, 1) + v7(1, 2), false, false},
+		{v7(1, 2) + v7(1, 1), true, false},
+		{v7(2, 1) + v7(1, 1), true, false},
+		{v7(1, 1) + v7(1, 1), true, true},
+		{v7(1, 1) + strings.ToUpper(v7(1, 1)), true, true},
+		{v7(1, 1)[1:] + v7(1, 2), true, true},
+		{v7(1, 1) + v7(1, 2) + "919108f7-52d1-4320-9bac-f847db4148a8", true, true},
+		{"919108f7-52d1-4320-9bac-f847db4148a8\n119108f7-52d1-4320-9bac-f847db4148a8", false, false},
+		{"9\n10\n11\n", false, false},
+		{"9\n11\n10\n", true, false},
+	} {
+		assert.Equal(t, c.fails, mustCheck(t, nil, c.text).Failed(), c.text)
+		assert.Equal(t, c.ifUnordered, mustCheck(t, &StreamOptions{Unordered: true}, c.text).Failed(), c.text)
+	}
+}
+
+func TestStreamWraps(t *testing.T) {
+	var uuids, snowflakes string
+	for i := 4080; i < 4110; i++ {
+		uuids += v7(1, i%4096)
+		snowflakes += fmt.Sprintln(int64(1)<<60 | int64(i%4096))
+	}
+	for _, text := range []string{uuids, snowflakes, "621537ee0102030405ffffff\n621537ee0102030405000000\n"} {
+		report := mustCheck(t, nil, text)
+		assert.Equal(t, 1, report.CounterWraps, text)
+		assert.Equal(t, 1, report.Inversions)
+	}
+}
+
+func TestSeveralInputs(t *testing.T) {
+	report := mustCheck(t, nil, v7(1, 0)+v7(3, 0)+v7(4, 0), v7(2, 0)+v7(3, 0)+v7(3, 1))
+	assert.Equal(t, []int{1, 0, 3}, []int{report.Duplicates, report.Inversions, report.MostInTick})
+	assert.Equal(t, "1 duplicate, 1 of them from an earlier input", report.Result("order/unique").Detail)
+	assert.Regexp(t, "^b, line 2: .* is already at a, line 2$", report.Result("order/unique").Evidence[0])
+	assert.Regexp(t, "interleave: a and b overlap.* 3 times .* in 1 tick$", report.Result("order/inputs").Detail)
+
+	report = mustCheck(t, nil, v7(5, 0), v7(1, 0)+v7(2, 0))
+	assert.False(t, report.Failed())
+	assert.Equal(t, "they do not overlap in time: b, then a", report.Result("order/inputs").Detail)
+	assert.Equal(t, 1, mustCheck(t, nil, v7(1, 0), v7(1, 0)).Duplicates, "the inputs meet at one ID")
+}
+
+func TestRecordedStreams(t *testing.T) {
+	for file, want := range map[string]struct {
+		method   string
+		inverted float64
+	}{"postgresql-18.txt": {"3", 0}, "npm-uuid-v7.txt": {"1", 0}, "npm-uuid-v7-options.txt": {"none", 0.5}} {
+		text, err := os.ReadFile(filepath.Join("testdata", file))
+		require.NoError(t, err)
+		report := mustCheck(t, nil, string(text))
+		assert.Equal(t, "uuidv7", report.Format)
+		assert.Equal(t, want.method, report.Method, file)
+		assert.InDelta(t, want.inverted, float64(report.Inversions)/float64(report.Count), want.inverted/10, file)
+	}
+}
+
+func TestStreamSpellings(t *testing.T) {
+	for _, c := range []struct{ format, text string }{
+		{"tsid", "284042217914368000\n284042217914368001\n"},
+		{"tsid", "id\n07W8YWHP00000\n07w8ywhp00001\n"},
+		{"typeid", "user_01fwhe4ydgfk1shh6w1g60eecf\nuser_01fwhe4ydgfk1shh6w1g60eecg\n"},
+		{"", "customer_reference_id\n" + v7(1, 0) + v7(1, 1)},
+	} {
+		report := mustCheck(t, &StreamOptions{Format: c.format}, c.text)
+		assert.Equal(t, 2, report.Count, c.text)
+		assert.False(t, report.Failed(), c.text)
+	}
+}
+
+func TestStreamErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"":              "a: no IDs",
+		"hello\n":       `no IDs found: line 1: "hello"`,
+		"1.75929E+17\n": "a spreadsheet has rounded",
+	} {
+		_, err := CheckStream(inputs(text), nil)
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := CheckStream(nil, nil)
+	assert.ErrorIs(t, err, idlist.ErrEmpty)
+	assert.True(t, mustCheck(t, &StreamOptions{Format: "ulid"}, v7(1, 1)).Failed(), "no ID is valid")
+
+	_, err = (&stream{limit: 2}).check(inputs("1\n2\n"))
+	assert.NoError(t, err)
+	_, err = (&stream{limit: 2}).check(inputs("1\n2\n3\n"))
+	assert.ErrorContains(t, err, "line 3: more than 2 IDs")
+}
+
+func TestLongRaggedStream(t *testing.T) {
+	const n = 2*mostStretches + 10
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprint(&text, i+1, strings.Repeat("\n", 1+i%2))
+	}
+	var progress []int
+	report := mustCheck(t, &StreamOptions{Progress: func(ids int) { progress = append(progress, ids) }}, text.String()+"3\n")
+	assert.Equal(t, []string{fmt.Sprintf("ID %d: 3 is already at line 4", n+1)}, report.Result("order/unique").Evidence)
+	assert.Greater(t, len(progress), 2)
+	assert.Equal(t, n+1, progress[len(progress)-1])
+}
+
+func FuzzCheckStream(f *testing.F) {
+	f.Add(v7(1, 1)+v7(1, 0), v7(1, 1))
+	f.Add("id\n175928847299117063\n5\n", "x")
+	f.Add(`["user_01fwhe4ydgfk1shh6w1g60eecf"]`, "V1StGXR8_Z5jdHi6B-myT")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		report, err := CheckStream(inputs(a, b, a), nil)
+		if err == nil && report.Count > 0 {
+			require.True(t, report.Failed(), "the first input is there twice")
+		}
+	})
+}
