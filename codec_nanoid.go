@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 	"unique"
+	"unsafe"
 
 	"github.com/idkit/idkit/extra/nanoid"
 	"github.com/idkit/idkit/internal/invalid"
@@ -20,11 +21,12 @@ type nanoIDCodec struct {
 	unordered
 	alphabet string // sorted, so that equal sets make equal codecs
 	length   int
-	widest   int // the most bytes in a symbol
+	widest   int  // the most bytes in a symbol
+	standard bool // the words hold a nanoid.ID instead
 }
 
 func standardNanoIDs() nanoIDCodec {
-	return nanoIDCodec{alphabet: nanoid.Alphabet, length: nanoid.Length, widest: 1}
+	return nanoIDCodec{alphabet: nanoid.Alphabet, length: nanoid.Length, widest: 1, standard: true}
 }
 
 // A longCodec carries the text of one NanoID that does not fit the ID's words.
@@ -53,6 +55,7 @@ func (c nanoIDCodec) configure(s *settings) codec {
 	symbols := []rune(c.alphabet)
 	slices.Sort(symbols)
 	c.alphabet, c.widest = string(symbols), utf8.RuneLen(symbols[len(symbols)-1])
+	c.standard = c.alphabet == nanoid.Alphabet && c.length == nanoid.Length
 	return c
 }
 
@@ -78,6 +81,10 @@ func (c nanoIDCodec) zeroText() string {
 }
 
 func (c nanoIDCodec) parse(text string) (ID, error) {
+	if c.standard {
+		typed, err := nanoid.Parse(text)
+		return holdStandard(typed, unique.Handle[codec]{}), err
+	}
 	if n := utf8.RuneCountInString(text); n != c.length {
 		return ID{}, invalid.Text(c.name(), text, fmt.Sprintf("length is %d, want %d", n, c.length))
 	}
@@ -87,6 +94,13 @@ func (c nanoIDCodec) parse(text string) (ID, error) {
 		}
 	}
 	return c.hold(text, unique.Handle[codec]{}), nil
+}
+
+// holdStandard copies typed's memory, which sorts as its text does. Making the
+// text instead would add half to the cost of Next.
+func holdStandard(typed nanoid.ID, kind unique.Handle[codec]) ID {
+	hi, mid, lo := words((*[unsafe.Sizeof(typed)]byte)(unsafe.Pointer(&typed))[:])
+	return ID{hi, mid, lo, kind}
 }
 
 // hold returns the ID of a valid text, and does not keep the text.
@@ -104,6 +118,10 @@ func (c nanoIDCodec) fromBytes(b []byte) (ID, error) { return c.parse(marshal.St
 
 func (c nanoIDCodec) appendText(dst []byte, id ID) []byte {
 	inline := id.inline()
+	if c.standard {
+		dst, _ = (*nanoid.ID)(unsafe.Pointer(&inline)).AppendText(dst) // never fails
+		return dst
+	}
 	return append(dst, inline[:c.length]...)
 }
 
@@ -112,17 +130,12 @@ func (c nanoIDCodec) newAt(time.Time) (ID, error) {
 }
 
 func (c nanoIDCodec) newGenerator(config *config, s Spec) (Generator[ID], error) {
-	if c == standardNanoIDs() {
+	if c.standard {
 		typed, err := nanoid.NewGenerator(&config.options)
 		if err != nil {
 			return nil, err
 		}
-		return adapt(typed, s, func(id nanoid.ID, kind unique.Handle[codec]) ID {
-			var text [inlineSize]byte
-			_, _ = id.AppendText(text[:0]) // never fails
-			hi, mid, lo := words(text[:])
-			return ID{hi, mid, lo, kind}
-		}), nil
+		return adapt(typed, s, holdStandard), nil
 	}
 	typed, err := nanoid.NewCustom(c.alphabet, c.length, &config.options)
 	if err != nil {

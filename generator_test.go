@@ -26,7 +26,7 @@ var (
 	_ idkit.Generator[snowflake.ID] = (*snowflake.Generator)(nil)
 )
 
-type statuser interface{ Status() monotonic.Status }
+type withStatus interface{ Status() monotonic.Status }
 
 var start = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
@@ -89,9 +89,9 @@ func TestEveryFormatGenerates(t *testing.T) {
 				assert.WithinDuration(t, at, got, info.Tick)
 			}
 
-			assert.NoError(t, g.(statuser).Status().Err)
+			assert.NoError(t, g.(withStatus).Status().Err)
 			require.NoError(t, g.Close())
-			assert.ErrorIs(t, g.(statuser).Status().Err, monotonic.ErrClosed)
+			assert.ErrorIs(t, g.(withStatus).Status().Err, monotonic.ErrClosed)
 			id, err := g.Next()
 			assert.ErrorIs(t, err, monotonic.ErrClosed)
 			assert.Zero(t, id)
@@ -178,7 +178,7 @@ func TestTSIDFromTheEnvironment(t *testing.T) {
 	t.Setenv("TSIDCREATOR_NODE", "5")
 	t.Setenv("TSIDCREATOR_NODE_COUNT", "256")
 	g := newGenerator(t, "tsid")
-	assert.Equal(t, 5, g.(statuser).Status().Node)
+	assert.Equal(t, 5, g.(withStatus).Status().Node)
 	assert.Equal(t, "tsid:nodebits=8", next(t, g).Spec().String())
 	_, err := idkit.New("tsid:nodebits=12")
 	assert.ErrorContains(t, err, "the spec has 12 node bits")
@@ -210,7 +210,7 @@ func TestNewRefuses(t *testing.T) {
 }
 
 func TestNextDoesNotAllocate(t *testing.T) {
-	for _, spec := range []string{"uuidv7", "ulid", "ksuid", "tsid:node=1", "snowflake:node=1"} {
+	for _, spec := range []string{"uuidv7", "ulid", "ksuid", "tsid:node=1", "snowflake:node=1", "xid", "typeid:prefix=user"} {
 		g := newGenerator(t, spec)
 		assert.Zero(t, testing.AllocsPerRun(1000, func() { _, _ = g.Next() }), spec)
 	}

@@ -90,8 +90,9 @@ func (id ID) Bytes() []byte { return id.appendBytes(nil) }
 
 func (id ID) appendBytes(b []byte) []byte {
 	c := id.codec()
-	if long, ok := c.(longCodec); ok {
-		return append(b, long.text...)
+	switch c.(type) {
+	case nanoIDCodec, longCodec:
+		return append(b, id.String()...) // appendText would move every caller's b to the heap
 	}
 	inline := id.inline()
 	return append(b, inline[:c.size()]...)

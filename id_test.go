@@ -90,8 +90,17 @@ func TestCompareFollowsTheBytes(t *testing.T) {
 			}
 		}
 	}
+	for _, spec := range []string{"nanoid", "nanoid:length=5", "nanoid:length=40"} {
+		g := newGenerator(t, spec)
+		for range 50 {
+			ids = append(ids, next(t, g))
+		}
+	}
 	slices.SortFunc(ids, idkit.ID.Compare)
 	assert.True(t, slices.IsSortedFunc(ids, func(a, b idkit.ID) int { return bytes.Compare(a.Bytes(), b.Bytes()) }))
+
+	user, order := parse(t, "typeid", "user_"+strings.Repeat("0", 26)), parse(t, "typeid", "order_"+strings.Repeat("1", 26))
+	assert.Equal(t, 1, user.Compare(order), "the prefix comes first")
 }
 
 func TestEqualityIncludesTheLayout(t *testing.T) {
@@ -168,15 +177,12 @@ func TestFixedWidthsDoNotAllocate(t *testing.T) {
 	buffer := make([]byte, 0, 64)
 	for _, spec := range idkit.Formats() {
 		name := spec.Name()
-		if name == "nanoid" || name == "typeid" {
-			continue
-		}
-		id, err := spec.FromBytes(make([]byte, spec.Info().Size))
-		require.NoError(t, err)
-		text := id.String()
+		text := idkit.Pinned{Spec: spec}.String()
 		assert.Zero(t, testing.AllocsPerRun(10, func() {
-			id, _ = idkit.Parse(name, text)
-			_, _ = id.AppendBinary(buffer)
+			id, _ := idkit.Parse(name, text)
+			if name != "nanoid" {
+				_, _ = id.AppendBinary(buffer)
+			}
 			_, _ = id.Time()
 		}), name)
 	}

@@ -55,7 +55,7 @@ func eachInput(cmd *cobra.Command, args []string, column string, out *bufio.Writ
 			return wrongCall(err)
 		}
 		if err == nil {
-			err = visit(input{text: string(entry.Text), where: entry.Position.String() + ": ", err: entry.Err})
+			err = visit(input{text: string(entry.Text), where: entry.String() + ": ", err: entry.Err})
 		}
 		if err != nil {
 			return err

@@ -122,6 +122,8 @@ func (p *planner) plan(args []string) (result planJSON, err error) {
 		if spec, err = plan.Layout(p.fleet); err == nil {
 			result.Layout = new(describeFormat(spec))
 		}
+	case advice.Format == "tsid":
+		result.Layout = new(describeFormat(idkit.MustParseSpec(advice.Format)))
 	case p.rate != "" && strings.HasPrefix(advice.Format, "uuid"):
 		err = p.addOdds(&result, []string{"uuidv7", "ulid", "ksuid", "uuidv4", "nanoid", "pushid", "objectid", "xid"})
 	}

@@ -131,8 +131,9 @@ func (c *Converter) IsID(text string) bool {
 	if c.from.name == tokenForm {
 		return strings.HasPrefix(text, "m1")
 	}
-	_, err := c.from.decode(text, c.size)
-	return err == nil
+	// Short words are valid base64, but no ID is that short.
+	b, err := c.from.decode(text, c.size)
+	return err == nil && (len(b) >= 8 || c.from.size() > 0)
 }
 
 // Convert returns text in the target form.

@@ -187,13 +187,27 @@ func repair(text, letters string) string {
 }
 
 // IsID reports whether text is an ID rather than a column's name. Without a spec,
-// a name such as "transactionID" would pass for some format, so it must also have a
-// digit or a plausible date.
+// a name such as "transactionID" or "customer_order_number" would pass for some
+// format, so it must also look random or have a plausible date.
 func IsID(text string, spec idkit.Spec) bool {
 	readings, err := read(text, spec)
-	if err != nil {
-		return false
+	if err != nil || spec != (idkit.Spec{}) {
+		return err == nil
 	}
-	return spec != idkit.Spec{} || readings[0].Rank < plausible.Timeless ||
-		strings.ContainsAny(text, "0123456789") || readings[0].Format == "nanoid" || len(text) > 21
+	digits, capitals := 0, 0
+	for _, c := range []byte(text) {
+		if c >= '0' && c <= '9' {
+			digits++
+		} else if c >= 'A' && c <= 'Z' {
+			capitals++
+		}
+	}
+	switch best := readings[0]; {
+	case best.Rank < plausible.Timeless || best.Format == "uuid":
+		return true
+	case best.Format == "nanoid" || best.Format == "pushid":
+		// All but 1 in 2,000 have this mix of cases. That one is reported as a header.
+		return digits+capitals >= 5 && text != strings.ToUpper(text)
+	}
+	return digits > 0
 }

@@ -68,6 +68,18 @@ func TestSuggestions(t *testing.T) {
 	}
 }
 
+func TestAColumnsNameIsNoID(t *testing.T) {
+	for _, name := range []string{
+		"id", "transactionID", "external_customer_id", "customer_order_number", "CUSTOMER_ORDER_NUMBER",
+		"shippingAddressLine2X", "CustomerReferenceIdentifier",
+	} {
+		assert.False(t, IsID(name, idkit.Spec{}), name)
+	}
+	for _, id := range []string{"42", "V1StGXR8_Z5jdHi6B-myT", "-MwY3ZqVabc_def-ghij", "ffffffff-ffff-ffff-ffff-ffffffffffff", "7ZZZZZZZZZZZZZZZZZZZZZZZZZ"} {
+		assert.True(t, IsID(id, idkit.Spec{}), id)
+	}
+}
+
 var lines = map[string]string{
 	"GET /a/01FWHE4YDGFK1SHH6W1G60EECF/b?id=175928847299117063&x=1":   "01FWHE4YDGFK1SHH6W1G60EECF 175928847299117063",
 	"next=%2Forders%2F0ujtsYcgvSTl8PAuAdqWYSMnLOv":                    "0ujtsYcgvSTl8PAuAdqWYSMnLOv",

@@ -135,17 +135,22 @@ func parseZone(zone string) (*time.Location, error) {
 func parseUnix(marked bool, whole, fraction string) (time.Time, error) {
 	const latest = 1 << 41 // seconds: past every format's end, and within five-digit years
 	n, err := strconv.ParseInt(whole, 10, 64)
-	_, notCompact := time.Parse("200601021504", whole)
 	switch digits := len(whole); {
 	case marked && (err != nil || n > latest):
 		return time.Time{}, errors.New("out of range")
 	case marked || whole == "0" || digits == 9 || digits == 10:
 		return time.Unix(n, int64(nanoseconds(fraction))), nil
-	case fraction == "" && (digits == 13 || digits == 12 && (notCompact != nil || whole[:2] != "20")):
+	case fraction == "" && (digits == 13 || digits == 12 && !isCompactDate(whole)):
 		return time.UnixMilli(n), nil
 	}
 	return time.Time{}, errors.New("ambiguous: it could be a date, or Unix time in one of several units; " +
 		"write a date as 2025-01-31, seconds with 10 digits or after @, or milliseconds with 13")
+}
+
+// isCompactDate reports whether 12 digits could be a minute of this century.
+func isCompactDate(digits string) bool {
+	t, err := time.Parse("200601021504", digits)
+	return err == nil && t.Year()/100 == 20
 }
 
 func nanoseconds(fraction string) int {
