@@ -84,7 +84,7 @@ func (n namespace) bind(ctx context.Context, v *view, layout string) error {
 	case layout:
 		return nil
 	case "":
-		data, err := json.Marshal(layoutRecord{Format: recordFormat, Layout: layout})
+		data, err := json.Marshal(layoutRecord{Format: storedFormat, Layout: layout})
 		if err != nil {
 			return err
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// recordFormat is the version of the JSON that entries hold.
-const recordFormat = 1
+// storedFormat is the version of the records, of the state file and of the SQL rows.
+const storedFormat = 1
 
 // layoutKey is the entry in which a namespace records its layout. Every other key
 // is a node in decimal.
@@ -50,7 +50,7 @@ func (h holder) String() string {
 
 // seal gives the record a new token and returns its text.
 func (r *record) seal() (string, error) {
-	r.Format, r.Token = recordFormat, rand.Text()
+	r.Format, r.Token = storedFormat, rand.Text()
 	data, err := json.Marshal(r)
 	return string(data), err
 }
@@ -62,7 +62,7 @@ func parseRecord(data string) (record, error) {
 		Mark *time.Time `json:"mark"`
 	}
 	err := json.Unmarshal([]byte(data), &v)
-	if err := checkFormat(v.Format, recordFormat, err); err != nil {
+	if err := checkFormat(v.Format, err); err != nil {
 		return record{}, err
 	}
 	if v.Mark == nil || v.Token == "" {
@@ -81,13 +81,13 @@ func parseRecord(data string) (record, error) {
 }
 
 // checkFormat tells data from a later release, which need not parse, from damage.
-func checkFormat(got, want int, parseErr error) error {
+func checkFormat(got int, parseErr error) error {
 	switch {
-	case got > want:
-		return fmt.Errorf("format %d is from a later release; this one reads format %d", got, want)
+	case got > storedFormat:
+		return fmt.Errorf("format %d is from a later release; this one reads format %d", got, storedFormat)
 	case parseErr != nil:
 		return fmt.Errorf("%w: %w", ErrDamaged, parseErr)
-	case got != want:
+	case got != storedFormat:
 		return fmt.Errorf("%w: it names no format", ErrDamaged)
 	}
 	return nil
@@ -105,7 +105,7 @@ func parseLayout(data string) (string, error) {
 	if err == nil && r.Layout == "" {
 		err = errors.New("the record has no layout")
 	}
-	return r.Layout, checkFormat(r.Format, recordFormat, err)
+	return r.Layout, checkFormat(r.Format, err)
 }
 
 // A slot is a node as the store has it. A node that was never used has version 0.

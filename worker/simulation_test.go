@@ -319,7 +319,8 @@ func (m *machine) serve() {
 	}
 	lease.Simulate(m.IntN, m.drive)
 
-	var newest snowflake.ID
+	var newest snowflake.ID // of the calls that have returned
+	order := 0              // a move to a standby node starts a new one
 	g, err := snowflake.NewLeased(m.layout, lease, &snowflake.Options{
 		Clock:    m,
 		MaxDrift: oneOf(m.scheduler, 0, 0, 2*time.Second),
@@ -328,7 +329,7 @@ func (m *machine) serve() {
 			switch e.Kind {
 			case monotonic.EventStandby:
 				m.tally["standby moves"]++
-				newest = 0
+				newest, order = 0, order+1
 			case monotonic.EventNodeChange:
 				m.tally["node changes"]++
 			}
@@ -345,12 +346,15 @@ func (m *machine) serve() {
 	draw := func(until time.Duration) {
 		for m.elapsed < until || m.calm {
 			for range oneOf(m.scheduler, 1, 1, 1, 1, 6) {
+				floor, orderBefore := newest, order // calls that overlap are not ordered
 				id, err := g.Next()
 				if m.note(err); errors.Is(err, monotonic.ErrClosed) {
 					return
+				} else if err == nil && order != orderBefore {
+					m.record(id, 0)
 				} else if err == nil {
-					m.record(id, newest)
-					newest = id
+					m.record(id, floor)
+					newest = max(newest, id)
 				}
 			}
 			m.Sleep(m.upTo(3 * m.layout.Tick()))
@@ -366,12 +370,12 @@ func (m *machine) serve() {
 	m.exit()
 }
 
-func (m *machine) record(id, newest snowflake.ID) {
+func (m *machine) record(id, floor snowflake.ID) {
 	switch other, duplicate := m.issued[id]; {
 	case duplicate:
 		m.fail("duplicate: machines %d and %d both issued %v on node %d", other, m.index, id, m.layout.Node(id))
-	case id <= newest:
-		m.fail("machine %d issued %v after %v", m.index, id, newest)
+	case id <= floor:
+		m.fail("machine %d issued %v after %v", m.index, id, floor)
 	case m.layout.Node(id)/32 != m.region:
 		m.fail("machine %d left its range for node %d", m.index, m.layout.Node(id))
 	}

@@ -22,9 +22,6 @@ const (
 	SQLite   = dialect.SQLite
 )
 
-// rowFormat is the version of the table's columns.
-const rowFormat = 1
-
 // SQLOptions configure a [SQLStore]. nil means the defaults.
 type SQLOptions struct {
 	_ struct{}
@@ -158,7 +155,7 @@ func (s *SQLStore) read(ctx context.Context, q Query) (Snapshot, error) {
 		if snapshot.Now = time.UnixMilli(now); !key.Valid {
 			continue // the row that carries the clock of an empty result
 		}
-		if err := checkFormat(int(format.Int64), rowFormat, nil); err != nil {
+		if err := checkFormat(int(format.Int64), nil); err != nil {
 			return Snapshot{}, fmt.Errorf("row %.80q: %w", key.String, err)
 		}
 		snapshot.Entries = append(snapshot.Entries, Entry{
@@ -174,7 +171,7 @@ func (s *SQLStore) Write(ctx context.Context, c Change) error {
 		return err
 	}
 	hold := (max(c.Hold, 0) + time.Millisecond - 1).Milliseconds()
-	statement, args := s.insert, []any{min(hold, 1), hold, c.Data, c.Namespace, c.Key, rowFormat}
+	statement, args := s.insert, []any{min(hold, 1), hold, c.Data, c.Namespace, c.Key, storedFormat}
 	if c.Version != 0 {
 		statement, args = s.update, append(args, int64(c.Version))
 	}

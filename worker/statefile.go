@@ -21,10 +21,7 @@ import (
 //	NAMESPACE KEY VERSION held|free DATA
 //
 // The checksum is the CRC-32 (IEEE) of all that follows the header, in hex.
-const (
-	fileMagic  = "idkit-nodes"
-	fileFormat = 1
-)
+const fileMagic = "idkit-nodes"
 
 // A line is an entry in a file. Held only says that its writer took the lock.
 type line struct {
@@ -41,7 +38,7 @@ func formatState(lines []line) []byte {
 		}
 		body = fmt.Appendf(body, "%s %s %d %s %s\n", l.namespace, l.Key, l.Version, hold, l.Data)
 	}
-	return fmt.Appendf(nil, "%s %d %08x\n%s", fileMagic, fileFormat, crc32.ChecksumIEEE(body), body)
+	return fmt.Appendf(nil, "%s %d %08x\n%s", fileMagic, storedFormat, crc32.ChecksumIEEE(body), body)
 }
 
 func parseState(data []byte) ([]line, error) {
@@ -51,7 +48,7 @@ func parseState(data []byte) ([]line, error) {
 		return nil, fmt.Errorf("%w: it does not start with %q", ErrDamaged, fileMagic)
 	}
 	format, err := strconv.Atoi(fields[1])
-	if err := checkFormat(format, fileFormat, err); err != nil {
+	if err := checkFormat(format, err); err != nil {
 		return nil, err
 	}
 

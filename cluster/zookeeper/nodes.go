@@ -139,7 +139,10 @@ func (s *nodeStore) entry(namespace, key string, nowMilli int64) (worker.Entry, 
 		return e, unless(err, zk.ErrNoNode)
 	}
 	milli, err := strconv.ParseInt(string(hold), 10, 64)
-	e.Held = err != nil || nowMilli-stat.Mtime < milli
+	if err != nil {
+		return e, fmt.Errorf("the hold on %q: %w: %w", key, worker.ErrDamaged, err)
+	}
+	e.Held = nowMilli-stat.Mtime < milli
 	return e, nil
 }
 

@@ -75,7 +75,7 @@ func keysAreApart(a, b client) error {
 		a.write("1", 0, "one", 0), a.write("10", 0, "ten", longHold), a.write("layout", 0, "word", 0),
 		longer.expect("1", 0, "", false), longer.write("1", 0, "other", 0), longer.write("2", 0, "other", 0),
 		b.expect("1", 1, "one", false), b.expect("10", 1, "ten", true), b.expect("layout", 1, "word", false),
-		a.write("10", 1, "ten", 0),
+		b.refused("2", 1, 0), a.write("10", 1, "ten", 0),
 	); err != nil {
 		return err
 	}
