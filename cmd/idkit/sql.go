@@ -1,11 +1,68 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/dialect"
+	"github.com/idkit/idkit/sqlid"
+)
 
 func newSQLCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "sql",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return wrongCallf("sql is not available yet") },
+	var (
+		dialectName, storageName string
+		opts                     sqlid.SchemaOptions
+	)
+	cmd := &cobra.Command{
+		Use:   "sql SPEC --dialect postgres|mysql|sqlite",
+		Short: "Print the column definition for a format",
+		Long: `Print the definition of a column in which IDs keep their order and stay distinct.
+
+For a Snowflake or a TSID on PostgreSQL, also print next_id(), which makes IDs in
+the database, and functions such as id_time(id) and id_shard(id), which read them.`,
+		Example: `  idkit sql ksuid --dialect mysql
+  idkit sql ulid --dialect postgres --storage uuid --table orders
+  idkit sql instagram:shard=5 --dialect postgres --schema shard5`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			text, err := sqlSchema(args[0], dialectName, storageName, opts)
+			if err != nil {
+				return wrongCall(err)
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), text)
+			return err
+		},
 	}
+	flags := cmd.Flags()
+	flags.StringVar(&dialectName, "dialect", "", "postgres, mysql or sqlite")
+	flags.StringVar(&storageName, "storage", "", "bigint, uuid, bytes or text (default: the one that needs no wrapper in Go)")
+	flags.StringVar(&opts.Column, "column", "id", "the column's `name`, after which the functions are named")
+	flags.StringVar(&opts.Table, "table", "", "print a CREATE TABLE of this `name`, with the column as its primary key")
+	flags.StringVar(&opts.Schema, "schema", "", "the `name` of the schema for the table and the functions")
+	_ = cmd.MarkFlagRequired("dialect") // fails only for a flag that is not defined
+	return cmd
+}
+
+func sqlSchema(specText, dialectName, storageName string, opts sqlid.SchemaOptions) (string, error) {
+	spec, err := idkit.ParseSpec(specText)
+	if err != nil {
+		return "", err
+	}
+	d, err := dialect.Parse(dialectName)
+	if err != nil {
+		return "", err
+	}
+	for storage := sqlid.Bigint; storage <= sqlid.Text; storage++ {
+		if strings.EqualFold(storageName, storage.String()) {
+			opts.Storage = storage
+		}
+	}
+	if storageName != "" && opts.Storage == 0 {
+		return "", fmt.Errorf("unknown storage %q: want bigint, uuid, bytes or text", storageName)
+	}
+	return sqlid.Schema(spec, d, &opts)
 }

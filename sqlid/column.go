@@ -1,0 +1,118 @@
+package sqlid
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/dialect"
+)
+
+// A Dialect is a kind of SQL. It is the same type in every package of idkit.
+type Dialect = dialect.Dialect
+
+// The dialects.
+const (
+	Postgres = dialect.Postgres
+	MySQL    = dialect.MySQL // and MariaDB
+	SQLite   = dialect.SQLite
+)
+
+// A Storage is a kind of column. Zero means the one that takes the ID with no
+// wrapper: Bigint for a 64-bit ID, UUID for a UUID on PostgreSQL, and otherwise Text.
+type Storage int
+
+const (
+	// Bigint suits 64-bit IDs.
+	Bigint Storage = iota + 1
+	// UUID suits 128-bit IDs on PostgreSQL. All but UUIDs need [idkit.UUID].
+	UUID
+	// Bytes suits every ID, through [idkit.Binary].
+	Bytes
+	// Text suits all but Snowflakes, whose digits do not sort. Write a TSID's String.
+	Text
+)
+
+// String returns "bigint", "uuid", "bytes" or "text".
+func (s Storage) String() string {
+	if s < Bigint || s > Text {
+		return strconv.Itoa(int(s))
+	}
+	return [...]string{"bigint", "uuid", "bytes", "text"}[s-1]
+}
+
+// ColumnType returns the type of a column for the spec's IDs, with the collation
+// under which they sort as they do in Go and never collide by letter case. It
+// refuses a storage that does not suit them.
+func ColumnType(spec idkit.Spec, d Dialect, storage Storage) (string, error) {
+	if err := dialect.Check(d); err != nil {
+		return "", fmt.Errorf("sqlid: %w", err)
+	}
+	if storage == 0 {
+		storage = plainStorage(spec, d)
+	}
+	if err := checkStorage(spec, d, storage); err != nil {
+		return "", fmt.Errorf("sqlid: cannot store %s as %v: %w", spec.Name(), storage, err)
+	}
+	info := spec.Info()
+	type use struct {
+		Storage
+		Dialect
+	}
+	switch (use{storage, d}) {
+	case use{Bigint, SQLite}:
+		return "INTEGER", nil // the only spelling that makes a primary key the rowid
+	case use{Bytes, Postgres}:
+		return "bytea", nil
+	case use{Bytes, MySQL}:
+		return mysqlString("binary", info.Size), nil
+	case use{Bytes, SQLite}:
+		return "BLOB", nil
+	case use{Text, Postgres}:
+		return `text COLLATE "C"`, nil
+	case use{Text, MySQL}:
+		return mysqlString("char", info.TextLength) + " CHARACTER SET ascii COLLATE ascii_bin", nil
+	case use{Text, SQLite}:
+		return "TEXT COLLATE BINARY", nil
+	}
+	return storage.String(), nil
+}
+
+func mysqlString(kind string, length int) string {
+	if length > 255 { // the longest fixed width
+		kind = "var" + kind
+	}
+	return fmt.Sprintf("%s(%d)", kind, length)
+}
+
+func isNumber(spec idkit.Spec) bool { return spec.Info().Nodes > 0 || spec == idkit.Spec{} }
+
+func isUUID(spec idkit.Spec) bool { return strings.HasPrefix(spec.Name(), "uuid") }
+
+func plainStorage(spec idkit.Spec, d Dialect) Storage {
+	switch {
+	case isNumber(spec):
+		return Bigint
+	case isUUID(spec) && d == Postgres:
+		return UUID
+	}
+	return Text
+}
+
+func checkStorage(spec idkit.Spec, d Dialect, storage Storage) error {
+	switch info := spec.Info(); {
+	case storage < Bigint || storage > Text:
+		return errors.New("there is no such storage")
+	case storage == Bigint && !isNumber(spec):
+		return errors.New("it is not a 64-bit number")
+	case storage == UUID && (info.Size != 16 || info.Bits != 128):
+		return errors.New("it does not have 128 bits")
+	case storage == UUID && d != Postgres:
+		return errors.New("only PostgreSQL has a uuid type that keeps every value in order; use bytes")
+	case storage == Text && isNumber(spec) && spec.Name() != "tsid":
+		return errors.New("numbers of different lengths do not sort as text; use bigint")
+	}
+	return nil
+}

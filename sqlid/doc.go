@@ -1,0 +1,10 @@
+// Package sqlid helps to keep IDs in SQL databases. It imports no driver.
+//
+//   - [ColumnType] and [Schema] give a column in which IDs keep their order and
+//     stay distinct, and for PostgreSQL a function that makes Snowflakes.
+//   - [Insert] tries again with a fresh ID after a unique violation.
+//   - [ToDotNet] and [ToSQLServer] convert to those systems' byte orders.
+//
+// Every ID type is a sql.Scanner and a driver.Valuer by itself. [idkit.Binary] and
+// [idkit.UUID] store one as bytes or in a uuid column.
+package sqlid

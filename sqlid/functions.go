@@ -1,0 +1,189 @@
+package sqlid
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/idkit/idkit"
+)
+
+// nextBody keeps the last tick and sequence together in one SQL sequence, so a
+// full tick carries into the next and does not wrap. setval can move a sequence
+// back, so it needs a lock, and ending the inner block by an exception frees that
+// at once: a session lock could leak, and a transaction's would queue all writers.
+const nextBody = `
+DECLARE
+  counter CONSTANT regclass := {counter};
+  elapsed numeric;
+  tick bigint;
+  stamp bigint;
+  ahead numeric;
+BEGIN{checkNode}
+  elapsed := extract(epoch FROM clock_timestamp())::numeric - {epoch};
+  IF elapsed < 0 OR div(elapsed, {tick}) > {lastTick} THEN
+    RAISE EXCEPTION 'the time is outside the layout''s range';
+  END IF;
+  tick := div(elapsed, {tick});
+  BEGIN
+    PERFORM pg_advisory_xact_lock('pg_class'::regclass::oid::integer, counter::oid::integer);
+    stamp := nextval(counter);
+    IF stamp < tick << {sequenceBits} THEN
+      stamp := setval(counter, tick << {sequenceBits});
+    END IF;
+    RAISE SQLSTATE 'ID000'; -- frees the lock; sequences do not roll back
+  EXCEPTION WHEN SQLSTATE 'ID000' THEN
+  END;
+  IF stamp >> {sequenceBits} > tick THEN -- the tick was full, or the clock went back
+    tick := stamp >> {sequenceBits};
+    ahead := {epoch} + tick * {tick} - extract(epoch FROM clock_timestamp())::numeric;
+    IF tick > {lastTick} THEN
+      RAISE EXCEPTION 'the layout''s last tick is used up';
+    ELSIF ahead > 10 + {tick} THEN
+      RAISE EXCEPTION 'the clock went back by % s', round(ahead, 3);
+    END IF;
+    PERFORM pg_sleep(least(ahead, {tick}));
+  END IF;
+  RETURN (tick << {timeShift}) | {node}((stamp & {sequenceMask}) << {sequenceShift});
+END
+`
+
+// A place is where a field lies in an ID.
+type place struct {
+	name        string
+	shift, bits int
+}
+
+func (p place) mask() int64 { return 1<<p.bits - 1 }
+
+// of returns the SQL that reads the field from the argument id.
+func (p place) of() string { return fmt.Sprintf("((id >> %d) & %d)", p.shift, p.mask()) }
+
+// functions are the PostgreSQL functions of one layout.
+type functions struct {
+	spec          idkit.Spec
+	info          idkit.Info
+	names         *namer
+	stem          string
+	next, counter string // quoted
+	takesNode     bool
+
+	time, sequence place
+	nodes          []place // from the lowest up
+}
+
+func newFunctions(spec idkit.Spec, names *namer, stem string) *functions {
+	f := &functions{spec: spec, info: spec.Info(), names: names, stem: stem}
+	f.next, f.counter = names.qualify("next_"+stem), names.qualify("next_"+stem+"_seq")
+	_, hasNode := spec.Node()
+	f.takesNode = !hasNode && f.info.Nodes > 1
+	shift := 0
+	for _, field := range slices.Backward(f.info.Fields) {
+		switch p := (place{field.Name, shift, field.Bits}); p.name {
+		case "time":
+			f.time = p
+		case "sequence":
+			f.sequence = p
+		default:
+			f.nodes = append(f.nodes, p)
+		}
+		shift += field.Bits
+	}
+	return f
+}
+
+func (f *functions) write(out *strings.Builder) {
+	fmt.Fprintf(out, "-- IDs of %s. No other database or generator may use the same node.\n", f.spec)
+	parameter := ""
+	if f.takesNode {
+		parameter = "node integer"
+		out.WriteString("-- The spec sets no node, so the function takes one. Add node=N to the spec to fix it.\n")
+	}
+	fmt.Fprintf(out, "CREATE SEQUENCE %s AS bigint CACHE 1 NO CYCLE;\n\n", f.counter)
+	// With the caller's search path, another schema's sequence could stand in.
+	fmt.Fprintf(out, "CREATE FUNCTION %s(%s) RETURNS bigint\nLANGUAGE plpgsql VOLATILE SET search_path FROM CURRENT AS %s;\n\n",
+		f.next, parameter, dollarQuote(f.nextBody()))
+
+	f.writeReader(out, "time", "timestamptz", fmt.Sprintf(
+		"to_timestamp(trunc(s)) + make_interval(secs => s - trunc(s))\n  FROM (SELECT %s + %s * %s AS s) AS seconds",
+		f.epoch(), f.time.of(), f.tick()))
+	for _, p := range append(slices.Clone(f.nodes), f.sequence) {
+		f.writeReader(out, p.name, "integer", p.of()+"::integer")
+	}
+}
+
+func (f *functions) writeReader(out *strings.Builder, field, sqlType, expression string) {
+	fmt.Fprintf(out, "CREATE FUNCTION %s(id bigint) RETURNS %s\nLANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$\n  SELECT %s\n$$;\n\n",
+		f.names.qualify(f.stem+"_"+field), sqlType, expression)
+}
+
+func (f *functions) nextBody() string {
+	checkNode := ""
+	if f.takesNode {
+		checkNode = fmt.Sprintf("\n  IF node IS NULL OR node NOT BETWEEN 0 AND %[1]d THEN\n"+
+			"    RAISE EXCEPTION 'node %% is not from 0 to %[1]d', node;\n  END IF;", f.info.Nodes-1)
+	}
+	issued := place{bits: min(f.time.bits, 63-f.time.shift)} // the top bit stays clear
+	return strings.NewReplacer(
+		"{counter}", literal(f.counter),
+		"{checkNode}", checkNode,
+		"{epoch}", f.epoch(),
+		"{tick}", f.tick(),
+		"{lastTick}", strconv.FormatInt(issued.mask(), 10),
+		"{timeShift}", strconv.Itoa(f.time.shift),
+		"{node}", f.nodeTerms(),
+		"{sequenceBits}", strconv.Itoa(f.sequence.bits),
+		"{sequenceMask}", strconv.FormatInt(f.sequence.mask(), 10),
+		"{sequenceShift}", strconv.Itoa(f.sequence.shift),
+	).Replace(nextBody)
+}
+
+// nodeTerms returns SQL that puts each part of the node in its field.
+func (f *functions) nodeTerms() (terms string) {
+	node, _ := f.spec.Node()
+	below := 0
+	for _, p := range f.nodes {
+		value := fmt.Sprintf("%d::bigint", int64(node)>>below&p.mask())
+		if f.takesNode {
+			value = fmt.Sprintf("((node::bigint >> %d) & %d)", below, p.mask())
+		}
+		terms = fmt.Sprintf("(%s << %d) | ", value, p.shift) + terms
+		below += p.bits
+	}
+	return terms
+}
+
+func (f *functions) epoch() string {
+	return seconds(f.info.Epoch.Unix(), time.Duration(f.info.Epoch.Nanosecond()))
+}
+
+func (f *functions) tick() string { return seconds(0, f.info.Tick) }
+
+// seconds returns an exact numeric constant.
+func seconds(whole int64, rest time.Duration) string {
+	sum := big.NewRat(int64(rest), int64(time.Second))
+	sum.Add(sum, big.NewRat(whole, 1))
+	digits, _ := sum.FloatPrec()
+	return sum.FloatString(max(digits, 1))
+}
+
+// literal quotes s so that it reads the same whatever standard_conforming_strings is.
+func literal(s string) string {
+	quoted := "'" + strings.ReplaceAll(s, "'", "''") + "'"
+	if strings.Contains(s, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}
+
+// dollarQuote quotes body with a tag that no name in it can close.
+func dollarQuote(body string) string {
+	tag := "$$"
+	for n := 0; strings.Contains(body, tag); n++ {
+		tag = fmt.Sprintf("$q%d$", n)
+	}
+	return tag + body + tag
+}
