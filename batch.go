@@ -2,6 +2,7 @@ package idkit
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/idkit/idkit/encoding"
 )
@@ -29,6 +30,13 @@ func appendRun(dst []byte, ids []ID, sep string) []byte {
 	case "ulid":
 		var batch [batchSize][16]byte
 		return encoding.AppendBase32s(dst, gather(&batch, ids), sep)
+	}
+	dst = slices.Grow(dst, len(ids)*(c.textLength()+len(sep)))
+	if _, isDecimal := c.(snowflakeCodec); isDecimal {
+		for i := range ids {
+			dst = append(encoding.AppendDecimal(dst, ids[i].hi), sep...)
+		}
+		return dst
 	}
 	for _, id := range ids {
 		dst = append(c.appendText(dst, id), sep...)
