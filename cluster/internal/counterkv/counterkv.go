@@ -1,0 +1,43 @@
+// Package counterkv is how the etcd and ZooKeeper stores spell a counter. Both the
+// key and the value are stored formats, which must never change.
+package counterkv
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/idkit/idkit/counter"
+)
+
+// Key returns the tag as one element of a path. Dots are escaped too, since
+// ZooKeeper refuses "." and "..".
+func Key(tag string) string { return strings.ReplaceAll(url.PathEscape(tag), ".", "%2E") }
+
+// Encode returns the record as JSON.
+func Encode(r counter.Record) []byte {
+	return fmt.Appendf(nil, `{"next":%d,"step":%d}`, r.Next, r.Step)
+}
+
+// Decode refuses a value that lacks a field, which would restart the counter at 0.
+func Decode(value []byte) (counter.Record, error) {
+	var fields struct{ Next, Step *int64 }
+	if err := json.Unmarshal(value, &fields); err != nil || fields.Next == nil || fields.Step == nil {
+		return counter.Record{}, fmt.Errorf("the stored value %.80q is not a counter", value)
+	}
+	return counter.Record{Next: *fields.Next, Step: *fields.Step}, nil
+}
+
+// Advance returns value with its Next moved from old to next, or nil if it is not at old.
+func Advance(value []byte, old, next int64) ([]byte, error) {
+	if next <= old {
+		return nil, fmt.Errorf("a counter cannot go from %d to %d", old, next)
+	}
+	record, err := Decode(value)
+	if err != nil || record.Next != old {
+		return nil, err
+	}
+	record.Next = next
+	return Encode(record), nil
+}
