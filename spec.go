@@ -188,7 +188,7 @@ var errNoTime = errors.New("the format holds no time")
 // generator. A time outside the format's range gives [monotonic.ErrTimeRange].
 //
 // Snowflakes and TSIDs have too few random bits to be made this way: give their
-// layout to the backfill generator of their package.
+// layout to [snowflake.NewBackfill] or [tsid.NewBackfill].
 func (s Spec) NewAt(t time.Time) (ID, error) { return s.own(s.codec().newAt(t)) }
 
 // Bounds returns the lowest ID of from's tick and the highest of to's, for a query

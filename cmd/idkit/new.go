@@ -7,13 +7,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/terminal"
-	"github.com/idkit/idkit/internal/timetext"
 	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/worker"
 )
@@ -128,57 +126,4 @@ func printBatches(w io.Writer, spec idkit.Spec, count int64, fill func([]idkit.I
 		count -= int64(n)
 	}
 	return nil
-}
-
-func printPast(cmd *cobra.Command, spec idkit.Spec, count int64, t time.Time) error {
-	newAt := func() (idkit.ID, error) { return spec.NewAt(t) }
-	_, err := newAt()
-	if spec.Info().Nodes > 0 {
-		if newAt, err = composer(spec, count, t); err == nil && terminal.Is(cmd.ErrOrStderr()) {
-			warn(cmd, errors.New("these IDs are the same on every run, and unique only if nothing else used this node at that time"))
-		}
-	}
-	if err != nil {
-		return wrongCall(err)
-	}
-	return printBatches(cmd.OutOrStdout(), spec, count, func(dst []idkit.ID) (n int, err error) {
-		for n = range dst {
-			if dst[n], err = newAt(); err != nil {
-				return n, err
-			}
-		}
-		return len(dst), nil
-	})
-}
-
-// composer returns a function that counts through the sequence of t's tick.
-func composer(spec idkit.Spec, count int64, t time.Time) (func() (idkit.ID, error), error) {
-	info := spec.Info()
-	node, ok := spec.Node()
-	switch perTick := int64(info.Rate*info.Tick.Seconds() + 0.5); {
-	case !ok:
-		return nil, fmt.Errorf("%s: --at needs node=N in the spec, and a node that nothing else used at that time", spec.Name())
-	case t.Before(info.Epoch) || !t.Before(info.End.Add(info.Tick)):
-		return nil, fmt.Errorf("%s: %w: %s is not from %s to %s", spec.Name(), monotonic.ErrTimeRange,
-			timetext.Format(t), timetext.Format(info.Epoch), timetext.Format(info.End))
-	case count > perTick:
-		return nil, fmt.Errorf("%s: one tick holds %d IDs, not %d", spec.Name(), perTick, count)
-	}
-	if layout, ok := spec.SnowflakeLayout(); ok {
-		return counting(spec, layout.Compose, t, node), nil
-	}
-	layout, _ := spec.TSIDLayout()
-	return counting(spec, layout.Compose, t, node), nil
-}
-
-func counting[T interface{ Bytes() []byte }](spec idkit.Spec, compose func(time.Time, int, int) (T, error), t time.Time, node int) func() (idkit.ID, error) {
-	sequence := -1
-	return func() (idkit.ID, error) {
-		sequence++
-		id, err := compose(t, node, sequence)
-		if err != nil {
-			return idkit.ID{}, err
-		}
-		return spec.FromBytes(id.Bytes())
-	}
 }
