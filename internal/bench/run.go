@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -89,6 +90,10 @@ func Run(contests []contest.Contest, budget time.Duration, progress func(done fl
 	}
 	turn := min(longestTurn, budget/time.Duration(max(len(runners), 1)*minRounds))
 
+	// Time collects garbage between turns. A collection within one, or memory
+	// handed back to the system, would cost whoever allocates fastest the most.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+
 	start := time.Now()
 	for round := 0; round < minRounds || time.Since(start) < budget; round++ {
 		for _, r := range runners {
@@ -118,6 +123,11 @@ func (r *runner) takeTurn(turn time.Duration) error {
 		r.resize(turn, sample.Ns)
 	}
 	sample, err := Time(r.result.Op, r.Contender, r.n)
+	if err == nil && sample.Allocs > 0.5 {
+		// Whoever allocates first brings the heap back into the caches for those
+		// after it, so everyone who allocates does that for itself.
+		sample, err = Time(r.result.Op, r.Contender, r.n)
+	}
 	if err != nil {
 		return err
 	}
