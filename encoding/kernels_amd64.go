@@ -40,3 +40,13 @@ func parseBase32Lower(dst *[16]byte, s string) error
 
 //go:noescape
 func parseBase62(dst *[20]byte, s string) error
+
+// A jump hands over the kernel's arguments as they lie, so the signatures must match.
+var (
+	_ = [...]func([]byte, *[16]byte){encodeUUID, encodeUUIDGeneric, encodeBase32, encodeBase32Generic}
+	_ = [...]func([]byte, [][16]byte, int, uint64){encodeUUIDs, encodeUUIDsGeneric, encodeBase32s, encodeBase32sGeneric}
+	_ = [...]func(*[20]byte, string) error{parseBase62, parseBase62Generic}
+	_ = [...]func(*[16]byte, string) error{
+		parseUUID, parseUUIDGeneric, parseBase32, parseBase32Generic, parseBase32Lower, parseBase32LowerGeneric,
+	}
+)

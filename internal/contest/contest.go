@@ -126,7 +126,7 @@ func use[T any](v T, err error) error {
 	return err
 }
 
-var kept string
+var kept string //nolint:unused // written only, so that results escape
 
 // keep makes s outlive the call, as the result of String usually does. Without
 // it, whichever library inlines would skip the allocation.
