@@ -1,4 +1,5 @@
-// Package storeurl opens any of the node stores from one string.
+// Package storeurl opens the stores of nodes and counters from one string. No error
+// quotes that string, which may hold a password.
 package storeurl
 
 import (
@@ -6,96 +7,108 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"strings"
 	"time"
 
-	_ "github.com/go-sql-driver/mysql" // the driver "mysql"
-	"github.com/go-zookeeper/zk"
-	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
-	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.uber.org/zap"
-	_ "modernc.org/sqlite" // the driver "sqlite"
-
-	"github.com/idkit/idkit/cluster/etcd"
-	"github.com/idkit/idkit/cluster/zookeeper"
+	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/worker"
 )
 
-// Forms lists what [Open] takes.
-const Forms = `folder:PATH
-file:PATH
-sqlite:PATH
-postgres://USER@HOST:PORT/DATABASE
-mysql:USER@tcp(HOST:PORT)/DATABASE
-etcd://HOST:PORT[,HOST:PORT...][/PREFIX]
+// sharedForms are the stores that several hosts can share.
+const sharedForms = `postgres://USER:PASSWORD@HOST:PORT/DATABASE
+mysql://USER:PASSWORD@HOST:PORT/DATABASE
+etcd://HOST:PORT[,HOST:PORT...][/ROOT]
 zookeeper://HOST:PORT[,HOST:PORT...][/ROOT]`
 
-// Open returns the store that url names, and what closes its client. table is for
-// SQL stores; empty means the default. Errors do not quote url, which may hold a
-// password.
+// Forms lists what [Open] takes.
+const Forms = "folder:PATH\nfile:PATH\nsqlite:PATH\n" + sharedForms
+
+// ErrLogin means that the URL is well formed, but the server was not found or did
+// not let the client in.
+var ErrLogin = errors.New("cannot connect")
+
+var errUnknown = errors.New("unknown store")
+
+// A Client is a connection to a server or a SQLite file.
+type Client struct {
+	DB      *sql.DB // nil in etcd and ZooKeeper
+	Dialect worker.Dialect
+
+	nodes    func() (worker.Store, error)
+	counters func() (counter.Store, error)
+	close    func() error
+}
+
+// Open returns the node store that url names, and what closes its client. table is
+// for SQL stores; empty means the default.
 func Open(url, table string) (store worker.Store, closeClient func() error, err error) {
-	scheme, rest, _ := strings.Cut(url, ":")
-	hosts, root := strings.TrimPrefix(rest, "//"), ""
-	if i := strings.IndexByte(hosts, '/'); i >= 0 {
-		hosts, root = hosts[:i], hosts[i:]
+	switch scheme, path, _ := strings.Cut(url, ":"); {
+	case scheme != "folder" && scheme != "file" || path == "":
+	case table != "":
+		return nil, nil, errNoTable
+	case scheme == "folder":
+		return worker.NewFolderStore(path), func() error { return nil }, nil
+	default:
+		return worker.NewFileStore(path), func() error { return nil }, nil
 	}
-	switch {
+	client, err := Connect(url, 0)
+	if errors.Is(err, errUnknown) {
+		return nil, nil, fmt.Errorf("%w; want one of\n%s", errUnknown, Forms)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if store, err = client.Nodes(table); err != nil {
+		return nil, nil, cmp.Or(err, client.Close())
+	}
+	return store, client.Close, nil
+}
+
+// Connect is [ConnectShared], but also takes sqlite:PATH.
+func Connect(url string, ttl time.Duration) (*Client, error) {
+	if path, ok := strings.CutPrefix(url, "sqlite:"); ok && path != "" {
+		return connectSQLite(path)
+	}
+	return ConnectShared(url, ttl)
+}
+
+// ConnectShared returns a client of a store that several hosts can share. It waits
+// for the server only to log in to etcd or ZooKeeper. ttl is that of the leases; 0
+// means the default.
+func ConnectShared(url string, ttl time.Duration) (*Client, error) {
+	switch scheme, rest, _ := strings.Cut(url, ":"); {
 	case rest == "":
 	case scheme == "postgres" || scheme == "postgresql":
-		return openSQL("pgx", url, worker.Postgres, table)
+		return connectPostgres(url)
 	case scheme == "mysql":
-		return openSQL("mysql", rest, worker.MySQL, table)
-	case scheme == "sqlite":
-		return openSQL("sqlite", rest, worker.SQLite, table)
-	case table != "":
-		return nil, nil, errors.New("only a SQL store has a table")
-	case scheme == "folder":
-		return worker.NewFolderStore(rest), func() error { return nil }, nil
-	case scheme == "file":
-		return worker.NewFileStore(rest), func() error { return nil }, nil
-	case scheme == "etcd" && hosts != "":
-		return openEtcd(strings.Split(hosts, ","), root)
-	case scheme == "zookeeper" && hosts != "":
-		return openZooKeeper(strings.Split(hosts, ","), root)
+		return connectMySQL(rest)
+	case scheme == "etcd":
+		return connectEtcd(rest)
+	case scheme == "zookeeper":
+		return connectZooKeeper(rest, ttl)
 	}
-	return nil, nil, fmt.Errorf("unknown store; want one of\n%s", Forms)
+	return nil, fmt.Errorf("%w; want %s", errUnknown, strings.ReplaceAll(sharedForms, "\n", " or "))
 }
 
-func openSQL(driver, dsn string, dialect worker.Dialect, table string) (worker.Store, func() error, error) {
-	db, err := sql.Open(driver, dsn)
-	if err != nil {
-		return nil, nil, err
+var errNoTable = errors.New("only a SQL store has a table")
+
+// Nodes returns the store of nodes. table is for SQL; empty means the default.
+func (c *Client) Nodes(table string) (worker.Store, error) {
+	if c.DB != nil {
+		return worker.NewSQLStore(c.DB, c.Dialect, &worker.SQLOptions{Table: table})
 	}
-	store, err := worker.NewSQLStore(db, dialect, &worker.SQLOptions{Table: table})
-	return opened(store, db.Close, err)
+	if table != "" {
+		return nil, errNoTable
+	}
+	return c.nodes()
 }
 
-func openEtcd(endpoints []string, prefix string) (worker.Store, func() error, error) {
-	client, err := clientv3.New(clientv3.Config{
-		Endpoints: endpoints, Logger: zap.NewNop(),
-		DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: 5 * time.Second,
-	})
-	if err != nil {
-		return nil, nil, err
+// Counters returns the store of segments.
+func (c *Client) Counters() (counter.Store, error) {
+	if c.DB != nil {
+		return counter.NewSQLStore(c.DB, c.Dialect, nil)
 	}
-	store, err := etcd.NewNodeStore(client, &etcd.NodeOptions{Prefix: prefix})
-	return opened(store, client.Close, err)
+	return c.counters()
 }
 
-func openZooKeeper(servers []string, root string) (worker.Store, func() error, error) {
-	conn, _, err := zk.Connect(servers, 30*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)))
-	if err != nil {
-		return nil, nil, err
-	}
-	store, err := zookeeper.NewNodeStore(conn, &zookeeper.NodeOptions{Root: root})
-	return opened(store, func() error { conn.Close(); return nil }, err)
-}
-
-func opened(store worker.Store, closeClient func() error, err error) (worker.Store, func() error, error) {
-	if err != nil {
-		return nil, nil, cmp.Or(err, closeClient())
-	}
-	return store, closeClient, nil
-}
+// Close ends the connection.
+func (c *Client) Close() error { return c.close() }

@@ -1,0 +1,44 @@
+package storeurl
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+)
+
+// errMalformed stands for a parser's error, which would quote the password.
+var errMalformed = errors.New("the store's URL or one of its options is malformed; in a password, percent-encode all but letters and digits")
+
+// An address is a URL that may list several hosts, which net/url does not allow.
+type address struct {
+	user, password string
+	hosts          []string
+	path           string
+	query          url.Values
+}
+
+// parseAddress reads what follows the scheme and its colon.
+func parseAddress(text string) (address, error) {
+	text, ok := strings.CutPrefix(text, "//")
+	authority, tail := text, ""
+	if end := strings.IndexAny(text, "/?#"); end >= 0 {
+		authority, tail = text[:end], text[end:]
+	}
+	hosts := authority[strings.LastIndexByte(authority, '@')+1:]
+	u, err := url.Parse("//" + strings.TrimSuffix(authority, hosts) + "host" + tail)
+	// After a bare / or ? in a password, its start would pass for a host, and be logged.
+	if !ok || err != nil || u.Fragment != "" || strings.Contains(tail, "@") {
+		return address{}, errMalformed
+	}
+	a := address{user: u.User.Username(), hosts: strings.Split(hosts, ","), path: u.Path}
+	a.password, _ = u.User.Password()
+	if a.query, err = url.ParseQuery(u.RawQuery); err != nil {
+		return address{}, errMalformed
+	}
+	for _, host := range a.hosts {
+		if _, err := url.Parse("//" + host); err != nil {
+			return address{}, errMalformed
+		}
+	}
+	return a, nil
+}

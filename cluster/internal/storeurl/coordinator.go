@@ -1,0 +1,138 @@
+package storeurl
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+
+	"github.com/idkit/idkit/cluster/etcd"
+	"github.com/idkit/idkit/cluster/zookeeper"
+	"github.com/idkit/idkit/counter"
+	"github.com/idkit/idkit/worker"
+)
+
+const loginTimeout = 5 * time.Second
+
+// parseCoordinator reads the address of etcd or ZooKeeper, which may have the
+// option "nodes" and those given.
+func parseCoordinator(text string, options ...string) (address, error) {
+	a, err := parseAddress(text)
+	if err != nil || slices.Contains(a.hosts, "") {
+		return address{}, errMalformed
+	}
+	options = append(options, "nodes")
+	for key := range a.query {
+		if !slices.Contains(options, key) {
+			return address{}, fmt.Errorf("the store's URL has an unknown option; it takes %s", strings.Join(options, ", "))
+		}
+	}
+	a.path = cmp.Or(strings.TrimRight(a.path, "/"), "/idkit")
+	return a, nil
+}
+
+// Without a root, these are the defaults of the stores' own packages.
+func (a address) nodePath() string    { return cmp.Or(a.query.Get("nodes"), path.Join(a.path, "nodes")) }
+func (a address) counterPath() string { return path.Join(a.path, "counters") }
+
+func connectEtcd(text string) (*Client, error) {
+	a, err := parseCoordinator(text, "cacert", "cert", "key")
+	if err != nil {
+		return nil, err
+	}
+	// By default gRPC waits up to two minutes to dial again, which a lease cannot spare.
+	redial := backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}
+	config := clientv3.Config{
+		Endpoints: a.hosts, Username: a.user, Password: a.password, Logger: zap.NewNop(),
+		DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: 5 * time.Second,
+		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: loginTimeout})},
+	}
+	if a.user != "" {
+		config.DialTimeout = loginTimeout
+	}
+	if config.TLS, err = tlsConfig(a.query); err != nil {
+		return nil, err
+	}
+	client, err := clientv3.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLogin, err)
+	}
+	return &Client{
+		nodes: func() (worker.Store, error) {
+			return etcd.NewNodeStore(client, &etcd.NodeOptions{Prefix: a.nodePath()})
+		},
+		counters: func() (counter.Store, error) {
+			return etcd.NewCounterStore(client, &etcd.CounterOptions{Prefix: a.counterPath()})
+		},
+		close: client.Close,
+	}, nil
+}
+
+// tlsConfig reads the files that etcdctl's flags of the same names take. It returns
+// nil if none is named.
+func tlsConfig(query url.Values) (*tls.Config, error) {
+	var config *tls.Config
+	if query.Has("cert") || query.Has("key") {
+		pair, err := tls.LoadX509KeyPair(query.Get("cert"), query.Get("key"))
+		if err != nil {
+			return nil, fmt.Errorf("cert or key: %w", err)
+		}
+		config = &tls.Config{Certificates: []tls.Certificate{pair}}
+	}
+	if query.Has("cacert") {
+		authorities, err := os.ReadFile(query.Get("cacert"))
+		if err != nil {
+			return nil, fmt.Errorf("cacert: %w", err)
+		}
+		config = cmp.Or(config, &tls.Config{})
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
+			return nil, errors.New("cacert: the file holds no PEM certificate")
+		}
+	}
+	return config, nil
+}
+
+func connectZooKeeper(text string, ttl time.Duration) (*Client, error) {
+	a, err := parseCoordinator(text)
+	if err != nil {
+		return nil, err
+	}
+	// A hold ends with the session, so that must last as long.
+	conn, _, err := zk.Connect(a.hosts, max(ttl, 30*time.Second), zk.WithLogger(log.New(io.Discard, "", 0)))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLogin, err)
+	}
+	var acl []zk.ACL
+	if a.user != "" {
+		timeout := time.AfterFunc(loginTimeout, conn.Close)
+		if err := conn.AddAuth("digest", []byte(a.user+":"+a.password)); !timeout.Stop() || err != nil {
+			conn.Close()
+			return nil, fmt.Errorf("%w: %w", ErrLogin, cmp.Or(err, zk.ErrConnectionClosed))
+		}
+		acl = zk.DigestACL(zk.PermAll, a.user, a.password)
+	}
+	return &Client{
+		nodes: func() (worker.Store, error) {
+			return zookeeper.NewNodeStore(conn, &zookeeper.NodeOptions{Root: a.nodePath(), ACL: acl})
+		},
+		counters: func() (counter.Store, error) {
+			return zookeeper.NewCounterStore(conn, &zookeeper.CounterOptions{Root: a.counterPath(), ACL: acl})
+		},
+		close: func() error { conn.Close(); return nil },
+	}, nil
+}
