@@ -1,0 +1,150 @@
+//go:build integration && unix
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/idkit/idkit/cluster/internal/testserver"
+)
+
+// programs is the folder that holds idkitd and idkit, built as users build them.
+var programs string
+
+func TestMain(m *testing.M) {
+	if addr := os.Getenv(bareAddrVariable); addr != "" {
+		serveBare(addr)
+	}
+	var err error
+	if programs, err = os.MkdirTemp("", "idkitd-test"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(programs)
+	m.Run()
+}
+
+var build = sync.OnceValue(func() error {
+	for _, dir := range []string{".", "../../../cmd/idkit"} {
+		if output, err := exec.Command("go", "-C", dir, "build", "-o", programs, ".").CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+	}
+	return nil
+})
+
+func command(t testing.TB, program string, args ...string) *exec.Cmd {
+	t.Helper()
+	require.NoError(t, build())
+	cmd := exec.Command(filepath.Join(programs, program), args...)
+	cmd.Env = []string{"XDG_STATE_HOME=" + t.TempDir()} // and none of the developer's settings
+	return cmd
+}
+
+// A replica is a running idkitd.
+type replica struct {
+	*testserver.Process
+	t       testing.TB
+	addr    string
+	args    []string
+	pid     int
+	logFile string
+}
+
+func startReplica(t testing.TB, args ...string) *replica {
+	t.Helper()
+	r := &replica{t: t, addr: testserver.FreeAddr(t), args: args, logFile: filepath.Join(t.TempDir(), "log")}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the log of %s:\n%s", r.addr, r.log())
+		}
+	})
+	r.start()
+	return r
+}
+
+func (r *replica) url() string { return "http://" + r.addr }
+
+func (r *replica) start() {
+	r.t.Helper()
+	log, err := os.OpenFile(r.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	require.NoError(r.t, err)
+	defer log.Close()
+	cmd := command(r.t, "idkitd", append([]string{"--listen", r.addr}, r.args...)...)
+	cmd.Stderr = log
+	r.Process = testserver.StartProcess(r.t, cmd)
+	r.pid = cmd.Process.Pid
+	r.await("/readyz", http.StatusOK)
+}
+
+func (r *replica) await(path string, status int) {
+	r.t.Helper()
+	require.Eventually(r.t, func() bool {
+		got, _ := r.call(http.MethodGet, path, "")
+		return got == status
+	}, time.Minute, 20*time.Millisecond, "%s never gave %d", path, status)
+}
+
+func (r *replica) stop() {
+	r.t.Helper()
+	r.Signal(syscall.SIGTERM)
+	require.NoError(r.t, r.Wait())
+}
+
+func (r *replica) log() string {
+	text, _ := os.ReadFile(r.logFile)
+	return string(text)
+}
+
+// call returns status 0 if there was no answer.
+func (r *replica) call(method, path, body string) (status int, answer []byte) {
+	request, err := http.NewRequest(method, r.url()+path, strings.NewReader(body))
+	if err != nil {
+		return 0, nil
+	}
+	request.Header.Set("Accept", "text/plain")
+	request.Close = true
+	response, err := (&http.Client{Timeout: time.Minute}).Do(request)
+	if err != nil {
+		return 0, []byte(err.Error())
+	}
+	defer response.Body.Close()
+	if answer, err = io.ReadAll(response.Body); err != nil {
+		return 0, []byte(err.Error())
+	}
+	return response.StatusCode, bytes.TrimSpace(answer)
+}
+
+// A store is a real server, and its URL at any address.
+type store struct {
+	*testserver.Server
+	urlAt func(addr string) string
+}
+
+var stores = map[string]func(testing.TB) store{
+	"etcd": func(t testing.TB) store {
+		return store{testserver.Etcd(t), func(addr string) string { return "etcd://" + addr }}
+	},
+	"zookeeper": func(t testing.TB) store {
+		return store{testserver.ZooKeeper(t), func(addr string) string { return "zookeeper://" + addr }}
+	},
+	"postgres": func(t testing.TB) store {
+		db := testserver.Postgres(t)
+		return store{db.Server, db.DSNAt}
+	},
+	"mysql": func(t testing.TB) store {
+		return store{testserver.MariaDB(t).Server, func(addr string) string { return "mysql://root@" + addr + "/idkit" }}
+	},
+}

@@ -1,0 +1,52 @@
+// Command idkitd serves unique IDs over HTTP, to programs that cannot hold a node.
+// docs/service.md is its manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/idkit/idkit/cluster/internal/config"
+	"github.com/idkit/idkit/cluster/internal/server"
+	"github.com/idkit/idkit/cluster/internal/storeurl"
+	"github.com/idkit/idkit/internal/terminal"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Getenv, os.Stdout, os.Stderr))
+}
+
+// run returns 0 after a clean stop, 1 for a failure and 2 for a wrong setting.
+func run(ctx context.Context, args []string, getenv func(string) string, stdout, stderr io.Writer) int {
+	wrongSetting := func(err error) int {
+		fmt.Fprintf(stderr, "idkitd: %s\nidkitd --help lists the settings.\n", terminal.Escape(err.Error()))
+		return 2
+	}
+	cfg, err := config.Load(args, getenv)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprint(stdout, config.Usage())
+		return 0
+	} else if err != nil {
+		return wrongSetting(err)
+	}
+	log := server.NewLogger(cfg, stderr)
+	s, err := server.New(cfg, log, nil)
+	if err == nil {
+		err = s.Run(ctx)
+	} else if !errors.Is(err, storeurl.ErrLogin) {
+		return wrongSetting(err)
+	}
+	if err != nil {
+		log.Error("failed", "error", err)
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	maxHeaderBytes = 16 << 10
+	// idleTimeout is above that of common clients and load balancers, so that they
+	// close first and never send on a connection that is closing.
+	idleTimeout = 2 * time.Minute
+)
+
+// Run listens, leases the default generator's node and serves until ctx is done.
+// Then it drains, and only after that releases its nodes.
+func (s *Server) Run(ctx context.Context) error {
+	// It binds first, so that a port in use costs no node.
+	listener, err := net.Listen("tcp", s.config.Listen)
+	if err != nil {
+		return errors.Join(err, s.catalog.Close())
+	}
+	return s.runOn(ctx, listener)
+}
+
+func (s *Server) runOn(ctx context.Context, listener net.Listener) error {
+	defer listener.Close()
+	err := s.catalog.Start(ctx)
+	if err == nil {
+		err = s.serveUntil(ctx, listener)
+	} else if ctx.Err() != nil {
+		err = nil // told to stop while starting
+	}
+	if closeErr := s.catalog.Close(); closeErr != nil {
+		// No ID is at risk, so the stop still counts as clean.
+		s.log.Warn("a node was not released, and is free when its window has passed", "error", closeErr)
+	}
+	if err == nil {
+		s.log.Info("stopped")
+	}
+	return err
+}
+
+func (s *Server) serveUntil(ctx context.Context, listener net.Listener) error {
+	cfg := s.config
+	longestRequest := cfg.ClientTimeout + cfg.RequestTimeout + cfg.ClientTimeout
+	web := &http.Server{
+		Handler: s, TLSConfig: s.secrets.TLS, ErrorLog: log.New(httpLog{s.log}, "", 0), MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout: cfg.ClientTimeout, WriteTimeout: longestRequest, IdleTimeout: idleTimeout,
+	}
+	defer web.Close()
+	secure := s.secrets.TLS != nil
+	s.log.Info("listening", "addr", listener.Addr().String(), "tls", secure, "tokens", len(s.secrets.Tokens), "shared_store", cfg.Store != "")
+	if !secure && s.secrets.Tokens != nil && !cfg.IsLoopback() {
+		s.log.Warn("tokens cross the network in the clear; set tls-cert unless a proxy encrypts")
+	}
+	failed := make(chan error, 1)
+	go func() {
+		if secure {
+			failed <- web.ServeTLS(listener, "", "")
+		} else {
+			failed <- web.Serve(listener)
+		}
+	}()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve: %w", err)
+	case <-ctx.Done():
+	}
+
+	s.draining.Store(true)
+	s.log.Info("draining", "delay", cfg.DrainDelay)
+	time.Sleep(cfg.DrainDelay)
+	deadline, cancel := context.WithTimeout(context.Background(), longestRequest)
+	defer cancel()
+	if err := web.Shutdown(deadline); err != nil {
+		s.log.Warn("some requests did not end in time", "error", err)
+	}
+	return nil
+}

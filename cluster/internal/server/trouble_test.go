@@ -1,0 +1,143 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// A shiftedClock is the system's, set forward or back.
+type shiftedClock struct{ shift atomic.Int64 }
+
+func (c *shiftedClock) Now() time.Time        { return time.Now().Round(0).Add(time.Duration(c.shift.Load())) }
+func (c *shiftedClock) Sleep(d time.Duration) { time.Sleep(d) }
+
+// inBubble runs a server on a fake clock, which starts in 2000 and is moved on to 2027.
+func inBubble(t *testing.T, yaml string, test func(*testing.T, *fixture, *shiftedClock)) {
+	_, err := openAPI()
+	require.NoError(t, err)
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(27 * 365 * 24 * time.Hour)
+		clock := &shiftedClock{}
+		test(t, prepare(t, yaml, clock).started(), clock)
+	})
+}
+
+// later starts a request, and returns once it has ended or is waiting.
+func (f *fixture) later(body string) (await func() *httptest.ResponseRecorder) {
+	answer := make(chan *httptest.ResponseRecorder, 1)
+	go func() { answer <- f.post(generatePath, body) }()
+	synctest.Wait()
+	return func() *httptest.ResponseRecorder { return <-answer }
+}
+
+func TestClockTooFarBehind(t *testing.T) {
+	inBubble(t, "", func(t *testing.T, f *fixture, clock *shiftedClock) {
+		before := f.ids("")[0]
+		clock.shift.Store(int64(-2 * time.Second))
+		assert.Greater(t, f.ids("")[0], before)
+		assert.Equal(t, http.StatusOK, f.get("/readyz").Code)
+		metrics := f.get("/metrics").Body.String()
+		assert.Contains(t, metrics, `idkit_clock_drift_seconds{generator="snowflake"} 2`+"\n")
+		assert.Contains(t, metrics, `idkit_clock_rollbacks_total{generator="snowflake"} 1`+"\n")
+
+		clock.shift.Store(int64(-time.Minute))
+		requireProblem(t, f.get("/readyz"), http.StatusServiceUnavailable, "too far behind")
+		for range 3 {
+			requireProblem(t, f.post(generatePath, ""), http.StatusServiceUnavailable, "too far behind")
+		}
+		assert.Equal(t, 1, strings.Count(f.logs.String(), "cannot issue IDs"))
+		assert.Equal(t, http.StatusOK, f.get("/healthz").Code)
+
+		clock.shift.Store(0)
+		assert.Equal(t, http.StatusOK, f.get("/readyz").Code)
+	})
+}
+
+// breakFolder makes the store fail for one generator's layout.
+func (f *fixture) breakFolder(generator string) (mend func()) {
+	damaged := filepath.Join(f.config.Data, "nodes", f.catalog.Get(generator).Pool.Namespace, "0.state")
+	synctest.Wait()
+	good, err := os.ReadFile(damaged)
+	require.NoError(f.t, err)
+	require.NoError(f.t, os.WriteFile(damaged, []byte("damaged"), 0o600))
+	return func() {
+		synctest.Wait()
+		require.NoError(f.t, os.WriteFile(damaged, good, 0o600))
+	}
+}
+
+func TestNoLease(t *testing.T) {
+	inBubble(t, "generators: {own: discord}", func(t *testing.T, f *fixture, _ *shiftedClock) {
+		for name, ready := range map[string]int{"snowflake": 503, "own": 503, "tsid": 200} {
+			body := `{"generator":"` + name + `"}`
+			f.ids(body)
+			mend := f.breakFolder(name)
+			time.Sleep(4 * time.Second)
+			assert.Equal(t, ready, f.get("/readyz").Code, name)
+			w := f.post(generatePath, body)
+			requireProblem(t, w, http.StatusServiceUnavailable, "no lease")
+			assert.NotContains(t, w.Body.String(), f.dir, "only the log names the store")
+
+			mend()
+			time.Sleep(2 * time.Second)
+			assert.Equal(t, http.StatusOK, f.get("/readyz").Code)
+			f.ids(body)
+		}
+	})
+}
+
+func TestWorkBeyondALayoutsRateIsTurnedAwayAtOnce(t *testing.T) {
+	inBubble(t, "", func(t *testing.T, f *fixture, _ *shiftedClock) {
+		const body = `{"generator":"sonyflake","count":100000}`
+		start := time.Now()
+		first, second := f.later(body), f.later(body)
+		requireProblem(t, f.post(generatePath, body), http.StatusTooManyRequests, "all the work")
+		assert.Zero(t, time.Since(start))
+		assert.Equal(t, []int{200, 200}, []int{first().Code, second().Code})
+		assert.Less(t, time.Since(start), 10*time.Second)
+		assert.Equal(t, http.StatusOK, f.post(generatePath, body).Code)
+	})
+}
+
+func TestARequestEndsAtItsDeadline(t *testing.T) {
+	inBubble(t, "request-timeout: 1s", func(t *testing.T, f *fixture, _ *shiftedClock) {
+		f.catalog.Get("sonyflake").Capacity *= 10 // as if the machine were slower than the layout
+		start := time.Now()
+		requireProblem(t, f.post(generatePath, `{"generator":"sonyflake","count":100000}`), http.StatusServiceUnavailable, "in time")
+		assert.InDelta(t, time.Second, time.Since(start), float64(50*time.Millisecond))
+	})
+}
+
+func TestRequestsInFlight(t *testing.T) {
+	inBubble(t, "max-in-flight: 1", func(t *testing.T, f *fixture, _ *shiftedClock) {
+		slow := f.later(`{"count":10000}`)
+		requireProblem(t, f.post(generatePath, ""), http.StatusTooManyRequests, "in flight")
+		for _, path := range []string{"/healthz", "/readyz", "/metrics"} {
+			assert.Equal(t, http.StatusOK, f.get(path).Code)
+		}
+		assert.Equal(t, http.StatusOK, slow().Code)
+		f.ids("")
+	})
+}
+
+func TestLargeAnswersWaitForMemory(t *testing.T) {
+	inBubble(t, "", func(t *testing.T, f *fixture, _ *shiftedClock) {
+		_, release := f.answerBuffer(context.Background(), memoryBudget+1)
+		requireProblem(t, f.post(generatePath, `{"count":5000}`), http.StatusTooManyRequests, "large answers")
+		f.ids(`{"count":1000}`)
+		waiting := f.later(`{"count":5000}`)
+		release()
+		assert.Equal(t, http.StatusOK, waiting().Code)
+	})
+}
