@@ -44,7 +44,9 @@ func checkCounter(t *trial) finding {
 	stage.close()
 	stage, first = t.newStage(io.MultiReader(bytes.NewReader(bytes.Repeat([]byte{0xff}, 16)), rand.Reader))
 	if seeded := stage.burst(first, 100); seeded.waited || seeded.borrows || seeded.refusal != nil || t.orderOf(seeded.ids).wrapped() {
-		return t.classify(seeded)
+		outcome := t.classify(seeded)
+		outcome.detail += " (with the counter seeded at its end)"
+		return outcome
 	}
 	return t.classify(b)
 }

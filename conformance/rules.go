@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/idkit/idkit/internal/anatomy"
 )
@@ -67,13 +68,20 @@ func (f finding) shownBy(evidence ...string) finding {
 	return f
 }
 
+func (r rule) inRFC() string {
+	if strings.Contains(r.section, " and ") {
+		return "RFC 9562, sections " + r.section
+	}
+	return "RFC 9562, section " + r.section
+}
+
 func (r rule) result(format *anatomy.Format, f finding) Result {
 	source := format.Source
 	switch {
 	case r.section != "" && format.Source == "RFC 9562":
-		source = "RFC 9562, section " + r.section
+		source = r.inRFC()
 	case r.borrowed && !f.ownSpec:
-		source = "by analogy with RFC 9562, section " + r.section
+		source = "by analogy with " + r.inRFC()
 	}
 	if f.claim != 0 {
 		source = fmt.Sprintf("the subject's claim %q", f.claim)
