@@ -17,7 +17,7 @@ func (t *trial) specimens() []id {
 	ids, rng := t.references(), rand.New(rand.NewPCG(9562, 7))
 	for range 200 {
 		data := t.format.Random(rng)
-		ids = append(ids, id{text: t.format.Text(data), bytes: data})
+		ids = append(ids, id{text: t.format.Text(data), bytes: t.format.Binary(data)})
 	}
 	return ids
 }

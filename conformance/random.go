@@ -73,9 +73,9 @@ func (t *trial) checkCharacters(ids []id) finding {
 		}
 	}
 	var biased mistakes
-	alphabet, drawn := t.format.Alphabet, len(ids)*t.format.Size
-	for _, c := range []byte(alphabet) {
-		biased.note(!strays(total[c], drawn, 1/float64(len(alphabet))), "%q occurs %d times where %d are due", c, total[c], drawn/len(alphabet))
+	alphabet, drawn := []rune(t.format.Alphabet), len(ids)*t.format.Size
+	for place, c := range alphabet {
+		biased.note(!strays(total[place], drawn, 1/float64(len(alphabet))), "%q occurs %d times where %d are due", c, total[place], drawn/len(alphabet))
 	}
 	return biased.or(Warn, "characters are too common or too rare", found(Pass, "all %d characters are equally likely", len(alphabet)))
 }

@@ -3,6 +3,7 @@ package conformance
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -62,10 +63,7 @@ func (t *trial) spells(text string, data []byte) bool {
 			return -1
 		}, strings.ToLower(text))
 	}
-	if len(data) != t.format.Size {
-		return false
-	}
-	own := t.format.Text(data)
+	own := t.show(data)
 	if t.format.Decimal {
 		return strings.TrimLeft(text, "+ ") == own || strings.TrimSpace(text) == own
 	}
@@ -103,7 +101,10 @@ func checkInvalid(t *trial) finding {
 
 // show returns what the subject gave as an ID's bytes.
 func (t *trial) show(data []byte) string {
-	if len(data) == t.format.Size {
+	switch {
+	case t.format.IsText:
+		return fmt.Sprintf("%.100s", data)
+	case len(data) == t.format.Size:
 		return t.format.Text(data)
 	}
 	return "bytes " + hexOr(data, nil)

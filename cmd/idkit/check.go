@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -57,7 +56,8 @@ One check holds up to 100 million IDs.`,
 	cmd.MarkFlagsMutuallyExclusive("library", "driver", "column")
 	cmd.MarkFlagsMutuallyExclusive("library", "driver", "unordered")
 	cmd.MarkFlagsMutuallyExclusive("driver", "format")
-	_ = cmd.RegisterFlagCompletionFunc("library", cobra.FixedCompletions(peers.Libraries(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completeFlag(cmd, "library", peers.Libraries())
+	completeFlag(cmd, "format", specNames())
 	return cmd
 }
 
@@ -166,7 +166,7 @@ func (f *checkFlags) write(cmd *cobra.Command, reports []conformance.Report) err
 		}
 		switch {
 		case f.json:
-			err = json.NewEncoder(out).Encode(report)
+			err = printJSON(out, report)
 		case f.markdown:
 			err = report.WriteMarkdown(out)
 		default:

@@ -25,7 +25,7 @@ func assertClean(t *testing.T, report conformance.Report) {
 }
 
 func TestOwnFormatsPassWithoutAWarning(t *testing.T) {
-	for _, subject := range own() {
+	for _, subject := range append(own(), ownSubject(idkit.MustParseSpec("nanoid:alphabet=abcdéß中文,length=30"))) {
 		t.Run(subject.Format, func(t *testing.T) {
 			t.Parallel()
 			assertClean(t, conformance.Check(subject))

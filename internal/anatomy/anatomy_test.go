@@ -47,7 +47,7 @@ func TestVectors(t *testing.T) {
 func TestEveryFormatAgreesWithItsParser(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	specs := idkit.Formats()
-	for _, spec := range []string{"typeid:prefix=line_item", "nanoid:alphabet=abc=:,length=9", "tsid:nodebits=3"} {
+	for _, spec := range []string{"typeid:prefix=line_item", "nanoid:alphabet=abé中=:,length=9", "tsid:nodebits=3"} {
 		specs = append(specs, idkit.MustParseSpec(spec))
 	}
 	for _, spec := range specs {
@@ -56,7 +56,10 @@ func TestEveryFormatAgreesWithItsParser(t *testing.T) {
 			want := f.Random(rng)
 			id, err := spec.Parse(f.Text(want))
 			require.NoError(t, err)
-			require.Equal(t, want, id.Bytes())
+			require.Equal(t, f.Binary(want), id.Bytes())
+			again := make([]byte, f.Size)
+			require.NoError(t, f.Read(again, id.String()))
+			require.Equal(t, want, again)
 			if at, ok := id.Time(); ok && f.Timed() {
 				require.Equal(t, at, f.Time(want))
 			}

@@ -3,7 +3,9 @@ package anatomy
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/internal/invalid"
@@ -110,25 +112,40 @@ func packed(size, width int, alphabets ...string) codec {
 	return codec{parse, text}
 }
 
-// verbatim is for IDs that are their own bytes.
-func verbatim(alphabet string, length int) codec {
-	var allowed [256]bool
-	for i := range len(alphabet) {
-		allowed[alphabet[i]] = true
+// indexed stores each character as its place in symbols, so that characters of
+// any width take one byte.
+func indexed(symbols []rune, length int) codec {
+	var ascii [utf8.RuneSelf]byte // the place plus one
+	for place, c := range symbols {
+		if c < utf8.RuneSelf {
+			ascii[c] = byte(place + 1)
+		}
 	}
-	return codec{
-		parse: func(dst []byte, text string) error {
-			if len(text) != length {
-				return invalid.Length("", text, length)
+	parse := func(dst []byte, text string) error {
+		if n := utf8.RuneCountInString(text); n != length {
+			return invalid.Text("", text, fmt.Sprintf("length is %d, want %d", n, length))
+		}
+		dst = dst[:0]
+		for at, c := range text {
+			place := -1
+			if c < utf8.RuneSelf {
+				place = int(ascii[c]) - 1
+			} else if c != utf8.RuneError {
+				place = slices.Index(symbols, c)
 			}
-			for i := range len(text) {
-				if !allowed[text[i]] {
-					return invalid.Byte("", text, i, "in the alphabet")
-				}
+			if place < 0 {
+				return invalid.Byte("", text, at, "in the alphabet")
 			}
-			copy(dst, text)
-			return nil
-		},
-		text: func(id []byte) string { return string(id) },
+			dst = append(dst, byte(place))
+		}
+		return nil
 	}
+	text := func(id []byte) string {
+		var text strings.Builder
+		for _, place := range id {
+			text.WriteRune(symbols[place])
+		}
+		return text.String()
+	}
+	return codec{parse, text}
 }

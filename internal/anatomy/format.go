@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"time"
+	"unicode/utf8"
 
 	"github.com/idkit/idkit/internal/invalid"
 	"github.com/idkit/idkit/internal/timescale"
@@ -27,7 +28,7 @@ type Format struct {
 	Prefix   string // of a TypeID's text
 	AnyCase  bool   // readers must take either letter case
 	Decimal  bool   // the text has no fixed width
-	IsText   bool   // there is no binary form, so the bytes are the text
+	IsText   bool   // there is no binary form, so each byte is a character's place in Alphabet
 
 	Scale timescale.Scale // the zero Scale if there is no time
 
@@ -71,6 +72,14 @@ func (f *Format) Read(dst []byte, text string) error {
 // Text returns the canonical text of id.
 func (f *Format) Text(id []byte) string { return f.codec.text(id) }
 
+// Binary returns id as libraries hold it, which for a NanoID is its text.
+func (f *Format) Binary(id []byte) []byte {
+	if f.IsText {
+		return []byte(f.Text(id))
+	}
+	return id
+}
+
 // Timed reports whether the IDs hold a time.
 func (f *Format) Timed() bool { return f.Scale.Bits() > 0 }
 
@@ -96,7 +105,7 @@ func (f *Format) Random(rng *rand.Rand) []byte {
 	id := make([]byte, f.Size)
 	for i := range id {
 		if id[i] = byte(rng.Uint32()); f.IsText {
-			id[i] = f.Alphabet[rng.IntN(len(f.Alphabet))]
+			id[i] = byte(rng.IntN(utf8.RuneCountInString(f.Alphabet)))
 		}
 	}
 	if f.Version != 0 {
@@ -144,5 +153,5 @@ func (f *Format) Collisions(n int) float64 {
 	if !f.IsText {
 		return 0
 	}
-	return float64(n) * float64(n) / 2 / math.Pow(float64(len(f.Alphabet)), float64(f.Size))
+	return float64(n) * float64(n) / 2 / math.Pow(float64(utf8.RuneCountInString(f.Alphabet)), float64(f.Size))
 }

@@ -1,6 +1,7 @@
 package anatomy
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -97,9 +98,10 @@ func pushID() *Format {
 }
 
 func nanoID(alphabet string, length int) *Format {
+	symbols := slices.Sorted(slices.Values([]rune(alphabet)))
 	return &Format{
-		Name: "nanoid", Source: "ai/nanoid", Size: length, Bits: 8 * length, Alphabet: alphabet, IsText: true,
-		codec: verbatim(alphabet, length),
+		Name: "nanoid", Source: "ai/nanoid", Size: length, Bits: 8 * length, Alphabet: string(symbols), IsText: true,
+		codec: indexed(symbols, length),
 	}
 }
 

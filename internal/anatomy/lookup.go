@@ -1,7 +1,6 @@
 package anatomy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,9 +26,9 @@ func formatOf(spec idkit.Spec) (*Format, error) {
 	}
 	switch spec.Name() {
 	case "typeid":
-		return typeID(setting(spec, "prefix")), nil
+		return typeID(spec.Info().Prefix), nil
 	case "nanoid":
-		return nanoID(cmp.Or(setting(spec, "alphabet"), digits+upper+lower+"_-"), spec.Info().Size), nil
+		return nanoID(spec.Info().Alphabet, spec.Info().TextLength), nil
 	}
 	for _, describe := range []func() *Format{uuidV7, uuidV4, anyUUID, ulid, ksuid, objectID, xid, pushID, number} {
 		if f := describe(); f.Name == spec.Name() {
@@ -37,16 +36,6 @@ func formatOf(spec idkit.Spec) (*Format, error) {
 		}
 	}
 	return nil, fmt.Errorf("the conformance suite has no description of %s", spec.Name())
-}
-
-func setting(spec idkit.Spec, key string) string {
-	_, settings, _ := strings.Cut(spec.String(), ":")
-	for pair := range strings.SplitSeq(settings, ",") {
-		if value, ok := strings.CutPrefix(pair, key+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
 
 // IsID reports whether text is an ID of some format and not a column's name, of
