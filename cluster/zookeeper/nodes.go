@@ -29,8 +29,8 @@ type NodeOptions struct {
 	ACL []zk.ACL
 }
 
-// NewNodeStore returns a store for package worker. The caller closes the connection
-// after the generators.
+// NewNodeStore returns a store for package worker. The caller makes the connection
+// with [Dial], and closes it after the generators.
 //
 // An entry is the znode ROOT/v1/NAMESPACE/KEY, and its hold is the ephemeral child
 // "held". A hold ends with the TTL or with the session, whichever is first, so ask

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"os"
 	"strings"
 	"sync"
@@ -118,7 +119,7 @@ func TestZooKeeper(t *testing.T) {
 	t.Parallel()
 	server := testserver.ZooKeeper(t)
 	connect := func(t *testing.T, addr string, session time.Duration, opts *zookeeper.NodeOptions) (*zk.Conn, worker.Store) {
-		conn, _, err := zk.Connect([]string{addr}, session, zk.WithLogger(log.New(io.Discard, "", 0)))
+		conn, _, err := zk.Connect([]string{addr}, session, zk.WithDialer(zookeeper.Dial), zk.WithLogger(log.New(io.Discard, "", 0)))
 		require.NoError(t, err)
 		t.Cleanup(conn.Close)
 		store, err := zookeeper.NewNodeStore(conn, opts)
@@ -161,6 +162,23 @@ func TestZooKeeper(t *testing.T) {
 		change.Hold = 0
 		require.ErrorIs(t, old.Write(t.Context(), change), worker.ErrConflict)
 		shows(successor, taken)
+	})
+
+	t.Run("a handshake that is never answered is given up", func(t *testing.T) {
+		silent, err := net.Listen("tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		defer silent.Close()
+		healthy, _ := connect(t, server.Addr(), time.Minute, nil)
+		address := silent.Addr().String()
+		conn, _, err := zk.Connect([]string{server.Addr()}, time.Minute, zk.WithLogger(log.New(io.Discard, "", 0)),
+			zk.WithDialer(func(network, next string, timeout time.Duration) (net.Conn, error) {
+				defer func() { address = next }()
+				return zookeeper.Dial(network, address, timeout)
+			}))
+		require.NoError(t, err)
+		defer conn.Close()
+		require.Eventually(t, func() bool { return conn.State() == zk.StateHasSession }, patience, 50*time.Millisecond)
+		assert.Equal(t, zk.StateHasSession, healthy.State())
 	})
 
 	t.Run("the ACL keeps others out", func(t *testing.T) {
