@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -117,28 +118,42 @@ func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 	}
 	// A key is a tick, then as many bits of its input's number as fit.
 	inputBits := min(bits.Len(uint(len(s.inputs)-1)), 64-s.format.Scale.Bits())
-	keys := func(yield func(uint64) bool) {
+	inOrder := s.across.inverted == 0 && (!s.several || scratch == nil)
+	// keys yields each key with the number of IDs in a row that have it.
+	keys := func(yield func(uint64, int) bool) {
 		for input, in := range s.inputs {
-			for i := in.start; i < in.end; i++ {
+			for i, n := in.start, 1; i < in.end; i += n {
 				tick := s.format.Tick(s.ids.At(i))
+				if inOrder {
+					n = s.runLength(tick, i, in.end)
+				}
 				if tick > survey.last {
 					survey.last, survey.latest = tick, i
 				}
-				if !yield(uint64(tick)<<inputBits | uint64(input)&(1<<inputBits-1)) {
+				if !yield(uint64(tick)<<inputBits | uint64(input)&(1<<inputBits-1), n) {
 					return
 				}
 			}
 		}
 	}
-	if s.across.inverted > 0 || s.several && scratch != nil {
-		sorted := slices.AppendSeq(scratch[:0], keys)
+	if !inOrder {
+		sorted := scratch[:0]
+		for key := range keys {
+			sorted = append(sorted, key)
+		}
 		slices.Sort(sorted)
-		keys = slices.Values(sorted)
+		keys = func(yield func(uint64, int) bool) {
+			for _, key := range sorted {
+				if !yield(key, 1) {
+					return
+				}
+			}
+		}
 	}
 
 	var previous uint64
 	run, counted := 0, false
-	for key := range keys {
+	for key, n := range keys {
 		tick := int64(key >> inputBits)
 		sameTick, sameInput := tick == int64(previous>>inputBits), (key^previous)&(1<<inputBits-1) == 0
 		switch {
@@ -152,12 +167,22 @@ func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 		case !sameInput && !counted:
 			survey.shared, counted = survey.shared+1, true
 		}
-		if run++; run > survey.most {
+		if run += n; run > survey.most {
 			survey.most, survey.busiest = run, tick
 		}
 		previous = key
 	}
 	return survey
+}
+
+// runLength counts the IDs in tick from start, where ticks do not fall before end.
+func (s *stream) runLength(tick int64, start, end int) int {
+	past := func(n int) bool { return start+n >= end || s.format.Tick(s.ids.At(start+n)) != tick }
+	bound := 1
+	for !past(bound) {
+		bound *= 2
+	}
+	return sort.Search(bound, past)
 }
 
 func (s *stream) judgeValidity() finding {

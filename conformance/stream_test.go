@@ -43,6 +43,17 @@ func TestStreamCounts(t *testing.T) {
 	assert.Contains(t, report.Result("order/within-tick").Evidence[0], "line 5: ")
 }
 
+func TestBusiestTick(t *testing.T) {
+	for most := 2; most < 20; most++ {
+		text := v7(1, 0)
+		for i := range most {
+			text += v7(2, i)
+		}
+		assert.Equal(t, most, mustCheck(t, nil, text).MostInTick)
+		assert.Equal(t, most+1, mustCheck(t, nil, text, v7(2, 99)+v7(3, 0)).MostInTick)
+	}
+}
+
 func TestWhatFailsAStream(t *testing.T) {
 	for _, c := range []struct {
 		text               string

@@ -85,10 +85,11 @@ func (f *Format) Timed() bool { return f.Scale.Bits() > 0 }
 
 // Tick returns id's tick, which is 0 if the format holds no time.
 func (f *Format) Tick(id []byte) int64 {
-	if !f.Timed() {
+	width := f.Scale.Bits()
+	if width == 0 {
 		return 0
 	}
-	return int64(binary.BigEndian.Uint64(id) >> (64 - (8*f.Size - f.Bits) - f.Scale.Bits()))
+	return int64(binary.BigEndian.Uint64(id) >> (uint(64-(8*f.Size-f.Bits)-width) % 64))
 }
 
 // Time returns the start of id's tick.

@@ -26,8 +26,9 @@ func isBare(text []byte) bool {
 		return false
 	}
 	var found byte
-	for ; len(text) >= 4; text = text[4:] {
-		found |= special[text[0]] | special[text[1]] | special[text[2]] | special[text[3]]
+	for ; len(text) >= 8; text = text[8:] {
+		found |= (special[text[0]] | special[text[1]]) | (special[text[2]] | special[text[3]]) |
+			(special[text[4]] | special[text[5]]) | (special[text[6]] | special[text[7]])
 	}
 	for _, c := range text {
 		found |= special[c]
