@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/dialect"
@@ -57,6 +58,9 @@ func ColumnType(spec idkit.Spec, d Dialect, storage Storage) (string, error) {
 		return "", fmt.Errorf("sqlid: cannot store %s as %v: %w", spec.Name(), storage, err)
 	}
 	info := spec.Info()
+	if d == MySQL && strings.ContainsFunc(info.Alphabet, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return fmt.Sprintf("varbinary(%d)", info.Size), nil // its length in bytes varies, and binary would pad it
+	}
 	type use struct {
 		Storage
 		Dialect
@@ -73,7 +77,11 @@ func ColumnType(spec idkit.Spec, d Dialect, storage Storage) (string, error) {
 	case use{Text, Postgres}:
 		return `text COLLATE "C"`, nil
 	case use{Text, MySQL}:
-		return mysqlString("char", info.TextLength) + " CHARACTER SET ascii COLLATE ascii_bin", nil
+		const binaryASCII = " CHARACTER SET ascii COLLATE ascii_bin"
+		if spec.Name() == "typeid" && info.Prefix == "" {
+			return "varchar(90)" + binaryASCII, nil // room for any prefix
+		}
+		return mysqlString("char", info.TextLength) + binaryASCII, nil
 	case use{Text, SQLite}:
 		return "TEXT COLLATE BINARY", nil
 	}

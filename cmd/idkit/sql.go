@@ -27,7 +27,8 @@ the database, and functions such as id_time(id) and id_shard(id), which read the
 		Example: `  idkit sql ksuid --dialect mysql
   idkit sql ulid --dialect postgres --storage uuid --table orders
   idkit sql instagram:shard=5 --dialect postgres --schema shard5`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeSpec,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := sqlSchema(args[0], dialectName, storageName, opts)
 			if err != nil {
@@ -43,7 +44,9 @@ the database, and functions such as id_time(id) and id_shard(id), which read the
 	flags.StringVar(&opts.Column, "column", "id", "the column's `name`, after which the functions are named")
 	flags.StringVar(&opts.Table, "table", "", "print a CREATE TABLE of this `name`, with the column as its primary key")
 	flags.StringVar(&opts.Schema, "schema", "", "the `name` of the schema for the table and the functions")
-	_ = cmd.MarkFlagRequired("dialect") // fails only for a flag that is not defined
+	cobra.CheckErr(cmd.MarkFlagRequired("dialect"))
+	completeFlag(cmd, "dialect", []string{"postgres", "mysql", "sqlite"})
+	completeFlag(cmd, "storage", []string{"bigint", "uuid", "bytes", "text"})
 	return cmd
 }
 
