@@ -1,0 +1,2 @@
+// Package countertest holds only tests: package counter against real servers.
+package countertest
