@@ -21,7 +21,8 @@ func ExampleTags() {
 
 	orders, err := tags.Get(ctx, "orders")
 	if err != nil {
-		log.Fatal(err)
+		log.Print(err)
+		return
 	}
 	fmt.Println(orders.Reserve(ctx, 50))
 	fmt.Println(orders.Next())
