@@ -15,12 +15,12 @@ func Example() {
 	replica := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "1212161655046340608\n1212161655046340609\n")
 	}))
-	defer replica.Close()
 
 	g, err := remote.NewGenerator([]string{replica.URL}, snowflake.Parse, &remote.Options{BatchSize: 2})
 	if err != nil {
 		log.Fatal(err)
 	}
+	defer replica.Close()
 	defer g.Close()
 
 	fmt.Println(g.Next())

@@ -123,9 +123,16 @@ func terminateTLS(t *testing.T, cert testcert.Cert, target string) string {
 }
 
 func TestOutageLongerThanTheWindow(t *testing.T) {
-	t.Parallel()
-	db := testserver.Postgres(t)
-	storeURL := strings.Replace(db.DSN(), "postgres@", "postgres:s3cret@", 1)
+	for name, startStore := range stores {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testLongOutage(t, startStore(t))
+		})
+	}
+}
+
+func testLongOutage(t *testing.T, db store) {
+	storeURL := strings.Replace(db.urlAt(db.Addr()), "postgres@", "postgres:s3cret@", 1)
 	r := startReplica(t, "--store", storeURL, "--lease-window", "1s", "--request-timeout", "2s")
 	_, before := r.call(http.MethodPost, "/v1/ids:generate", "")
 

@@ -102,7 +102,7 @@ func (s *formatSource) appendIDs(ctx context.Context, dst []byte, count int, sty
 			return nil
 		}
 		for _, id := range ids {
-			if dst, err = s.appendID(dst, id, style); err != nil {
+			if dst, err = s.appendID(dst, id); err != nil {
 				return err
 			}
 			dst = append(dst, style.Separator...)
@@ -112,7 +112,9 @@ func (s *formatSource) appendIDs(ctx context.Context, dst []byte, count int, sty
 	return dst, err
 }
 
-func (s *formatSource) appendID(dst []byte, id idkit.ID, style Style) ([]byte, error) {
+// appendID writes what an ID's own text will not do for: a token, a number, or
+// text escaped for JSON.
+func (s *formatSource) appendID(dst []byte, id idkit.ID) ([]byte, error) {
 	if s.masker != nil {
 		return s.masker.appendToken(dst, id.Bytes())
 	}

@@ -113,7 +113,7 @@ func connectZooKeeper(text string, ttl time.Duration) (*Client, error) {
 		return nil, err
 	}
 	// A hold ends with the session, so that must last as long.
-	conn, _, err := zk.Connect(a.hosts, max(ttl, 30*time.Second), zk.WithLogger(log.New(io.Discard, "", 0)))
+	conn, _, err := zk.Connect(a.hosts, max(ttl, 30*time.Second), zk.WithDialer(zookeeper.Dial), zk.WithLogger(log.New(io.Discard, "", 0)))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLogin, err)
 	}
