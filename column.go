@@ -15,7 +15,45 @@ import (
 type Storable interface {
 	driver.Valuer
 	stdencoding.BinaryAppender
+	stdencoding.TextAppender
 }
+
+// Text stores an ID as its text, even a 64-bit one, which by itself is an integer.
+// It is for a text column of TSIDs, or one that mixes 64-bit IDs with others: pgx
+// refuses an integer there, and MySQL would compare the column as numbers. In JSON
+// it is the ID itself.
+type Text[T Storable] struct {
+	_ struct{}
+
+	ID T
+}
+
+// Value writes the ID's text.
+func (t Text[T]) Value() (driver.Value, error) {
+	text, err := t.ID.AppendText(nil)
+	if err != nil {
+		return nil, err
+	}
+	return string(text), nil
+}
+
+// Scan reads a string or []byte as the ID's text, and all else as the ID's own
+// Scan does.
+func (t *Text[T]) Scan(src any) error {
+	switch text := src.(type) {
+	case string:
+		return unmarshalText(&t.ID, []byte(text))
+	case []byte:
+		return unmarshalText(&t.ID, text)
+	}
+	return scan(&t.ID, src)
+}
+
+// MarshalJSON returns the ID's own JSON.
+func (t Text[T]) MarshalJSON() ([]byte, error) { return json.Marshal(t.ID) }
+
+// UnmarshalJSON reads the ID's own JSON.
+func (t *Text[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &t.ID) }
 
 // Binary stores an ID as its bytes, in a bytea, BINARY or BLOB column. In JSON it
 // is the ID itself. Bytes do not show their format, so read them into a typed ID or
@@ -100,6 +138,13 @@ func scan[T Storable](id *T, src any) error {
 		return scanner.Scan(src)
 	}
 	return fmt.Errorf("idkit: %T has no Scan method", id)
+}
+
+func unmarshalText[T Storable](id *T, text []byte) error {
+	if unmarshaler, ok := any(id).(stdencoding.TextUnmarshaler); ok {
+		return unmarshaler.UnmarshalText(text)
+	}
+	return fmt.Errorf("idkit: %T has no UnmarshalText method", id)
 }
 
 func unmarshalBinary[T Storable](id *T, data []byte) error {

@@ -16,6 +16,6 @@
 // more: bounds for queries, IDs for past times, and the format's facts.
 //
 // An [ID] goes into JSON, text and SQL, and is read back by its shape. [Pinned]
-// reads it by a spec instead. [Binary] and [UUID] store an ID of any package as
-// bytes or in a uuid column.
+// reads it by a spec instead. [Text], [Binary] and [UUID] store an ID of any
+// package as text, as bytes or in a uuid column.
 package idkit

@@ -15,8 +15,9 @@ import (
 // An ID is an ID of any format. It works as a map key and with ==, which also
 // compares the format and its layout; [ID.Compare] does not.
 //
-// To get a typed ID, pass [ID.Bytes] to its package's FromBytes. [Spec.FromBytes]
-// goes the other way.
+// To get a typed ID, pass [ID.Bytes] to its package's FromBytes; for a TypeID,
+// whose bytes lack the prefix, pass [ID.String] to Parse. [Spec.FromBytes] goes the
+// other way.
 //
 // The zero ID means "not set". It is the number 0, of unknown layout.
 type ID struct {

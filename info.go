@@ -3,6 +3,8 @@ package idkit
 import (
 	"strconv"
 	"time"
+
+	"github.com/idkit/idkit/snowflake"
 )
 
 // Info holds the facts of a [Spec].
@@ -35,12 +37,7 @@ type Info struct {
 }
 
 // A Field is a named run of bits in an ID.
-type Field struct {
-	_ struct{}
-
-	Name string
-	Bits int
-}
+type Field = snowflake.Field
 
 // An Order says how the IDs of one generator sort.
 type Order int

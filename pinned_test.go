@@ -140,6 +140,27 @@ func testBinary[T idkit.Storable](t *testing.T, id T, raw []byte) {
 	assert.Equal(t, column, back)
 }
 
+func TestText(t *testing.T) {
+	for _, test := range []struct{ spec, text, stored string }{
+		{"snowflake", "1234567890123", "01234567890123"},
+		{"tsid", "1234567890123", "1234567890123"},
+		{"ulid", "01ARZ3NDEKTSV4RRFFQ69G5FAV", "01ARZ3NDEKTSV4RRFFQ69G5FAV"},
+	} {
+		id, err := idkit.Parse(test.spec, test.text)
+		require.NoError(t, err)
+		value, err := idkit.Text[idkit.ID]{ID: id}.Value()
+		require.NoError(t, err)
+		assert.Equal(t, test.stored, value)
+
+		var back idkit.Text[idkit.ID]
+		require.NoError(t, back.Scan([]byte(test.stored)))
+		assert.Equal(t, id.Bytes(), back.ID.Bytes())
+		require.Error(t, back.Scan("sixteen raw byte"))
+		require.NoError(t, back.Scan(nil))
+		assert.True(t, back.ID.IsZero())
+	}
+}
+
 func TestBinary(t *testing.T) {
 	testBinary(t, ulid.MustParse(aULID), ulid.MustParse(aULID).Bytes())
 	testBinary(t, ksuid.MustParse(aKSUID), ksuid.MustParse(aKSUID).Bytes())

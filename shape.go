@@ -50,7 +50,7 @@ func parseShape(text string) (ID, error) {
 // wrote as an int64, where no leading zero can mark a 13-digit number.
 func parseColumnShape(text string) (ID, error) {
 	if len(text) == tsidLength && text[0] != '0' && isDigits(text) {
-		return ID{}, invalid.Text("idkit", text, "13 digits from a database may be a number or a TSID; name the format with idkit.Pinned")
+		return ID{}, invalid.Text("idkit", text, "13 digits from a database may be a number or a TSID; name the format with idkit.Pinned, or write and read through idkit.Text")
 	}
 	return parseShape(text)
 }

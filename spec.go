@@ -187,8 +187,8 @@ var errNoTime = errors.New("the format holds no time")
 // NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
 // generator. A time outside the format's range gives [monotonic.ErrTimeRange].
 //
-// Snowflakes and TSIDs have too few random bits to be made this way: give their
-// layout to [snowflake.NewBackfill] or [tsid.NewBackfill].
+// Snowflakes and TSIDs have too few random bits to be made this way: use
+// [Spec.NewBackfill].
 func (s Spec) NewAt(t time.Time) (ID, error) { return s.own(s.codec().newAt(t)) }
 
 // Bounds returns the lowest ID of from's tick and the highest of to's, for a query

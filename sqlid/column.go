@@ -32,7 +32,7 @@ const (
 	UUID
 	// Bytes suits every ID, through [idkit.Binary].
 	Bytes
-	// Text suits all but Snowflakes, whose digits do not sort. Write a TSID's String.
+	// Text suits all but Snowflakes, whose digits do not sort. A TSID needs [idkit.Text].
 	Text
 )
 
