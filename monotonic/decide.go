@@ -43,7 +43,7 @@ type state struct {
 	used    int64 // the tick of the newest ID
 	barred  bool  // last is only a floor: it has no ID for this node
 	clock   int64 // the previous reading
-	highest int64 // the highest reading
+	highest int64 // the highest reading, up to the end of the window
 
 	waitedOut bool // this rollback has had its MaxWait
 	warned    bool // EventEndNear has been sent
@@ -114,7 +114,8 @@ type outcome struct {
 	events    eventSet
 	tick      int64         // the tick to use, or that is wanted
 	wait      time.Duration // sleep: for how long
-	behind    int64         // how many ticks the clock has gone back
+	behind    int64         // how many ticks the clock is below highest
+	stepBack  int64         // EventRollback: how many it is below any earlier reading
 }
 
 func (o *outcome) issues() bool { return o.action == countOn || o.action == openTick }
@@ -162,10 +163,12 @@ func (s *state) step(r *rules, now reading, full bool, c *call, out *outcome) {
 func (s *state) follow(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick < s.clock {
 		out.events.add(EventRollback)
+		out.stepBack = max(s.clock, s.highest) - now.tick
 	}
 	s.clock = now.tick
 	if now.tick >= s.highest {
-		s.highest, s.waitedOut = now.tick, false
+		// A leap that no lease has followed issued nothing, so its return is harmless.
+		s.highest, s.waitedOut = max(s.highest, min(now.tick, s.window.final)), false
 		return true
 	}
 

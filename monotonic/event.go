@@ -57,7 +57,7 @@ func (s *Sequencer) notify(a *attempt) {
 		event := Event{Kind: kind, Time: a.at, Node: a.node}
 		switch kind {
 		case EventRollback:
-			event.Gap = s.rules.scale.Duration(a.behind)
+			event.Gap = s.rules.scale.Duration(a.stepBack)
 		case EventEndNear:
 			event.Gap = s.rules.scale.End().Sub(a.at)
 		}

@@ -95,6 +95,16 @@ func TestOutageAndRecovery(t *testing.T) {
 	}
 }
 
+func TestALeapThatTheLeaseRefusedIsForgotten(t *testing.T) {
+	r, _ := leased(t, window(1, 3, -ms, time.Second), monotonic.Options{})
+	r.take(1)
+	r.clock.Advance(1000 * time.Hour)
+	r.fails(monotonic.ErrNoLease)
+	r.clock.Set(at(500 * ms))
+	r.expect(500, 0)
+	assert.Greater(t, r.events[1].Gap, 999*time.Hour)
+}
+
 func TestACallWaitsForAnExtension(t *testing.T) {
 	r, lease := leased(t, window(1, 3, -ms, ms), monotonic.Options{})
 	r.take(1)
