@@ -62,19 +62,22 @@ func TestOutvotedClockGetsOneNode(t *testing.T) {
 			if err != nil {
 				require.ErrorIs(t, err, worker.ErrClockSkew)
 			}
-			require.NoError(t, healthy[i%5].Close())
-			time.Sleep(4 * time.Second)
+			require.NoError(t, healthy[i%7].Close())
+			time.Sleep(time.Second)
 		}
 		assert.Equal(t, []int{8}, marksFarAhead(t, store))
 	})
 }
 
-func TestOneSlowHolderKeepsNobodyOut(t *testing.T) {
+func TestOneSlowHostKeepsNobodyOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newClocklessStore()
-		start(t, worker.NewLease(store, &worker.Options{Host: "slow"}), &snowflake.Options{Clock: clockOffBy(-year)})
+		for range 3 {
+			start(t, worker.NewLease(store, &worker.Options{Host: "slow"}), &snowflake.Options{Clock: clockOffBy(-year)})
+		}
 		for i := range 3 {
 			start(t, worker.NewLease(store, &worker.Options{Host: fmt.Sprint("right", i)}), nil)
+			time.Sleep(2 * time.Second)
 		}
 	})
 }

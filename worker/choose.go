@@ -133,27 +133,28 @@ func (r *request) unsettled(v *view, candidates []slot) bool {
 	return doubtful >= 2 || doubtful == 1 && len(candidates) == 0
 }
 
-// outvotedBy reports whether most live holders on other hosts have clocks far
+// outvotedBy reports whether most other hosts with a live holder have clocks far
 // behind this one, and returns the least far. It stands in for a store's clock.
 // Nobody can tell who is right, so the outvoted may still have one node.
 func (r *request) outvotedBy(v *view) (behind holder, outvoted bool) {
 	if !v.storeNow.IsZero() || v.locks {
 		return holder{}, false
 	}
-	votes := 0
+	slow, agreeing := map[string]bool{}, map[string]bool{} // a host has one vote
 	for i := range v.slots {
 		switch s := &v.slots[i]; {
 		case !s.held || r.local(s):
 		case r.now.Sub(s.Holder.Expires) > leap:
-			votes++
+			slow[s.Holder.Host] = true
 			if s.Holder.Expires.After(behind.Expires) {
 				behind = s.Holder
 			}
-		default:
-			votes--
+		case s.Holder.Renewed.Sub(s.Holder.Since) > grace && r.now.Sub(s.Mark) <= r.maxDrift:
+			// The dead of a crash loop, which may have had other names, do not count.
+			agreeing[s.Holder.Host] = true
 		}
 	}
-	return behind, votes > 0
+	return behind, len(slow) > len(agreeing)
 }
 
 // explain says why there is no candidate.

@@ -30,7 +30,8 @@ func NewFolderStore(path string) Store { return newFileStore(path, false) }
 //
 //	lease := worker.NewFixed(worker.NewFileStore("/var/lib/app/node"), 7, nil)
 //
-// A missing file is created. A damaged one gives [ErrDamaged] and is left alone.
+// The file is created at first. A damaged one gives [ErrDamaged] and is left alone,
+// and so does one that has gone while its lock files remain.
 // The limits are those of [NewFolderStore].
 func NewFileStore(path string) Store { return newFileStore(path, true) }
 
@@ -171,7 +172,14 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 			return cmp.Or(err, ErrConflict)
 		}
 	}
-	err = s.replace(ctx, state, c)
+	// A node's lock file is empty until the node has a record, so that a record that
+	// has gone is not taken for one that never was. Only its holder may put it back.
+	info, statErr := os.Stat(lockPath)
+	used := statErr == nil && info.Size() > 0
+	err = s.replace(ctx, state, c, used && !wasHeld)
+	if err == nil && !used && c.Key != layoutKey {
+		_ = os.Truncate(lockPath, 1) // the next write tries again
+	}
 
 	// A lock never lapses, so a holder that fails to write its release lets go too.
 	if c.Hold > 0 && err == nil || wasHeld && (c.Hold > 0 || errors.Is(err, ErrConflict)) {
@@ -193,7 +201,7 @@ func newLock(path string) *flock.Flock {
 	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 }
 
-func (s *fileStore) replace(ctx context.Context, path string, c Change) error {
+func (s *fileStore) replace(ctx context.Context, path string, c Change, mustExist bool) error {
 	if s.single { // other keys share the file
 		lock := newLock(path + ".lock")
 		if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
@@ -206,6 +214,9 @@ func (s *fileStore) replace(ctx context.Context, path string, c Change) error {
 		return err
 	}
 	i := find(lines, c.Namespace, c.Key)
+	if i < 0 && mustExist {
+		return fmt.Errorf("%s: %w: the record of node %s has gone, though its lock file shows that there was one", path, ErrDamaged, c.Key)
+	}
 	if i < 0 {
 		i, lines = len(lines), append(lines, line{namespace: c.Namespace})
 	}

@@ -129,6 +129,31 @@ func (d fullDisk) Write(ctx context.Context, c worker.Change) error {
 	return d.Store.Write(ctx, c)
 }
 
+func TestMissingStateIsNeverAFreshStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "node")
+		g := start(t, onStateFile(path), nil)
+		last := next(t, g)
+		require.NoError(t, os.Remove(path))
+		time.Sleep(time.Second) // its holder puts it back
+		require.NoError(t, g.Close())
+		g = start(t, onStateFile(path), &snowflake.Options{Clock: clockOffBy(-3 * time.Second)})
+		assert.Greater(t, next(t, g), last)
+		require.NoError(t, g.Close())
+
+		require.NoError(t, os.Remove(path))
+		require.ErrorIs(t, refusal(onStateFile(path), nil), worker.ErrDamaged)
+		require.NoError(t, os.Remove(path+".default.7.lock"))
+		require.NoError(t, refusal(onStateFile(path), nil))
+
+		folder := worker.NewFolderStore(dir)
+		require.NoError(t, refusal(worker.NewLease(folder, nil), nil))
+		require.NoError(t, os.Remove(filepath.Join(dir, "default", "layout.state")))
+		require.ErrorIs(t, refusal(worker.NewLease(folder, nil), nil), worker.ErrDamaged)
+	})
+}
+
 func TestFolderRefusesACopiedFile(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, start(t, worker.NewLease(worker.NewFolderStore(dir), nil), nil).Close())

@@ -124,6 +124,11 @@ func (k *keeper) extend(ctx context.Context) error {
 	if k.reconcile(&v); k.held == nil {
 		return nil
 	}
+	if k.held.version == 0 { // the layout may have gone with the record
+		if err := k.putLayout(ctx, k.terms.Layout); err != nil && !errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
 
 	now, c := k.now(), *k.held
 	skew := k.checkClock(&v, before, now, false)
@@ -144,10 +149,17 @@ func (k *keeper) reconcile(v *view) (adopted bool) {
 			return true
 		}
 	}
-	if k.held != nil {
-		if s := v.slot(k.held.node); s.version != k.held.version || s.Token != k.held.Token {
-			k.held = nil
-		}
+	if k.held == nil {
+		return false
+	}
+	switch c, s := k.held, v.slot(k.held.node); {
+	case s.version == c.version && s.Token == c.Token:
+	case s.version < c.version && !s.Holder.Since.After(c.Holder.Since) && !s.Mark.After(c.Mark):
+		// The store has lost writes. A new claim would start from what is left, and
+		// forget what was granted, so put this claim's record back.
+		c.version, c.Token = s.version, s.Token
+	default:
+		k.held = nil
 	}
 	return false
 }

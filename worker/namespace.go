@@ -80,17 +80,31 @@ func (n namespace) put(ctx context.Context, c Change) error {
 
 // bind makes sure that the namespace that v shows has the given layout.
 func (n namespace) bind(ctx context.Context, v *view, layout string) error {
+	if v.layout == "" && len(v.slots) > 0 {
+		// A listing need not be atomic, so look again.
+		again, err := n.read(ctx, layoutKey)
+		if err != nil {
+			return err
+		}
+		if v.layout = again.layout; v.layout == "" {
+			return fmt.Errorf("%w: it has nodes, but the entry %q is missing", ErrDamaged, layoutKey)
+		}
+	}
 	switch v.layout {
 	case layout:
 		return nil
 	case "":
-		data, err := json.Marshal(layoutRecord{Format: storedFormat, Layout: layout})
-		if err != nil {
-			return err
-		}
-		return n.put(ctx, Change{Key: layoutKey, Data: string(data)})
+		return n.putLayout(ctx, layout)
 	}
 	return fmt.Errorf("it has the layout %q, not %q; use another namespace", v.layout, layout)
+}
+
+func (n namespace) putLayout(ctx context.Context, layout string) error {
+	data, err := json.Marshal(layoutRecord{Format: storedFormat, Layout: layout})
+	if err != nil {
+		return err
+	}
+	return n.put(ctx, Change{Key: layoutKey, Data: string(data)})
 }
 
 // wrap prefixes an error that leaves the package.
