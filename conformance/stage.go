@@ -3,6 +3,7 @@ package conformance
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"time"
@@ -27,7 +28,7 @@ const spinReads = 100
 
 func (c *testClock) Now() time.Time {
 	if c.pace > 0 {
-		defer runtime.Gosched()
+		defer yield()
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -39,6 +40,13 @@ func (c *testClock) Now() time.Time {
 	}
 	c.now = c.now.Add(step)
 	return c.now
+}
+
+// yield gives way an uneven number of times, or goroutines would keep their order.
+func yield() {
+	for range rand.IntN(4) {
+		runtime.Gosched()
+	}
 }
 
 func (c *testClock) Sleep(d time.Duration) { c.advance(max(d, 0)) }

@@ -130,7 +130,7 @@ func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 				if tick > survey.last {
 					survey.last, survey.latest = tick, i
 				}
-				if !yield(uint64(tick)<<inputBits | uint64(input)&(1<<inputBits-1), n) {
+				if !yield(uint64(tick)<<inputBits|uint64(input)&(1<<inputBits-1), n) {
 					return
 				}
 			}

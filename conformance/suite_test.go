@@ -197,6 +197,11 @@ func TestWaysToCopeAreClassed(t *testing.T) {
 	}
 }
 
+func TestRaceIsFoundOnOneCore(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	assert.Equal(t, Fail, runOne(t, toyUUID(clockOutsideLock), "order/goroutines").Verdict)
+}
+
 func TestBusyWaitInABubbleIsAWait(t *testing.T) {
 	var released atomic.Bool
 	next := newToy(spins, false, releasable{&released}).next
