@@ -24,10 +24,10 @@ import (
 
 var (
 	writeFigures = flag.Bool("write-figures", false, "put BenchmarkService's figures in the manual")
-	roundTime    = flag.Duration("round", 2*time.Second, "the length of each of BenchmarkService's 25 rounds")
+	roundTime    = flag.Duration("round", time.Second, "the length of each of BenchmarkService's 35 rounds")
 )
 
-const rounds = 5
+const rounds = 7
 
 // BenchmarkService is one run of a fixed length, for scripts/bench-service.
 func BenchmarkService(b *testing.B) {
