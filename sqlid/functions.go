@@ -103,9 +103,14 @@ func (f *functions) write(out *strings.Builder) {
 		out.WriteString("-- The spec sets no node, so the function takes one. Add node=N to the spec to fix it.\n")
 	}
 	fmt.Fprintf(out, "CREATE SEQUENCE %s AS bigint CACHE 1 NO CYCLE;\n\n", f.counter)
-	// With the caller's search path, another schema's sequence could stand in.
-	fmt.Fprintf(out, "CREATE FUNCTION %s(%s) RETURNS bigint\nLANGUAGE plpgsql VOLATILE SET search_path FROM CURRENT AS %s;\n\n",
+	fmt.Fprintf(out, "CREATE FUNCTION %s(%s) RETURNS bigint\nLANGUAGE plpgsql VOLATILE AS %s;\n\n",
 		f.next, parameter, dollarQuote(f.nextBody()))
+	if f.names.schema == "" {
+		// On the caller's search path, or one with "$user", another schema's sequence could stand in.
+		fmt.Fprintf(out, "DO %s;\n\n", dollarQuote(fmt.Sprintf(
+			" BEGIN\n  EXECUTE format('ALTER FUNCTION %%s SET search_path = %%I, pg_temp', %s, current_schema());\nEND ",
+			literal(f.next+"("+parameter+")"))))
+	}
 
 	f.writeReader(out, "time", "timestamptz", fmt.Sprintf(
 		"to_timestamp(trunc(s)) + make_interval(secs => s - trunc(s))\n  FROM (SELECT %s + %s * %s AS s) AS seconds",

@@ -81,7 +81,7 @@ func howToWrite(spec idkit.Spec, storage Storage) string {
 	case storage == UUID && !isUUID(spec):
 		return "idkit.UUID"
 	case storage == Text && isNumber(spec):
-		return "the ID's String method"
+		return "idkit.Text"
 	}
 	return ""
 }

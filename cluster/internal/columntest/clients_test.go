@@ -108,6 +108,7 @@ func TestClients(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Run("typed", func(t *testing.T) { testTypedColumns(t, c) })
 			t.Run("specs", func(t *testing.T) { testSpecColumns(t, c) })
+			t.Run("mixed", func(t *testing.T) { testMixedColumn(t, c) })
 			t.Run("peers", func(t *testing.T) { testPeerColumns(t, c) })
 			t.Run("insert", func(t *testing.T) { testInsert(t, c) })
 		})

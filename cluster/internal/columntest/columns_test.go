@@ -3,7 +3,6 @@
 package columntest
 
 import (
-	"database/sql/driver"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -87,14 +86,6 @@ func keepsOrder[T, Stored any](t *testing.T, c client, blank T, want []T, wrap f
 	assert.Equal(t, want[11:], read("SELECT id FROM ids WHERE id > ? ORDER BY id", wrap(want[10])))
 }
 
-// asString writes a 64-bit ID's text, and scans as the ID does.
-type asString[T fmt.Stringer] struct{ id T }
-
-func (s asString[T]) Value() (driver.Value, error) { return s.id.String(), nil }
-func (s *asString[T]) Scan(src any) error {
-	return any(&s.id).(interface{ Scan(any) error }).Scan(src)
-}
-
 type storable interface {
 	idkit.Storable
 	fmt.Stringer
@@ -121,7 +112,7 @@ func inEveryColumn[T storable](t *testing.T, c client, spec idkit.Spec, blank T,
 			case storage == sqlid.UUID:
 				keepsOrder(t, c, blank, want, func(id T) idkit.UUID[T] { return idkit.UUID[T]{ID: id} }, func(u idkit.UUID[T]) T { return u.ID })
 			case storage == sqlid.Text && spec.Name() == "tsid":
-				keepsOrder(t, c, blank, want, func(id T) asString[T] { return asString[T]{id} }, func(s asString[T]) T { return s.id })
+				keepsOrder(t, c, blank, want, func(id T) idkit.Text[T] { return idkit.Text[T]{ID: id} }, func(s idkit.Text[T]) T { return s.ID })
 			default:
 				keepsOrder(t, c, blank, want, same, same)
 			}
@@ -206,4 +197,21 @@ func testInsert(t *testing.T, c client) {
 	_, tried, err = add("a")
 	assert.True(t, sqlid.IsUniqueViolation(err), err)
 	assert.EqualValues(t, 3, tried)
+}
+
+func testMixedColumn(t *testing.T, c client) {
+	columnType, err := sqlid.ColumnType(idkit.MustParseSpec("ulid"), c.dialect, sqlid.Text)
+	require.NoError(t, err)
+	c.newTable(t, strings.Replace(columnType, "char(", "varchar(", 1))
+	var want, got []string
+	for _, spec := range []string{"snowflake", "ulid"} {
+		for _, id := range samples(t, idkit.MustParseSpec(spec)) {
+			c.exec(t, "INSERT INTO ids VALUES (?)", idkit.Text[idkit.ID]{ID: id})
+			want = append(want, id.String())
+		}
+	}
+	for _, stored := range column(t, c, idkit.Text[idkit.ID]{}, "SELECT id FROM ids") {
+		got = append(got, stored.ID.String())
+	}
+	assert.ElementsMatch(t, want, got)
 }

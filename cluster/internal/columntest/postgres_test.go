@@ -134,13 +134,14 @@ func testOpenTransaction(t *testing.T, c client) {
 	script, err := sqlid.Schema(idkit.MustParseSpec("tsid:node=5"), sqlid.Postgres, nil)
 	require.NoError(t, err)
 	c.exec(t, script)
-	c.exec(t, "CREATE SCHEMA decoy; CREATE SEQUENCE decoy.next_id_seq")
+	c.exec(t, "CREATE SCHEMA postgres; CREATE SEQUENCE postgres.next_id_seq") // first on the default path
+	defer c.exec(t, "DROP SCHEMA postgres CASCADE")
 	tx, err := c.db.Begin()
 	require.NoError(t, err)
-	_, err = tx.Exec("SET LOCAL search_path = decoy; SELECT public.next_id()")
+	_, err = tx.Exec("SELECT public.next_id()")
 	require.NoError(t, err)
 	assert.Equal(t, []int{0}, column(t, c, 0, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"))
-	assert.Equal(t, []bool{false}, column(t, c, false, "SELECT is_called FROM decoy.next_id_seq"))
+	assert.Equal(t, []bool{false}, column(t, c, false, "SELECT is_called FROM postgres.next_id_seq"))
 	assert.NoError(t, tx.Rollback())
 }
 
