@@ -1,6 +1,7 @@
 package counter
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 
@@ -37,7 +38,7 @@ func queryRow(ctx context.Context, q querier, query string, args []any, dst ...a
 			return false, refuse("the table has two rows where it must have one; it needs its primary key")
 		}
 		if err := rows.Scan(dst...); err != nil {
-			return false, refusal{err}
+			return false, cmp.Or[error](ctx.Err(), refusal{err})
 		}
 		found = true
 	}

@@ -52,7 +52,7 @@ func NewSQLStore(db *sql.DB, d Dialect, opts *SQLOptions) (*SQLStore, error) {
   update_time timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP` + onUpdate + `
 )` + tableOptions(d)),
 		load:    statement(`SELECT biz_tag, max_id, step, ` + autocommit(d) + ` FROM %s WHERE biz_tag = ?`),
-		advance: statement(`UPDATE %s SET max_id = ?, update_time = CURRENT_TIMESTAMP WHERE biz_tag = ? AND max_id = ?`),
+		advance: statement(`UPDATE %s SET max_id = ?, update_time = CURRENT_TIMESTAMP WHERE biz_tag = ? AND max_id = ? AND ` + autocommit(d)),
 		create:  statement(`INSERT INTO %s (biz_tag, max_id, step) VALUES (?, ?, ?)` + unlessPresent(d, "biz_tag")),
 	}, nil
 }

@@ -24,7 +24,7 @@ func highestIssued(ctx context.Context, s TicketServer, name, table string) (int
 	var inCounter int64
 	switch s.Dialect {
 	case Postgres:
-		inCounter, err = queryNumber(ctx, s.DB, `SELECT pg_sequence_last_value(pg_get_serial_sequence($1, 'id')::regclass)`, table)
+		inCounter, err = postgresSequence(ctx, s.DB, table)
 	case MySQL:
 		inCounter, err = autoIncrement(ctx, s.DB, schema, bare, table)
 	case SQLite:
@@ -38,6 +38,24 @@ func queryNumber(ctx context.Context, db *sql.DB, query string, args ...any) (in
 	var n sql.NullInt64
 	_, err := queryRow(ctx, db, query, args, &n)
 	return n.Int64, err
+}
+
+// postgresSequence reads the sequence itself, which fails without the right to it
+// where pg_sequence_last_value would give NULL.
+func postgresSequence(ctx context.Context, db *sql.DB, table string) (int64, error) {
+	var sequence sql.NullString // quoted by the server
+	_, err := queryRow(ctx, db, `SELECT COALESCE((SELECT d.refobjid::regclass::text FROM pg_attribute a
+		JOIN pg_attrdef def ON def.adrelid = a.attrelid AND def.adnum = a.attnum
+		JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = def.oid AND d.refclassid = 'pg_class'::regclass
+		JOIN pg_sequence s ON s.seqrelid = d.refobjid
+		WHERE a.attrelid = $1::text::regclass AND a.attname = 'id'), pg_get_serial_sequence($1::text, 'id'))`, []any{table}, &sequence)
+	if err != nil {
+		return 0, err
+	}
+	if !sequence.Valid {
+		return 0, refuse("its column id has no sequence, so what it has issued is not known; use First")
+	}
+	return queryNumber(ctx, db, "SELECT CASE WHEN is_called THEN last_value ELSE last_value - 1 END FROM "+sequence.String)
 }
 
 // autoIncrement asks in two ways, since MySQL caches the first for a day and some

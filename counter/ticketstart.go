@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -49,7 +50,9 @@ func newTickets(ctx context.Context, list []TicketServer, tag string, given *Tic
 	if err := judge(found, &opts); err != nil {
 		return nil, err
 	}
-	return &Tickets{tag: tag, timeout: opts.Timeout, servers: servers}, nil
+	t := &Tickets{tag: tag, timeout: opts.Timeout, servers: servers}
+	t.turn.Store(rand.Uint64N(uint64(len(servers)))) // or short-lived processes would use only the first
+	return t, nil
 }
 
 // A finding is what one server holds at start-up.

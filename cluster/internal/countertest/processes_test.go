@@ -20,19 +20,24 @@ import (
 	"github.com/idkit/idkit/counter"
 )
 
-const kindVariable, addressVariable = "COUNTERTEST_KIND", "COUNTERTEST_ADDRESS"
+const (
+	kindVariable    = "COUNTERTEST_KIND"
+	addressVariable = "COUNTERTEST_ADDRESS"
+	evenVariable    = "COUNTERTEST_EVEN" // a SQLite file, the second of two ticket servers
+)
 
 // runClient is a child process. Its callers share pools of two connections, and
-// print each range that they draw until the process is killed.
+// print each range that they draw until the process is killed. They outwait any
+// restart of the server, however slow.
 func runClient(kind, address string) {
 	b, ctx := backend{kind: kind, address: address}, context.Background()
-	draw := func(name string, n int64, take func() (int64, error)) {
-		for last := int64(0); ; time.Sleep(10 * time.Millisecond) {
-			if first, err := take(); err == nil && first <= last {
+	draw := func(name string, servers, n int64, take func() (int64, error)) {
+		for last := make([]int64, servers); ; time.Sleep(25 * time.Millisecond) {
+			if first, err := take(); err == nil && first <= last[first%servers] {
 				fmt.Println("disorder", first, n)
 			} else if err == nil {
 				fmt.Println(name, first, n)
-				last = first + n - 1
+				last[first%servers] = first + n - 1
 			}
 		}
 	}
@@ -40,26 +45,30 @@ func runClient(kind, address string) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	g, err := counter.NewSegments(ctx, store, "shared", &counter.SegmentOptions{Create: true, Step: 10, MaxStep: 40, Timeout: patience})
+	g, err := counter.NewSegments(ctx, store, "shared", &counter.SegmentOptions{Create: true, Step: 10, MaxStep: 40, Timeout: time.Hour})
 	if err != nil {
 		log.Fatal(err)
 	}
-	go draw("segment", 1, g.Next)
+	go draw("segment", 1, 1, g.Next)
 	if b.isSQL() {
-		db, err := b.pool()
-		if err != nil {
-			log.Fatal(err)
-		}
-		servers := []counter.TicketServer{{DB: db, Dialect: dialects[kind]}}
-		tickets, err := counter.NewTickets(ctx, servers, "shared", &counter.TicketOptions{Create: true, Timeout: patience})
-		if err != nil {
-			log.Fatal(err)
-		}
-		for range 3 {
-			go draw("ticket", 1, tickets.Next)
+		var servers []counter.TicketServer
+		for i, b := range []backend{b, {kind: "sqlite", address: os.Getenv(evenVariable)}} {
+			db, err := b.pool()
+			if err != nil {
+				log.Fatal(err)
+			}
+			servers = append(servers, counter.TicketServer{DB: db, Dialect: dialects[b.kind]})
+			tag := []string{"ticket", "paired"}[i]
+			tickets, err := counter.NewTickets(ctx, servers, tag, &counter.TicketOptions{Create: true, Timeout: time.Hour})
+			if err != nil {
+				log.Fatal(err)
+			}
+			for range 3 {
+				go draw(tag, int64(len(servers)), 1, tickets.Next)
+			}
 		}
 	}
-	draw("segment", 7, func() (int64, error) { return g.Reserve(ctx, 7) })
+	draw("segment", 1, 7, func() (int64, error) { return g.Reserve(ctx, 7) })
 }
 
 // A ledger holds every ID that any client has printed.
@@ -101,7 +110,7 @@ func (l *ledger) awaitProgress(t *testing.T) {
 		defer l.mu.Unlock()
 		for name, counts := range l.lines {
 			for _, count := range counts {
-				if count < map[string]int{"segment": 100, "ticket": 20}[name] && len(l.faults) == 0 {
+				if count < map[string]int{"segment": 100, "ticket": 20, "paired": 20}[name] && len(l.faults) == 0 {
 					return false
 				}
 			}
@@ -114,8 +123,11 @@ func testEightProcesses(t *testing.T, b backend) {
 	b.store(t) // for the table
 	book := &ledger{seen: map[string]map[int64]bool{"segment": {}}, lines: map[string]*[8]int{"segment": {}}}
 	if b.isSQL() {
-		book.seen["ticket"], book.lines["ticket"] = map[int64]bool{}, &[8]int{}
+		for _, name := range []string{"ticket", "paired"} {
+			book.seen[name], book.lines[name] = map[int64]bool{}, &[8]int{}
+		}
 	}
+	even := start(t, "sqlite")
 	var clients [8]*testserver.Process
 	var readers sync.WaitGroup
 	launch := func(i int) {
@@ -125,7 +137,7 @@ func testEightProcesses(t *testing.T, b backend) {
 		require.NoError(t, err)
 		defer input.Close()
 		cmd := osexec.Command(self)
-		cmd.Env = append(os.Environ(), kindVariable+"="+b.kind, addressVariable+"="+b.address)
+		cmd.Env = append(os.Environ(), kindVariable+"="+b.kind, addressVariable+"="+b.address, evenVariable+"="+even.address+"&_pragma=journal_mode(wal)")
 		cmd.Stdout, cmd.Stderr = input, input
 		clients[i] = testserver.StartProcess(t, cmd)
 		readers.Go(func() {
@@ -157,5 +169,5 @@ func testEightProcesses(t *testing.T, b backend) {
 	}
 	readers.Wait()
 	assert.Empty(t, book.faults[:min(len(book.faults), 10)])
-	t.Logf("%d segment IDs and %d tickets", len(book.seen["segment"]), len(book.seen["ticket"]))
+	t.Logf("%d segment IDs and %d tickets", len(book.seen["segment"]), len(book.seen["ticket"])+len(book.seen["paired"]))
 }

@@ -212,6 +212,8 @@ func testAutocommitOff(t *testing.T, b backend) {
 	b.address += "?autocommit=0"
 	_, err := counter.NewSegments(t.Context(), b.store(t), "manual", nil)
 	assert.ErrorContains(t, err, "autocommit off")
+	won, _ := b.store(t).Advance(t.Context(), "manual", 1001, 2000)
+	assert.False(t, won, "Load may have had another connection")
 	_, err = counter.NewTickets(t.Context(), b.ticketServers(t), "manual", nil)
 	assert.ErrorContains(t, err, "autocommit off")
 }
