@@ -33,6 +33,9 @@ func List(ctx context.Context, store Store, opts *Options) ([]Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("worker: %w", err)
 	}
+	if err := ns.resolve(ctx, ""); err != nil {
+		return nil, ns.wrap(err)
+	}
 	v, err := ns.read(ctx, "")
 	if err != nil {
 		return nil, ns.wrap(err)
@@ -68,6 +71,9 @@ func Repair(ctx context.Context, store Store, node int, opts *Options) error {
 }
 
 func (n namespace) repair(ctx context.Context, node int, hostNow time.Time) error {
+	if err := n.resolve(ctx, ""); err != nil {
+		return err
+	}
 	v, err := n.read(ctx, strconv.Itoa(node))
 	if err != nil {
 		return err
@@ -121,6 +127,9 @@ func SetAside(ctx context.Context, store Store, layout Layout, job string, opts 
 }
 
 func (n namespace) setAside(ctx context.Context, layout string, nodes nodeRange, job string) (int, error) {
+	if err := n.resolve(ctx, layout); err != nil {
+		return 0, err
+	}
 	v, err := n.read(ctx, "")
 	if err != nil {
 		return 0, err

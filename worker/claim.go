@@ -55,7 +55,7 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 			}
 		}
 
-		if err = k.bind(ctx, &v, k.terms.Layout); err == nil {
+		if err = k.bindLayout(ctx, &v); err == nil {
 			var c choice
 			switch c, err = r.choose(&v); {
 			case c.unsettled && settling < shortestLead+grace+settlePoll:
@@ -77,6 +77,15 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 		k.terms.Clock.Sleep(time.Duration(1+k.random(min(2+2*round, 40))) * time.Millisecond)
 	}
 	return fmt.Errorf("%w: other processes keep %v busy", ErrTaken, k.nodes)
+}
+
+// bindLayout makes sure of the layout, first in the namespace as it was asked for.
+func (k *keeper) bindLayout(ctx context.Context, v *view) error {
+	asked := namespace{k.store, k.opts.Namespace, k.timeout}
+	if err := asked.resolve(ctx, k.terms.Layout); err != nil {
+		return err
+	}
+	return k.bind(ctx, v, k.terms.Layout)
 }
 
 func (k *keeper) request(standby bool) request {

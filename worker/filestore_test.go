@@ -144,12 +144,12 @@ func TestMissingStateIsNeverAFreshStart(t *testing.T) {
 
 		require.NoError(t, os.Remove(path))
 		require.ErrorIs(t, refusal(onStateFile(path), nil), worker.ErrDamaged)
-		require.NoError(t, os.Remove(path+".default.7.lock"))
+		require.NoError(t, os.Remove(path+"."+layoutNamespace+".7.lock"))
 		require.NoError(t, refusal(onStateFile(path), nil))
 
 		folder := worker.NewFolderStore(dir)
 		require.NoError(t, refusal(worker.NewLease(folder, nil), nil))
-		require.NoError(t, os.Remove(filepath.Join(dir, "default", "layout.state")))
+		require.NoError(t, os.Remove(filepath.Join(dir, layoutNamespace, "layout.state")))
 		require.ErrorIs(t, refusal(worker.NewLease(folder, nil), nil), worker.ErrDamaged)
 	})
 }
@@ -157,7 +157,7 @@ func TestMissingStateIsNeverAFreshStart(t *testing.T) {
 func TestFolderRefusesACopiedFile(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, start(t, worker.NewLease(worker.NewFolderStore(dir), nil), nil).Close())
-	require.NoError(t, os.Link(filepath.Join(dir, "default", "0.state"), filepath.Join(dir, "default", "1.state")))
+	require.NoError(t, os.Link(filepath.Join(dir, layoutNamespace, "0.state"), filepath.Join(dir, layoutNamespace, "1.state")))
 	require.ErrorIs(t, refusal(worker.NewLease(worker.NewFolderStore(dir), nil), nil), worker.ErrDamaged)
 }
 
@@ -188,7 +188,7 @@ func TestLocalKeepsLayoutsApartUnderTheStateDirectory(t *testing.T) {
 	folder, err := worker.DefaultFolder()
 	require.NoError(t, err)
 	assert.Equal(t, filepath.Join(state, "idkit", "nodes"), folder)
-	assert.FileExists(t, filepath.Join(folder, "layout-47616553f499", "0.state"))
+	assert.FileExists(t, filepath.Join(folder, twitterNamespace, "0.state"))
 
 	t.Setenv("XDG_STATE_HOME", "relative")
 	assert.ErrorContains(t, refusal(worker.NewLocal(nil), nil), "not an absolute path")

@@ -46,7 +46,7 @@ func sample(t testing.TB) []byte {
 func TestFrozenRecordsAreWhatIsWritten(t *testing.T) {
 	lines, err := parseState(sample(t))
 	require.NoError(t, err)
-	for _, l := range lines[1:] {
+	for _, l := range lines[2:] {
 		r, err := parseRecord(l.Data)
 		require.NoError(t, err)
 		token := r.Token

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/worker"
 	"github.com/idkit/idkit/worker/internal/memstore"
@@ -68,6 +69,9 @@ func (l *link) Write(ctx context.Context, c worker.Change) error {
 }
 
 // start returns a generator that is closed when the test ends.
+// layoutNamespace is where the default namespace has the nodes of layout.
+var layoutNamespace = nodespace.Of(layout.String())
+
 func start(t *testing.T, lease *worker.Lease, opts *snowflake.Options) *snowflake.Generator {
 	t.Helper()
 	g, err := snowflake.NewLeased(layout, lease, opts)

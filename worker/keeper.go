@@ -125,7 +125,7 @@ func (k *keeper) extend(ctx context.Context) error {
 		return nil
 	}
 	if k.held.version == 0 { // the layout may have gone with the record
-		if err := k.putLayout(ctx, k.terms.Layout); err != nil && !errors.Is(err, ErrConflict) {
+		if err := k.bindLayout(ctx, &view{}); err != nil && !errors.Is(err, ErrConflict) {
 			return err
 		}
 	}

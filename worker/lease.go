@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -105,6 +106,9 @@ func (l *Lease) newKeeper(terms monotonic.Terms) (*keeper, error) {
 	nodes, err := opts.rangeIn(terms.Nodes)
 	if err != nil {
 		return nil, err
+	}
+	if ns.name == defaultNamespace {
+		ns.name = nodespace.Of(terms.Layout)
 	}
 	minLead := max(shortestLead, 2*terms.Tick)
 	return &keeper{

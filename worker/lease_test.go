@@ -190,10 +190,10 @@ func TestWriteByACloneIsNotAdopted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := &link{Store: newStore()}
 		g := start(t, worker.NewLease(store, nil), nil)
-		s, err := store.Read(t.Context(), worker.Query{Namespace: "default", Key: "0"})
+		s, err := store.Read(t.Context(), worker.Query{Namespace: layoutNamespace, Key: "0"})
 		require.NoError(t, err)
 		require.NoError(t, store.Write(t.Context(), worker.Change{
-			Namespace: "default", Key: "0", Version: s.Entries[0].Version, Data: s.Entries[0].Data, Hold: time.Hour,
+			Namespace: layoutNamespace, Key: "0", Version: s.Entries[0].Version, Data: s.Entries[0].Data, Hold: time.Hour,
 		}))
 		time.Sleep(time.Second)
 		assert.Equal(t, 1, layout.Node(next(t, g)))
@@ -319,5 +319,23 @@ func BenchmarkNext(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// twitterNamespace is where the default namespace has the nodes of Twitter's layout.
+const twitterNamespace = "layout-079e0d223d86"
+
+func TestTheDefaultNamespaceSharesItsLayoutsNodes(t *testing.T) {
+	store := worker.NewFolderStore(t.TempDir())
+	renamed, err := snowflake.NewLayout(snowflake.Twitter().Epoch(), time.Millisecond, "time41+node10+sequence12")
+	require.NoError(t, err)
+	for want, holder := range []struct {
+		layout    snowflake.Layout
+		namespace string
+	}{{snowflake.Twitter(), twitterNamespace}, {snowflake.Twitter(), ""}, {renamed, ""}, {renamed, twitterNamespace}} {
+		g, err := snowflake.NewLeased(holder.layout, worker.NewLease(store, &worker.Options{Namespace: holder.namespace}), nil)
+		require.NoError(t, err)
+		defer g.Close()
+		assert.Equal(t, want, g.Status().Node)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/idkit/idkit/internal/nodespace"
 )
 
 // A namespace reads and writes one namespace's records.
@@ -78,6 +80,25 @@ func (n namespace) put(ctx context.Context, c Change) error {
 	return nil
 }
 
+// resolve moves n to where its nodes are. The default namespace records only its
+// layout, and has the nodes of the one that is named after that layout. Otherwise
+// it and idkitd would hand out the same nodes from one store. An empty layout
+// stands for the one recorded.
+func (n *namespace) resolve(ctx context.Context, layout string) error {
+	if n.name != defaultNamespace {
+		return nil
+	}
+	v, err := n.read(ctx, layoutKey)
+	if layout = cmp.Or(layout, v.layout); err != nil || layout == "" {
+		return err
+	}
+	if err := n.bind(ctx, &v, layout); err != nil {
+		return err
+	}
+	n.name = nodespace.Of(layout)
+	return nil
+}
+
 // bind makes sure that the namespace that v shows has the given layout.
 func (n namespace) bind(ctx context.Context, v *view, layout string) error {
 	if v.layout == "" && len(v.slots) > 0 {
@@ -90,11 +111,11 @@ func (n namespace) bind(ctx context.Context, v *view, layout string) error {
 			return fmt.Errorf("%w: it has nodes, but the entry %q is missing", ErrDamaged, layoutKey)
 		}
 	}
-	switch v.layout {
-	case layout:
-		return nil
-	case "":
+	switch {
+	case v.layout == "":
 		return n.putLayout(ctx, layout)
+	case nodespace.Of(v.layout) == nodespace.Of(layout):
+		return nil
 	}
 	return fmt.Errorf("it has the layout %q, not %q; use another namespace", v.layout, layout)
 }

@@ -26,7 +26,8 @@ type Options struct {
 
 	// Namespace names a set of nodes with one layout: 1 to 64 bytes from a-z,
 	// 0-9, '-' and '_'. IDs of different namespaces may be equal. The default is
-	// "default".
+	// "default", which takes the first layout that it is used with, and shares that
+	// layout's nodes with idkitd and [NewLocal] where the store is the same.
 	Namespace string
 
 	// FirstNode and NodeCount keep the lease to a range. The default is all from

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -64,13 +65,14 @@ func (g *Generator) HasRanges() bool {
 	return !g.Private && g.Counter != nil && !g.Counter.Tickets
 }
 
-// Layout returns the text that a lease records, or "" if the format has no nodes.
+// Layout returns the name that all layouts with the same bits share, which is
+// their default namespace, or "" if the format has no nodes.
 func (g *Generator) Layout() string {
 	if layout, ok := g.Spec.SnowflakeLayout(); ok {
-		return layout.String()
+		return nodespace.Of(layout.String())
 	}
 	if layout, ok := g.Spec.TSIDLayout(); ok {
-		return layout.String()
+		return nodespace.Of(layout.String())
 	}
 	return ""
 }

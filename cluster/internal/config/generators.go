@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/internal/timetext"
 )
 
@@ -85,7 +84,7 @@ func (c *Config) sharePools() error {
 			continue
 		}
 		g.Pool = cmp.Or(setBy[g.Layout()], g).Pool
-		g.Pool.Namespace = cmp.Or(g.Pool.Namespace, nodespace.Of(g.Layout()))
+		g.Pool.Namespace = cmp.Or(g.Pool.Namespace, g.Layout())
 		if other := usedBy[g.Pool.Namespace]; other != nil && other.Layout() != g.Layout() {
 			return fmt.Errorf("generators %s and %s differ in layout, so they cannot share a namespace", other.Name, g.Name)
 		}
