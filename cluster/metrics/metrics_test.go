@@ -110,5 +110,5 @@ func TestLeavesOutWhatAGeneratorLacks(t *testing.T) {
 	assert.Greater(t, samples["layout_remaining_seconds v7"], 8000*365*24*3600.0)
 	assert.NotContains(t, samples, "lease_remaining_seconds v7")
 	assert.NotContains(t, samples, "layout_remaining_seconds v4")
-	assert.EqualValues(t, 1<<40, samples["ids_issued_total ranges\ufffd 0"])
+	assert.EqualValues(t, int64(1<<40), samples["ids_issued_total ranges\ufffd 0"])
 }

@@ -76,11 +76,13 @@ func (c *Catalog) All() []*Generator { return c.generators }
 
 // Unready returns a generator that cannot issue now and why, or nil. It looks at
 // the default one and at the operator's own that are in use, so that no request for
-// some other format can take the replica out of service.
+// some other format can take the replica out of service. Counters do not count:
+// they are shared, so one that is used up would take out every replica.
 func (c *Catalog) Unready() (*Generator, error) {
 	for _, g := range c.generators {
-		if s, ok := g.source.peek(); ok && (!g.Builtin || g.Name == c.config.DefaultGenerator) {
-			if err := s.health(); err != nil {
+		s, _ := g.source.peek()
+		if format, ok := s.(*formatSource); ok && (!g.Builtin || g.Name == c.config.DefaultGenerator) {
+			if err := format.status().Err; err != nil {
 				return g, err
 			}
 		}

@@ -74,13 +74,3 @@ func (s *counterSource) reserve(ctx context.Context, count int64) ([]Range, erro
 	s.probe.Add(count)
 	return []Range{{uint64(first), uint64(first + count - 1)}}, nil
 }
-
-// health knows nothing of tickets, which would have to ask the store.
-func (s *counterSource) health() error {
-	if s.segments != nil {
-		if status := s.segments.Status(); status.Held == 0 {
-			return status.Err
-		}
-	}
-	return nil
-}

@@ -74,8 +74,6 @@ func (c *Catalog) newLease(settings *config.Generator) (monotonic.Lease, error) 
 	return worker.NewLease(store, opts), nil
 }
 
-func (s *formatSource) health() error { return s.status().Err }
-
 // generate passes count IDs to use, a chunk at a time, for as long as ctx lasts.
 func (s *formatSource) generate(ctx context.Context, count int64, use func([]idkit.ID) error) error {
 	chunk := chunks.Get().(*[maxChunk]idkit.ID)

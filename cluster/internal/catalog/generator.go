@@ -34,7 +34,6 @@ type Generator struct {
 type source interface {
 	appendIDs(ctx context.Context, dst []byte, count int, style Style) ([]byte, error)
 	reserve(ctx context.Context, count int64) ([]Range, error)
-	health() error
 	Close() error
 }
 
@@ -103,7 +102,11 @@ func (g *Generator) Reserve(ctx context.Context, count int64) ([]Range, error) {
 // admit adds count to the backlog, and turns away at once what would run out of
 // time. Requests share a layout's rate, so otherwise they would all fail together.
 func (g *Generator) admit(ctx context.Context, count int64) (source, error) {
-	if g.backlog.Add(count) > g.Capacity {
+	limit := g.Capacity
+	if count <= maxChunk {
+		limit += limit / 8 // so that one large request does not shut out the small ones
+	}
+	if g.backlog.Add(count) > limit {
 		return nil, ErrBusy
 	}
 	return g.source.get(ctx)

@@ -141,6 +141,7 @@ func TestCounterRanges(t *testing.T) {
 	requireProblem(t, f.post(reservePath, `{"generator":"last","count":3}`), http.StatusServiceUnavailable, "fewer IDs left")
 	assert.Equal(t, span{1<<53 - 2, 1<<53 - 1}, decode[span](t, f.post(reservePath, `{"generator":"last","count":2,"numbers":true}`)))
 	requireProblem(t, f.post(generatePath, `{"generator":"last"}`), http.StatusServiceUnavailable, "fewer IDs left")
+	assert.Equal(t, http.StatusOK, f.get("/readyz").Code, "the other generators still work")
 
 	for _, name := range []string{"sonyflake", "tsid", "ulid", "ticket"} {
 		requireProblem(t, f.post(reservePath, `{"generator":"`+name+`"}`), http.StatusBadRequest, "has no ranges")
@@ -196,7 +197,7 @@ func TestCountersOutlastARestart(t *testing.T) {
 func TestOneLayoutNeverSharesANode(t *testing.T) {
 	state := t.TempDir()
 	t.Setenv("XDG_STATE_HOME", state)
-	f := start(t, `generators: {a: "twitter:spread=true", fixed: "snowflake:datacenter=0,worker=0"}`, "--data=")
+	f := start(t, `generators: {a: "snowflake:layout=time41+node10+sequence12", fixed: "snowflake:datacenter=0,worker=0"}`, "--data=")
 	folders, err := os.ReadDir(filepath.Join(state, "idkit"))
 	require.NoError(t, err)
 	assert.Len(t, folders, 1, "no counter has been used")

@@ -110,6 +110,14 @@ func TestWorkBeyondALayoutsRateIsTurnedAwayAtOnce(t *testing.T) {
 	})
 }
 
+func TestTheLargestRequestLeavesRoomForSmallOnes(t *testing.T) {
+	inBubble(t, "request-timeout: 1s", func(t *testing.T, f *fixture, _ *shiftedClock) {
+		largest := f.later(`{"generator":"sonyflake","count":20480}`)
+		f.ids(`{"generator":"sonyflake","count":100}`)
+		assert.Equal(t, http.StatusOK, largest().Code)
+	})
+}
+
 func TestARequestEndsAtItsDeadline(t *testing.T) {
 	inBubble(t, "request-timeout: 1s", func(t *testing.T, f *fixture, _ *shiftedClock) {
 		f.catalog.Get("sonyflake").Capacity *= 10 // as if the machine were slower than the layout
