@@ -38,7 +38,7 @@ func TestInspect(t *testing.T) {
 	}
 	discord := decode[readings](t, f.get("/v1/ids/175928847299117063?format=discord")).Readings
 	require.Len(t, discord, 1)
-	assert.EqualValues(t, 1462015105796, discord[0].UnixMs)
+	assert.Equal(t, int64(1462015105796), discord[0].UnixMs)
 
 	for target, detail := range map[string]string{
 		"nonsense": "nonsense", ulid + "?generator=ksuid": "ksuid", "1?format=flake": "unknown format", "1?generator=segment": "nothing to read",
