@@ -17,7 +17,8 @@ func Example() {
 	defer g.Close()
 	id, err := g.Next()
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	fmt.Println(layout.Node(id), layout.Sequence(id))
 	// Output: 7 0

@@ -63,7 +63,7 @@ func TestAgreesWithBwmarrin(t *testing.T) {
 	theirs := node.Generate()
 	id, layout := snowflake.MustParse(theirs.String()), snowflake.Twitter()
 	assert.Equal(t, 677, layout.Node(id))
-	assert.Equal(t, theirs.Time(), layout.Time(id).UnixMilli()) //nolint:staticcheck // it has no other accessor
+	assert.Equal(t, theirs.Int64()>>22+bwmarrin.Epoch, layout.Time(id).UnixMilli())
 }
 
 func TestSpreadEvensOutShards(t *testing.T) {

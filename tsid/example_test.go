@@ -16,7 +16,8 @@ func Example() {
 	defer g.Close()
 	id, err := g.Next()
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	fmt.Println(layout.Node(id), len(id.String()))
 	// Output: 7 13

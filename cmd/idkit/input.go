@@ -66,8 +66,10 @@ func eachInput(cmd *cobra.Command, args []string, column string, out *bufio.Writ
 
 // argumentInput takes arg as it is, and borrows only the list reader's diagnosis.
 func argumentInput(arg string) input {
-	for entry := range idlist.Read(strings.NewReader(arg), idlist.Options{IsID: func([]byte) bool { return false }}) {
-		return input{text: arg, err: entry.Err}
+	for entry, err := range idlist.Read(strings.NewReader(arg), idlist.Options{IsID: func([]byte) bool { return false }}) {
+		if err == nil { // otherwise the parser has more to say
+			return input{text: arg, err: entry.Err}
+		}
 	}
 	return input{text: arg}
 }

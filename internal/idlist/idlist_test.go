@@ -213,7 +213,8 @@ func TestLongArrayIsStreamed(t *testing.T) {
 
 func TestLeavingTheLoopStopsTheReader(t *testing.T) {
 	for _, form := range forms {
-		for entry := range Read(strings.NewReader(withIDs(form.input)), Options{IsID: anyID, Column: form.column}) {
+		for entry, err := range Read(strings.NewReader(withIDs(form.input)), Options{IsID: anyID, Column: form.column}) {
+			require.NoError(t, err)
 			assert.Equal(t, idA, string(entry.Text))
 			break
 		}

@@ -96,7 +96,8 @@ func (w *walk[T]) moveClock(t *rapid.T) {
 func (w *walk[T]) take(t *rapid.T, ids []T) {
 	f := &w.format
 	before, slept := w.clock.Now(), w.clock.Slept()
-	n, err := 0, error(nil)
+	var n int
+	var err error
 	if len(ids) > 1 {
 		n, err = w.generator.Fill(ids)
 	} else if ids[0], err = w.generator.Next(); err == nil {

@@ -49,9 +49,11 @@ func source(t *testing.T, b block, paths map[string]string) string {
 	file, err := parse("package p\n" + code)
 	require.NoError(t, err)
 	imports := map[string]bool{}
-	for _, name := range file.Unresolved { //nolint:staticcheck // there are no types yet to ask instead
-		if p, ok := paths[name.Name]; ok {
-			imports[fmt.Sprintf("import %s %q\n", name.Name, p)] = true
+	for node := range ast.Preorder(file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if name, ok := selector.X.(*ast.Ident); ok && paths[name.Name] != "" {
+				imports[fmt.Sprintf("import %s %q\n", name.Name, paths[name.Name])] = true
+			}
 		}
 	}
 	return "package p\n" + strings.Join(slices.Sorted(maps.Keys(imports)), "") + code
@@ -88,7 +90,9 @@ func TestSnippetsCompile(t *testing.T) {
 	for line := range strings.Lines(messages.String()) {
 		// A snippet may leave its result to the reader.
 		unused := strings.Contains(line, "declared and not used") && !strings.HasSuffix(line, ": err\n")
-		if !unused && !strings.HasPrefix(line, "# ") {
+		// An import that source added is unused if a variable has the package's name.
+		guessed := strings.Contains(line, "imported") && !strings.Contains(line, ".md:")
+		if !unused && !guessed && !strings.HasPrefix(line, "# ") {
 			t.Error(strings.TrimSpace(line))
 		}
 	}
