@@ -28,6 +28,7 @@ type entropy struct {
 
 	keyedAt time.Duration // since origin
 	drawn   int           // since keyedAt, up to chachaBytes
+	steady  bool          // the life just before this one drew that much, so AES serves from the start
 	keyed   bool          // chacha has this life's key
 	chacha  mathrand.ChaCha8
 	stream  cipher.Stream // AES-CTR; nil until enough is drawn
@@ -36,9 +37,11 @@ type entropy struct {
 
 // expire drops the key if it is too old, and reports whether it did.
 func (e *entropy) expire(elapsed time.Duration) bool {
-	if age := elapsed - e.keyedAt; age >= 0 && age < keyLife {
+	age := elapsed - e.keyedAt
+	if age >= 0 && age < keyLife {
 		return false
 	}
+	e.steady = e.drawn == chachaBytes && age < 2*keyLife
 	e.keyedAt, e.drawn, e.keyed, e.stream = elapsed, 0, false, nil
 	return true
 }
@@ -57,7 +60,7 @@ func (e *entropy) read(p []byte) error {
 	switch {
 	case e.drawn <= directBytes:
 		_, _ = rand.Read(p) // never fails
-	case e.drawn == chachaBytes:
+	case e.drawn == chachaBytes || e.steady:
 		if e.stream == nil {
 			e.keyStream()
 		}

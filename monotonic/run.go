@@ -3,6 +3,7 @@ package monotonic
 import (
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // A run is the lock-free path of Next: values that were decided under the lock
@@ -23,19 +24,23 @@ type run struct {
 	size    uint64
 	precise bool
 	start   time.Duration // method 3: when the tick began, since origin
-	claims  uint64        // what the cursor had counted when it closed
+	claims  uint64        // what the cursor has counted, over all openings
 
-	// Callers write only these, so they have a cache line of their own.
+	// Callers write only these, so each has a cache line of its own.
 	_      [64]byte
 	cursor atomic.Uint64 // closed, or the count of claims under method 3's position
-	left   atomic.Uint64
 	_      [64]byte
+	exits  [1 << exitBits]struct {
+		count atomic.Uint64
+		_     [56]byte
+	}
 }
 
 const (
 	closed        = 1 << 63
 	positionShift = 32
 	claimsMask    = 1<<positionShift - 1
+	exitBits      = 4
 
 	// busyCalls calls within one key's life open a run. Fewer are served faster
 	// without one.
@@ -52,6 +57,24 @@ func newRun(sh *shape) *run {
 	r.values.noise = sh.newNoise()
 	r.cursor.Store(closed)
 	return r
+}
+
+// leave ends a claim. Any exit would do; a hash of the caller's stack address
+// keeps each goroutine to one that other cores seldom want.
+func (r *run) leave() {
+	const golden = 0x9e3779b97f4a7c15
+	var onStack byte
+	stack := uint64(uintptr(unsafe.Pointer(&onStack)) >> 11)
+	r.exits[stack*golden>>(64-exitBits)].count.Add(1)
+}
+
+// pinned reports whether a caller is still inside the run, which must be closed.
+func (r *run) pinned() bool {
+	var left uint64
+	for i := range r.exits {
+		left += r.exits[i].count.Load()
+	}
+	return left != r.claims
 }
 
 // covers reports whether the run is open at now, a time since origin.
@@ -83,7 +106,7 @@ func (r *run) takePrecise(sh *shape, now time.Duration) (stamp Stamp, ok bool) {
 			ok = r.cursor.CompareAndSwap(cursor, (position+1)<<positionShift|cursor&claimsMask)
 		}
 	}
-	r.left.Add(1)
+	r.leave()
 	return stamp, ok
 }
 
@@ -99,7 +122,7 @@ func (s *Sequencer) openRun(now reading, before, after time.Duration) {
 		return
 	}
 	r := s.run.Load()
-	if r.left.Load() != r.claims {
+	if r.pinned() {
 		// A caller was suspended inside the last run. Leave that one to it.
 		r = newRun(&s.shape)
 		s.run.Store(r)
@@ -125,7 +148,6 @@ func (s *Sequencer) openRun(now reading, before, after time.Duration) {
 	r.values.width = max(r.values.width, width)
 	r.values.tick, r.values.node, r.size = s.state.last, s.state.window.node, uint64(size)
 
-	r.left.Store(0)
 	r.cursor.Store(cursor)
 	r.from.Store(int64(after))
 	r.span.Store(int64(until - after))
@@ -139,10 +161,11 @@ func (s *Sequencer) closeRun() {
 	}
 	r.span.Store(0)
 	cursor := r.cursor.Swap(closed)
-	r.claims = cursor & claimsMask
+	claims := cursor & claimsMask
+	r.claims += claims
 	if r.precise {
 		s.counter.setPosition(&s.shape, cursor>>positionShift)
-	} else if n := int(min(r.claims, r.size)); n > 0 {
+	} else if n := int(min(claims, r.size)); n > 0 {
 		s.counter.advance(&s.shape, r.values.at(n-1), n)
 	}
 }

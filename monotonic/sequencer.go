@@ -119,10 +119,10 @@ func (s *Sequencer) Next() (Stamp, error) {
 						value = v.at(int(i))
 					}
 					stamp := Stamp{Tick: v.tick, Hi: value.hi, Lo: value.lo, Node: v.node}
-					r.left.Add(1)
+					r.leave()
 					return stamp, nil
 				}
-				r.left.Add(1)
+				r.leave()
 			}
 		}
 		req := request{limit: 1, single: true}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,8 +27,8 @@ func newNewCommand() *cobra.Command {
 		Long: `Print new IDs, one a line. SPEC is a name from "idkit formats" and then, after a
 colon, any settings. The default is uuidv7.
 
-A Snowflake with no node leases one from lock files, which makes its IDs unique
-on this host only. A TSID with no node takes TSIDCREATOR_NODE or a random one.
+A Snowflake or TSID with no node leases one from lock files, which makes its IDs
+unique on this host only. A TSID first looks at TSIDCREATOR_NODE and its kin.
 
 ` + timeHelp,
 		Example: `  idkit new
@@ -66,7 +68,7 @@ func printNew(cmd *cobra.Command, spec idkit.Spec, count int64) error {
 
 	var opts []idkit.Option
 	lease := &watchedLease{Lease: worker.NewLocal(nil)}
-	leased := spec.Info().NeedsNode
+	leased := needsLease(spec)
 	if leased {
 		opts = append(opts, idkit.WithLease(lease))
 	}
@@ -93,6 +95,18 @@ func printNew(cmd *cobra.Command, spec idkit.Spec, count int64) error {
 		warn(cmd, closeErr)
 	}
 	return err
+}
+
+// needsLease reports whether nothing sets the node. The library would give a TSID
+// a random one, which parallel runs could share.
+func needsLease(spec idkit.Spec) bool {
+	if _, isTSID := spec.TSIDLayout(); !isTSID {
+		return spec.Info().NeedsNode
+	}
+	_, given := spec.Node()
+	return !given && !slices.ContainsFunc(os.Environ(), func(setting string) bool {
+		return strings.HasPrefix(setting, "TSIDCREATOR_NODE") || strings.HasPrefix(setting, "TSID_NODE")
+	})
 }
 
 // A watchedLease tells a fault of the lock files from one in the spec, which the

@@ -12,8 +12,7 @@ import (
 
 func TestCommandsRun(t *testing.T) {
 	bin := t.TempDir()
-	out, err := exec.Command("go", "build", "-o", bin, module+"/cmd/idkit", module+"/cluster/cmd/...").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	inBothModules(t, "build", "-o", bin, "./cmd/...")
 
 	for _, b := range blocks(t, "sh") {
 		t.Run(b.String(), func(t *testing.T) {

@@ -18,14 +18,21 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const module = "github.com/idkit/idkit"
+// inBothModules runs the go command in each module, and returns all that it printed.
+func inBothModules(t *testing.T, args ...string) string {
+	var out, messages strings.Builder
+	for _, dir := range []string{root, filepath.Join(root, "cluster")} {
+		cmd := exec.Command("go", args...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &messages
+		require.NoError(t, cmd.Run(), "%s", &messages)
+	}
+	return out.String()
+}
 
 // importable returns the packages that a snippet may name without importing them.
 func importable(t *testing.T) map[string]string {
-	out, err := exec.Command("go", "list", module+"/...").Output()
-	require.NoError(t, err)
 	paths := map[string]string{"clientv3": "go.etcd.io/etcd/client/v3"}
-	for _, p := range append(strings.Fields(string(out)),
+	for _, p := range append(strings.Fields(inBothModules(t, "list", "./...")),
 		"context", "database/sql", "encoding/json", "errors", "flag", "fmt", "log", "log/slog", "net/http", "os",
 		"testing", "time", "github.com/prometheus/client_golang/prometheus",
 	) {
