@@ -92,9 +92,10 @@ type Claims uint
 const (
 	// Ordered claims that each ID is above the one made before it, within a tick too.
 	Ordered Claims = 1 << iota
-	// OrderedAcrossGoroutines claims that for calls from any goroutines that do not overlap.
+	// OrderedAcrossGoroutines claims the same of calls that do not overlap, from any
+	// goroutines.
 	OrderedAcrossGoroutines
-	// OrderedThroughRollback claims it when the clock steps back by up to 10 s.
+	// OrderedThroughRollback claims the same when the clock steps back by up to 10 s.
 	// Waiting and refusing both keep the claim.
 	OrderedThroughRollback
 	// UniqueAcrossRestart claims that a node started again at once repeats no ID.
@@ -104,6 +105,7 @@ const (
 // claimNames are in the order of the bits, as the driver protocol spells them.
 var claimNames = [...]string{"ordered", "ordered-across-goroutines", "ordered-through-rollback", "unique-across-restart"}
 
+// String returns the names of the claims, as a driver spells them, separated by commas.
 func (c Claims) String() string {
 	var names []string
 	for bit, name := range claimNames {

@@ -63,8 +63,9 @@ func NewGenerator(opts *Options) (*Generator, error) {
 	return &Generator{sequencer: sequencer, usualSplit: usual}, nil
 }
 
-// Next returns an ID above all that g has returned. Two generators are not
-// ordered against each other. After an error, g stays usable.
+// Next returns an ID above all that g has returned, unless the method is
+// [monotonic.None]. Two generators are not ordered against each other. After an
+// error, g stays usable.
 func (g *Generator) Next() (id ID, err error) {
 	s, err := g.sequencer.Next()
 	if err == nil {

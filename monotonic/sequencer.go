@@ -9,7 +9,7 @@ import (
 )
 
 // A Stamp is what a format packs into an ID. Stamps are ordered by Tick, then
-// Hi, then Lo.
+// Hi, then Lo. The struct will not gain fields.
 type Stamp struct {
 	Tick   int64  // ticks since the epoch
 	Hi, Lo uint64 // the value, in the low Format.Bits of the pair

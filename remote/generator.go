@@ -68,7 +68,8 @@ func NewGenerator[T any](replicas []string, parse func(string) (T, error), opts 
 	return g, nil
 }
 
-// Next returns an ID. After an error, g stays usable.
+// Next returns an ID, and waits for a batch if none is in memory; [Options.Timeout]
+// says for how long. After an error, g stays usable.
 func (g *Generator[T]) Next() (T, error) { return g.NextContext(context.Background()) }
 
 // NextContext is like [Generator.Next], but stops waiting when ctx is done. It does

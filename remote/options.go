@@ -16,7 +16,8 @@ const maxBatchSize = 100_000
 type Options struct {
 	_ struct{}
 
-	// Generator names one of the server's generators. The default is the server's.
+	// Generator names one of the server's generators. If it is empty, the server
+	// uses its default one.
 	Generator string
 
 	// Token is sent as a bearer token. Only https keeps it secret.

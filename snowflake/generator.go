@@ -45,8 +45,9 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 	return &Generator{sequencer: sequencer, layout: layout}, nil
 }
 
-// Next returns an ID above all that g has returned. Two generators are not
-// ordered against each other. After an error, g stays usable.
+// Next returns an ID above all that g has returned, unless its lease has moved to
+// a standby node. Two generators are not ordered against each other. After an
+// error, g stays usable.
 func (g *Generator) Next() (ID, error) {
 	s, err := g.sequencer.Next()
 	if err != nil {

@@ -5,6 +5,6 @@
 //   - [Insert] tries again with a fresh ID after a unique violation.
 //   - [ToDotNet] and [ToSQLServer] convert to those systems' byte orders.
 //
-// Every ID type is a sql.Scanner and a driver.Valuer by itself. [idkit.Binary] and
-// [idkit.UUID] store one as bytes or in a uuid column.
+// Every ID type is a sql.Scanner and a driver.Valuer by itself. [idkit.Text],
+// [idkit.Binary] and [idkit.UUID] store one as text, as bytes or in a uuid column.
 package sqlid

@@ -55,8 +55,9 @@ func NewGenerator(opts *Options) (*Generator, error) {
 	return &Generator{sequencer: sequencer, consecutive: opts == nil || opts.Method <= monotonic.Counter}, nil
 }
 
-// Next returns an ID above all that g has returned. Two generators are not
-// ordered against each other. After an error, g stays usable.
+// Next returns an ID above all that g has returned, unless the method is
+// [monotonic.None]. Two generators are not ordered against each other. After an
+// error, g stays usable.
 func (g *Generator) Next() (id ID, err error) {
 	s, err := g.sequencer.Next()
 	if err == nil {

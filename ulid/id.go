@@ -49,8 +49,9 @@ func FromBytes(b []byte) (ID, error) {
 // if the UUID is of version 7.
 func FromUUID(uuid [16]byte) ID { return uuid }
 
-// UUID returns the same bits as a UUID, for a uuid column. [FromUUID] undoes it.
-// Only one ULID in 64 happens to be a valid UUIDv7.
+// UUID returns the same bits as a UUID, and [FromUUID] undoes it. Only one ULID in
+// 64 happens to be a valid UUIDv7. database/sql takes no array, so write to a uuid
+// column through idkit.UUID.
 func (id ID) UUID() [16]byte { return id }
 
 // LossyUUIDv7 returns a valid UUIDv7 with the same time, by overwriting 6 random

@@ -30,9 +30,9 @@ func NewFolderStore(path string) Store { return newFileStore(path, false) }
 //
 //	lease := worker.NewFixed(worker.NewFileStore("/var/lib/app/node"), 7, nil)
 //
-// The file is created at first. A damaged one gives [ErrDamaged] and is left alone,
-// and so does one that has gone while its lock files remain.
-// The limits are those of [NewFolderStore].
+// The first write creates the file. A damaged one gives [ErrDamaged] and is left
+// alone; one that has gone while its lock files remain gives that error too. The
+// limits are those of [NewFolderStore].
 func NewFileStore(path string) Store { return newFileStore(path, true) }
 
 // A fileStore locks files that it never replaces, since a lock stays with the old

@@ -159,8 +159,9 @@ func (l *Lease) Window(need monotonic.Need) (monotonic.Window, error) {
 	return k.board.answer(need)
 }
 
-// Release frees the node, which can then be claimed at once. If it fails, the node
-// is free when its hold has lapsed and its mark has passed.
+// Release frees the node, which can then be claimed at once, unless the last tick
+// used is ahead of the clock. If it fails, the node is free when its hold has lapsed
+// and its mark has passed.
 func (l *Lease) Release(usage monotonic.Usage) error {
 	k := l.keeper.Load()
 	if k == nil || l.released.Swap(true) {

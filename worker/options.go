@@ -39,10 +39,9 @@ type Options struct {
 	TTL time.Duration
 
 	// Window is how far ahead the mark is kept, once the holder has been up for
-	// that long. The holder rides out a store outage of at least Window less a
-	// third of TTL or Window, whichever is shorter. After a crash the node is
-	// idle for up to Window. The default is TTL, or 3 s in files; the least is
-	// 250 ms.
+	// that long. The holder then rides out a store outage of at least
+	// Window - min(TTL, Window)/3. After a crash the node is idle for up to
+	// Window. The default is TTL, or 3 s in files; the least is 250 ms.
 	Window time.Duration
 
 	// Timeout bounds each call to the store, and the wait of Next for an

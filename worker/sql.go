@@ -12,7 +12,7 @@ import (
 	"github.com/idkit/idkit/internal/dialect"
 )
 
-// A Dialect is a kind of SQL. It is the same type as counter.Dialect.
+// A Dialect is a kind of SQL. It is the same type in every package of idkit.
 type Dialect = dialect.Dialect
 
 // The dialects.

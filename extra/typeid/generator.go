@@ -49,8 +49,9 @@ func NewGenerator(prefix string, opts *Options) (*Generator, error) {
 	return &Generator{prefix: prefix, uuids: uuids}, nil
 }
 
-// Next returns an ID above all that g has returned. Two generators are not
-// ordered against each other. After an error, g stays usable.
+// Next returns an ID above all that g has returned, unless the method is
+// [monotonic.None]. Two generators are not ordered against each other. After an
+// error, g stays usable.
 func (g *Generator) Next() (ID, error) {
 	v7, err := g.uuids.Next()
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package dialect holds what differs between SQL databases in every statement:
-// quoting and placeholders. Packages worker and counter both alias its Dialect.
+// quoting and placeholders. The public packages alias its Dialect.
 package dialect
 
 import (
