@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path"
-	"slices"
 
 	"github.com/go-zookeeper/zk"
 
@@ -32,27 +29,19 @@ type CounterOptions struct {
 // {"next":1,"step":1000}.
 func NewCounterStore(conn *zk.Conn, opts *CounterOptions) (counter.Store, error) {
 	opts = cmp.Or(opts, &CounterOptions{})
-	root := cmp.Or(opts.Root, "/idkit/counters")
-	switch {
-	case conn == nil:
-		return nil, errors.New("zookeeper: the connection is nil")
-	case !path.IsAbs(root):
-		return nil, fmt.Errorf("zookeeper: the root %.80q does not start with a slash", root)
+	t, err := newTree(conn, cmp.Or(opts.Root, "/idkit/counters"), opts.ACL)
+	if err != nil {
+		return nil, err
 	}
-	tree := nodeStore{conn: conn, root: path.Join(root, "v1"), acl: slices.Clone(opts.ACL)}
-	if len(tree.acl) == 0 {
-		tree.acl = zk.WorldACL(zk.PermAll)
-	}
-	return &counterStore{tree}, nil
+	return &counterStore{t}, nil
 }
 
-// A counterStore borrows a nodeStore for its connection, root and ACL.
-type counterStore struct{ tree nodeStore }
+type counterStore struct{ tree }
 
-func (s *counterStore) path(tag string) string { return s.tree.root + "/" + counterkv.Key(tag) }
+func (s *counterStore) path(tag string) string { return s.root + "/" + counterkv.Key(tag) }
 
 func (s *counterStore) get(tag string) ([]byte, *zk.Stat, error) {
-	value, stat, err := s.tree.conn.Get(s.path(tag))
+	value, stat, err := s.conn.Get(s.path(tag))
 	if errors.Is(err, zk.ErrNoNode) {
 		err = counter.ErrUnknownTag
 	}
@@ -62,7 +51,7 @@ func (s *counterStore) get(tag string) ([]byte, *zk.Stat, error) {
 func (s *counterStore) Load(ctx context.Context, tag string) (counter.Record, error) {
 	return detached(ctx, func() (counter.Record, error) {
 		// This session's server may not have heard of a new tag yet.
-		if _, err := s.tree.conn.Sync(s.path(tag)); err != nil {
+		if _, err := s.conn.Sync(s.path(tag)); err != nil {
 			return counter.Record{}, err
 		}
 		value, _, err := s.get(tag)
@@ -85,17 +74,17 @@ func (s *counterStore) Advance(ctx context.Context, tag string, old, next int64)
 		if value, err = counterkv.Advance(value, old, next); value == nil {
 			return false, err
 		}
-		_, err = s.tree.conn.Set(s.path(tag), value, stat.Version)
+		_, err = s.conn.Set(s.path(tag), value, stat.Version)
 		return err == nil, unless(err, zk.ErrBadVersion)
 	})
 }
 
 func (s *counterStore) Create(ctx context.Context, tag string, record counter.Record) error {
 	_, err := detached(ctx, func() (string, error) {
-		if err := s.tree.makePath(s.tree.root); err != nil {
+		if err := s.makePath(s.root); err != nil {
 			return "", err
 		}
-		created, err := s.tree.conn.Create(s.path(tag), counterkv.Encode(record), 0, s.tree.acl)
+		created, err := s.conn.Create(s.path(tag), counterkv.Encode(record), 0, s.acl)
 		return created, unless(err, zk.ErrNodeExists)
 	})
 	return err

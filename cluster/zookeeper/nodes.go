@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -38,53 +36,17 @@ type NodeOptions struct {
 // ROOT/v1, whose modification time serves as the store's clock.
 func NewNodeStore(conn *zk.Conn, opts *NodeOptions) (worker.Store, error) {
 	opts = cmp.Or(opts, &NodeOptions{})
-	root := cmp.Or(opts.Root, "/idkit/nodes")
-	switch {
-	case conn == nil:
-		return nil, errors.New("zookeeper: the connection is nil")
-	case !path.IsAbs(root):
-		return nil, fmt.Errorf("zookeeper: the root %.80q does not start with a slash", root)
+	t, err := newTree(conn, cmp.Or(opts.Root, "/idkit/nodes"), opts.ACL)
+	if err != nil {
+		return nil, err
 	}
-	s := &nodeStore{conn: conn, root: path.Join(root, "v1"), acl: slices.Clone(opts.ACL)}
-	if len(s.acl) == 0 {
-		s.acl = zk.WorldACL(zk.PermAll)
-	}
-	return s, nil
+	return &nodeStore{t}, nil
 }
 
-type nodeStore struct {
-	conn *zk.Conn
-	root string
-	acl  []zk.ACL
-}
+type nodeStore struct{ tree }
 
 func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, error) {
 	return detached(ctx, func() (worker.Snapshot, error) { return s.read(q) })
-}
-
-// detached returns when ctx ends even if op has not, since zk takes no context.
-func detached[T any](ctx context.Context, op func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	r := result{err: ctx.Err()}
-	if r.err == nil {
-		done := make(chan result, 1)
-		go func() {
-			value, err := op()
-			done <- result{value, err}
-		}()
-		select {
-		case r = <-done:
-		case <-ctx.Done():
-			r.err = ctx.Err()
-		}
-	}
-	if r.err != nil {
-		r.err = fmt.Errorf("zookeeper: %w", r.err)
-	}
-	return r.value, r.err
 }
 
 func (s *nodeStore) read(q worker.Query) (worker.Snapshot, error) {
@@ -191,23 +153,4 @@ func (s *nodeStore) write(ctx context.Context, c worker.Change) error {
 		}
 	}
 	return ctx.Err()
-}
-
-// makePath creates what is missing, from the end, so that it needs no right to
-// the znodes above.
-func (s *nodeStore) makePath(p string) error {
-	_, err := s.conn.Create(p, nil, 0, s.acl)
-	if errors.Is(err, zk.ErrNoNode) && strings.Count(p, "/") > 1 {
-		if err = s.makePath(path.Dir(p)); err == nil {
-			_, err = s.conn.Create(p, nil, 0, s.acl)
-		}
-	}
-	return unless(err, zk.ErrNodeExists)
-}
-
-func unless(err, expected error) error {
-	if errors.Is(err, expected) {
-		return nil
-	}
-	return err
 }
