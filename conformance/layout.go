@@ -53,16 +53,6 @@ func checkTimestamp(t *trial) finding {
 	return found(verdict, "is %s away from the clock", spanText(best)).shownBy(evidence)
 }
 
-func timeText(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
-func spanText(d time.Duration) string {
-	const year = 365 * 24 * time.Hour
-	if d >= 2*year {
-		return fmt.Sprintf("%d years or more", d/year)
-	}
-	return d.Round(time.Millisecond).String()
-}
-
 // references returns the reference IDs that the subject's format can hold.
 func (t *trial) references() []id {
 	if t.format.Vectors == "" {

@@ -147,27 +147,3 @@ func markdown(text string) string {
 	}
 	return escaped.String()
 }
-
-// plural returns "1 ID" or "12,345 IDs".
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
-func grouped(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
-
-// portion returns "3 of 200 pairs (1.5%)".
-func portion(part, whole int, noun string) string {
-	percent := 100 * float64(part) / float64(whole)
-	if part > 0 && percent < 0.05 {
-		return fmt.Sprintf("%s of %s (under 0.1%%)", grouped(part), plural(whole, noun))
-	}
-	return fmt.Sprintf("%s of %s (%.1f%%)", grouped(part), plural(whole, noun), percent)
-}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/plan"
 	"github.com/idkit/idkit/internal/terminal"
 	"github.com/idkit/idkit/internal/timetext"
 )
@@ -95,7 +94,7 @@ func formatsTable(specs []idkit.Spec, style terminal.Style) *terminal.Table {
 			tick, end = info.Tick.String(), info.End.Format(time.DateOnly)
 		}
 		if info.Nodes > 0 {
-			nodes, rate = plan.Grouped(float64(info.Nodes)), plan.Grouped(info.Rate)
+			nodes, rate = terminal.Grouped(float64(info.Nodes)), terminal.Grouped(info.Rate)
 		}
 		if info.ReadOnly {
 			random, order = "-", "(reads)"

@@ -162,8 +162,8 @@ func (p *planner) render(result planJSON, style terminal.Style) string {
 		end, _, _ := strings.Cut(layout.End, "T")
 		table := terminal.Table{Indent: indent}
 		table.Row("bits", strings.Join(fields, ", "))
-		table.Row("nodes", plan.Grouped(float64(layout.Nodes)))
-		table.Row("ceiling", fmt.Sprintf("%s IDs a second on each node (%s a millisecond)", plan.Grouped(layout.Rate), plan.Grouped(layout.Rate/1000)))
+		table.Row("nodes", terminal.Grouped(float64(layout.Nodes)))
+		table.Row("ceiling", fmt.Sprintf("%s IDs a second on each node (%s a millisecond)", terminal.Grouped(layout.Rate), terminal.Grouped(layout.Rate/1000)))
 		table.Row("last date", end)
 		sections = append(sections, style.Paint(terminal.Bold, layout.Spec)+"\n"+table.String())
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // Odds returns the chance of at least one duplicate among the IDs made at a steady
@@ -51,21 +52,9 @@ func SpellOdds(p float64) string {
 	case p >= 0.01:
 		return fmt.Sprintf("%.0f%%", 100*p)
 	case p > 1e-9:
-		return "1 in " + Grouped(1/p)
+		return "1 in " + terminal.Grouped(1/p)
 	case p > 1e-300:
 		return "1 in " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(strconv.FormatFloat(1/p, 'e', 1, 64))
 	}
 	return "under 1 in 1e300"
-}
-
-// Grouped writes a number with commas, rounded to a whole one unless it is below 1.
-func Grouped(n float64) string {
-	if n < 1 {
-		return strconv.FormatFloat(n, 'g', 2, 64)
-	}
-	text := strconv.FormatFloat(n, 'f', 0, 64)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
 }

@@ -1,5 +1,5 @@
-// Package terminal writes for people: colour, tables, a progress line, and
-// untrusted text made harmless.
+// Package terminal writes for people: colour, tables, numbers, a progress line,
+// and untrusted text made harmless.
 package terminal
 
 import (
@@ -35,7 +35,6 @@ const (
 	Red     Color = "31"
 	Green   Color = "32"
 	Yellow  Color = "33"
-	Blue    Color = "34"
 	Magenta Color = "35"
 	Cyan    Color = "36"
 )

@@ -1,0 +1,15 @@
+package terminal
+
+import "strconv"
+
+// Grouped writes a number with commas, rounded to a whole one unless it is below 1.
+func Grouped(n float64) string {
+	if n < 1 {
+		return strconv.FormatFloat(n, 'g', 2, 64)
+	}
+	text := strconv.FormatFloat(n, 'f', 0, 64)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
