@@ -19,7 +19,7 @@ const mostBatch = 1000
 
 // DriverOptions configure [CheckDriver].
 type DriverOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Timeout is how long a reply may take before the driver has hung. 0 means
 	// 10 s. Its first reply may take six times as long.

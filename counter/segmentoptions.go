@@ -10,7 +10,7 @@ import (
 
 // SegmentOptions configure [Segments] and [Tags]. A zero field means the default.
 type SegmentOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Create adds the tag at start-up if it is missing, with First as its first ID
 	// (default 1) and Step as its smallest segment (default 1,000). A tag that is

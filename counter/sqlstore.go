@@ -13,7 +13,7 @@ import (
 
 // SQLOptions configure a [SQLStore]. A zero field means the default.
 type SQLOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Table is "table" or "schema.table", and is quoted. The default is leaf_alloc.
 	Table string

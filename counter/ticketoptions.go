@@ -25,7 +25,7 @@ type TicketServer struct {
 
 // TicketOptions configure [Tickets]. A zero field means the default.
 type TicketOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Table is "table" or "schema.table", and is quoted. The default is idkit_tickets.
 	Table string

@@ -14,7 +14,7 @@ const maxBatchSize = 100_000
 
 // Options configure a [Generator]. A zero field means the default.
 type Options struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Generator names one of the server's generators. If it is empty, the server
 	// uses its default one.

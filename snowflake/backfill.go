@@ -8,7 +8,7 @@ import (
 
 // BackfillOptions configure a [Backfill].
 type BackfillOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Sorted promises that no time is in an earlier tick than the one before it.
 	// Memory then stays flat; otherwise it grows with each distinct tick.

@@ -13,7 +13,7 @@ import (
 // SchemaOptions configure [Schema]. Names are quoted, so their letter case counts.
 // A zero field means the default.
 type SchemaOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	Storage Storage
 

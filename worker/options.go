@@ -22,7 +22,7 @@ const (
 // Options configure a [Lease]. A zero field means the default, and so does a nil
 // *Options. [List], [Repair] and [SetAside] take the same options.
 type Options struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Namespace names a set of nodes with one layout: 1 to 64 bytes from a-z,
 	// 0-9, '-' and '_'. IDs of different namespaces may be equal. The default is

@@ -24,7 +24,7 @@ const (
 
 // SQLOptions configure a [SQLStore]. nil means the defaults.
 type SQLOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Table is the table's name, which a schema and a dot may precede. It is
 	// quoted, so its case counts. The default is "idkit_nodes".

@@ -15,7 +15,7 @@ import (
 
 // CounterOptions configure [NewCounterStore]. nil means the defaults.
 type CounterOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Prefix starts every key. The default is "/idkit/counters".
 	Prefix string

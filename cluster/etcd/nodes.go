@@ -16,7 +16,7 @@ import (
 
 // NodeOptions configure [NewNodeStore]. nil means the defaults.
 type NodeOptions struct {
-	_ struct{}
+	_ [0]func() // no unkeyed literals and no ==, so that any field can be added
 
 	// Prefix starts every key. The default is "/idkit/nodes".
 	Prefix string
