@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -104,9 +102,11 @@ func needsLease(spec idkit.Spec) bool {
 		return spec.Info().NeedsNode
 	}
 	_, given := spec.Node()
-	return !given && !slices.ContainsFunc(os.Environ(), func(setting string) bool {
-		return strings.HasPrefix(setting, "TSIDCREATOR_NODE") || strings.HasPrefix(setting, "TSID_NODE")
-	})
+	for _, variable := range []string{"TSIDCREATOR_NODE", "TSIDCREATOR_NODE_COUNT", "TSID_NODE", "TSID_NODE_COUNT"} {
+		_, set := os.LookupEnv(variable)
+		given = given || set
+	}
+	return !given
 }
 
 // A watchedLease tells a fault of the lock files from one in the spec, which the

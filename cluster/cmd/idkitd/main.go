@@ -18,6 +18,9 @@ import (
 	"github.com/idkit/idkit/internal/terminal"
 )
 
+// version is set by release builds: -ldflags "-X main.version=v1.2.3".
+var version = "(devel)"
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -29,6 +32,10 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 	wrongSetting := func(err error) int {
 		fmt.Fprintf(stderr, "idkitd: %s\nidkitd --help lists the settings.\n", terminal.Escape(err.Error()))
 		return 2
+	}
+	if len(args) == 1 && args[0] == "--version" {
+		fmt.Fprintln(stdout, "idkitd version", version)
+		return 0
 	}
 	cfg, err := config.Load(args, getenv)
 	if errors.Is(err, flag.ErrHelp) {

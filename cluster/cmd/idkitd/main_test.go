@@ -57,6 +57,12 @@ func TestFlagsAreFrozenAndInTheManual(t *testing.T) {
 		request-timeout client-timeout drain-delay log-level log-format`), flags)
 }
 
+func TestVersion(t *testing.T) {
+	code, stdout, _ := runWith(t, "--version")
+	assert.Equal(t, 0, code)
+	assert.Equal(t, "idkitd version (devel)\n", stdout)
+}
+
 func TestExitCodes(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
