@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/idkit/idkit/cluster/internal/config"
@@ -33,7 +34,7 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 		fmt.Fprintf(stderr, "idkitd: %s\nidkitd --help lists the settings.\n", terminal.Escape(err.Error()))
 		return 2
 	}
-	if len(args) == 1 && args[0] == "--version" {
+	if slices.Contains(args, "--version") {
 		fmt.Fprintln(stdout, "idkitd version", version)
 		return 0
 	}
