@@ -113,6 +113,9 @@ func (s *source) elementLength() (int, bool) {
 }
 
 func (r *reader) element(at Position, text []byte) error {
+	if bytes.IndexByte(text, '\r') >= 0 { // the source keeps a CRLF unless a read splits it
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
 	if bytes.HasPrefix(text, []byte(`{`)) {
 		return r.object(at, text)
 	}
