@@ -18,8 +18,8 @@ import (
 
 const matoous = "matoous-nanoid"
 
-func uuidv4Loop(g *uuidv4.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func uuidv4Loop(g *uuidv4.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func uuidv4Contests() []Contest {
@@ -43,8 +43,8 @@ func uuidv4Contests() []Contest {
 	return e.contests
 }
 
-func objectidLoop(g *objectid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func objectidLoop(g *objectid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func objectidContests() []Contest {
@@ -62,8 +62,8 @@ func objectidContests() []Contest {
 	return e.contests
 }
 
-func xidLoop(g *xid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func xidLoop(g *xid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func xidContests() []Contest {
@@ -82,8 +82,8 @@ func xidContests() []Contest {
 	return e.contests
 }
 
-func pushidLoop(g *pushid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func pushidLoop(g *pushid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func pushidContests() []Contest {
@@ -101,8 +101,8 @@ func pushidContests() []Contest {
 	return e.contests
 }
 
-func nanoidLoop(g *nanoid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func nanoidLoop(g *nanoid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func nanoidContests() []Contest {
@@ -133,8 +133,8 @@ func nanoidContests() []Contest {
 	return e.contests
 }
 
-func typeidLoop(g *typeid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func typeidLoop(g *typeid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func typeidContests() []Contest {

@@ -30,9 +30,9 @@ type maker[G io.Closer] func(*monotonic.Options) (G, error)
 // A nextMaker returns our entry for a format's Next under some options.
 type nextMaker func(*monotonic.Options) Contender
 
-// nextOf runs loop on a new generator. loop is a function of its own in each
-// format, because a generic one would call Next through a dictionary.
-func nextOf[G io.Closer](open maker[G], loop func(g G, n int) error) nextMaker {
+// nextOf runs a loop on a new generator. Each format spells its loop out, so that
+// Next is called as directly as a peer's function is, and not through a dictionary.
+func nextOf[G io.Closer](open maker[G], loopOn func(G) Loop) nextMaker {
 	return func(opts *monotonic.Options) Contender {
 		return Contender{Library: Ours, Start: func() (Loop, func(), error) {
 			g, err := open(opts)
@@ -40,7 +40,7 @@ func nextOf[G io.Closer](open maker[G], loop func(g G, n int) error) nextMaker {
 				return nil, nil, err
 			}
 			// Only a generator with a lease can fail to close.
-			return func(n int) error { return loop(g, n) }, func() { _ = g.Close() }, nil
+			return loopOn(g), func() { _ = g.Close() }, nil
 		}}
 	}
 }
@@ -53,13 +53,13 @@ type filler[T any] interface {
 // fillOf returns our entry for a format's Fill.
 func fillOf[T any, G filler[T]](open maker[G]) Contender {
 	ids := make([]T, batch)
-	return nextOf(open, func(g G, n int) error {
-		return inBatches(func(start, end int) error { return Use(g.Fill(ids[:end-start])) })(n)
+	return nextOf(open, func(g G) Loop {
+		return inBatches(func(start, end int) error { return Use(g.Fill(ids[:end-start])) })
 	})(nil)
 }
 
-func anyLoop(g idkit.Generator[idkit.ID], n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func anyLoop(g idkit.Generator[idkit.ID]) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 // addGeneration adds the contests in which our Next or Fill meets the peers'

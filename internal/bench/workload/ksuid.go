@@ -14,13 +14,15 @@ const segmentio = "segmentio-ksuid"
 // These two loops do without Use. Each further copy of 20 bytes stalls the processor,
 // and would add a fixed cost to every library's time.
 
-func ksuidLoop(g *ksuid.Generator, n int) (err error) {
-	var id ksuid.ID
-	for ; n > 0 && err == nil; n-- {
-		id, err = g.Next()
-		runtime.KeepAlive(&id)
+func ksuidLoop(g *ksuid.Generator) Loop {
+	return func(n int) (err error) {
+		var id ksuid.ID
+		for ; n > 0 && err == nil; n-- {
+			id, err = g.Next()
+			runtime.KeepAlive(&id)
+		}
+		return err
 	}
-	return err
 }
 
 func segmentioLoop(n int) (err error) {

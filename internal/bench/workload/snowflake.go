@@ -35,8 +35,8 @@ func snowflakeMaker(nodeBits int) maker[*snowflake.Generator] {
 	}
 }
 
-func snowflakeLoop(g *snowflake.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func snowflakeLoop(g *snowflake.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func bwmarrinNext(nodeBits uint8) Contender {
@@ -98,8 +98,8 @@ func tsidMaker(nodeBits int) maker[*tsid.Generator] {
 	}
 }
 
-func tsidLoop(g *tsid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func tsidLoop(g *tsid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func tsidContests() []Contest {

@@ -12,8 +12,8 @@ import (
 
 const oklog = "oklog-ulid"
 
-func ulidLoop(g *ulid.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func ulidLoop(g *ulid.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 // oklogMonotonic is oklog at its fastest: a step of 1, which draws random bits

@@ -12,8 +12,8 @@ import (
 
 const google = "google-uuid"
 
-func uuidv7Loop(g *uuidv7.Generator, n int) error {
-	return Repeat(n, func(int) error { return Use(g.Next()) })
+func uuidv7Loop(g *uuidv7.Generator) Loop {
+	return func(n int) error { return Repeat(n, func(int) error { return Use(g.Next()) }) }
 }
 
 func googleV7Loop(n int) error {
