@@ -22,6 +22,10 @@ const (
 	// maxReserve without, so that timestamps stay fresh through a large Fill.
 	maxBatch   = 512
 	maxReserve = 1 << 16
+
+	// A run holds more values with random bits than a batch, because callers on other
+	// cores wait while the next is prepared.
+	maxRun = 2048
 )
 
 // A scheme says how a value divides into a counter and fresh random bits.
@@ -83,13 +87,13 @@ func newScheme(f *Format, o *Options) scheme {
 	return sch
 }
 
-// newNoise returns a buffer for the random bytes of the largest batch.
-func (sch *scheme) newNoise() []byte {
+// newNoise returns a buffer for the random bytes of n values.
+func (sch *scheme) newNoise(n int) []byte {
 	width := sch.valueBytes
 	if sch.method == Precision {
 		width += sch.seedBytes
 	}
-	return make([]byte, noisePad+sch.seedBytes+maxBatch*width+aes.BlockSize)
+	return make([]byte, noisePad+sch.seedBytes+n*width+aes.BlockSize)
 }
 
 // A counter is the position within the tick in use.
@@ -160,19 +164,15 @@ func (c *counter) next(sch *scheme) {
 	c.room--
 }
 
-// begin does restart, seed and next, for a tick that does not follow a full one. It
-// has a shortcut for the usual starts, since a quiet generator calls it for every ID.
-func (c *counter) begin(sch *scheme, random uint128) {
-	if !sch.plainStart {
-		c.restart(false)
-		c.seed(sch, random)
-		c.next(sch)
-		return
+// countFromZero takes the next value of a counter that goes from 0 to last in each tick.
+// There must be room.
+func (c *counter) countFromZero(isNewTick bool, last uint64) uint64 {
+	value := c.last.lo + 1
+	if isNewTick {
+		value = 0
 	}
-	// A seed that has a high word fills the value, so its unit is 1.
-	seed := random.and(sch.seedMask)
-	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi})
-	c.room = roomFor(sch.counterMask.sub(seed)) - 1
+	c.last.lo, c.room = value, last-value
+	return value
 }
 
 // position returns method 3's fraction and counter for the next value, as one number.
@@ -197,14 +197,14 @@ func catchUp(next uint64, into time.Duration, random uint64) uint64 {
 	return floor | random&(1<<(sliceBits-1)-1)
 }
 
-// fit returns how many of n values one series can hold. Consecutive ones differ
-// only in their low word, and do not wrap.
-func (c *counter) fit(sch *scheme, n int) int {
+// fit returns how many of n values one series can hold, if it has noise for capacity of
+// them. Consecutive ones need none; they differ only in their low word, and do not wrap.
+func (c *counter) fit(sch *scheme, n, capacity int) int {
 	more := min(uint64(n)-1, c.room-1)
 	if sch.consecutive {
 		return int(min(more, maxReserve-1, sch.counterMask.lo-(c.last.lo+1)&sch.counterMask.lo) + 1)
 	}
-	return int(min(more, maxBatch-1) + 1)
+	return int(min(more, uint64(capacity-1)) + 1)
 }
 
 // describe sets v to the next n values, which take valueBytes of noise each. It

@@ -32,18 +32,21 @@
 //
 // A call of Next takes one of three paths.
 //
-//   - The quiet path takes the lock, reads the wall clock once, and either counts on
-//     or starts the clock's tick. If calls are frequent, it then prepares a run: a
-//     series of the next values, which expires within a millisecond.
-//   - The busy path claims a value from the run, with no lock. It reads only a
-//     stopwatch, which is the processor's cycle counter where the kernel trusts that.
+//   - The quiet path reads the wall clock once, takes the lock, and either counts on
+//     or starts the clock's tick. It serves a few calls in each millisecond.
+//   - The busy path claims a value from a run: a series of the next values, which
+//     expires within a millisecond. It takes no lock and reads only a stopwatch, which
+//     is the processor's cycle counter where the kernel trusts that.
 //   - The slow path does all the rest: rollbacks, full counters, leases, batches,
-//     custom clocks and the methods other than [Counter]. It too prepares runs.
+//     custom clocks and the methods other than [Counter]. It stops the other two when
+//     it starts. When it ends it opens a run if calls are frequent, and otherwise lets
+//     the quiet path serve.
 //
 // These must always hold:
 //
-//   - The tick and the counter change only under the lock. The wall clock is read
-//     under it too, so that contention never looks like a rollback.
+//   - The tick and the counter change only under the lock.
+//   - Only the slow path decides that the clock has gone back. It reads the clock under
+//     the lock, so that contention never looks like a rollback.
 //   - While a run is open, nothing else issues. Closing it moves the counter past
 //     every value that was claimed.
 //   - The quiet and busy paths issue only what the slow path would. A wrong reading

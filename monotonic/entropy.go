@@ -22,19 +22,25 @@ const (
 
 // entropy supplies random bytes. It is used under the sequencer's lock.
 type entropy struct {
-	used      tally // bytes
-	hasSecret bool  // secret belongs to this period
-	stream    cipher.Stream
-	custom    io.Reader
+	used       tally // bytes
+	hasSecret  bool  // secret belongs to this period
+	hasStream  bool  // and so does stream
+	spareBytes int   // how many of spare's random bytes are unused, counted from the first
+
+	// spare holds the quiet path's bytes, since expanding a few at a time costs more.
+	spare [noisePad + 8*aes.BlockSize]byte
 
 	secret [aes.BlockSize]byte
 	blocks uint64 // how many blocks expandBlocks has made
+	stream cipher.Stream
+	custom io.Reader
 }
 
-// renew starts a new period, and discards all that was drawn before.
-func (e *entropy) renew(adjacent bool) {
-	e.used.turn(adjacent)
-	e.hasSecret, e.stream = false, nil
+// enter must come before a read in period p. It discards all that was drawn in another.
+func (e *entropy) enter(p uint64) {
+	if e.used.enter(p) {
+		e.hasSecret, e.hasStream, e.spareBytes = false, false, 0
+	}
 }
 
 // read fills p, which must have room to grow to a whole number of AES blocks. Only
@@ -66,9 +72,9 @@ func (e *entropy) readDefault(p []byte) {
 func (e *entropy) expand(p []byte) {
 	switch {
 	case e.used.expected() > blockBytes:
-		if e.stream == nil {
+		if !e.hasStream {
 			osrandom.Read(e.secret[:])
-			e.stream, e.hasSecret = cipher.NewCTR(newCipher(), e.secret[:]), false
+			e.stream, e.hasStream, e.hasSecret = cipher.NewCTR(newCipher(), e.secret[:]), true, false
 		}
 		clear(p)
 		e.stream.XORKeyStream(p, p)

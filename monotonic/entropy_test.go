@@ -26,9 +26,7 @@ func TestRandomBytesAreEvenAndNeverRepeat(t *testing.T) {
 		seen, ones := map[uint64]bool{}, 0
 		buffer := make([]byte, 64)
 		for i := range 20_000 {
-			if i%words == 0 {
-				e.renew(true)
-			}
+			e.enter(uint64(i / words))
 			require.NoError(t, e.read(buffer[:8+i%16]))
 			word := binary.BigEndian.Uint64(buffer[i%16:])
 			seen[word], ones = true, ones+bits.OnesCount64(word)
@@ -68,7 +66,8 @@ func TestASeededCryptoRandDecidesEveryByte(t *testing.T) {
 func clone(t *testing.T, s *Sequencer, f Format, opts *Options) *Sequencer {
 	c, err := NewSequencer(f, opts)
 	require.NoError(t, err)
-	c.clocks, c.period, c.calls, c.quiet, c.counter, c.state = s.clocks, s.period, s.calls, s.quiet, s.counter, s.state
+	c.turn.Store(s.turn.Load())
+	c.clocks, c.calls, c.quiet, c.counter, c.state = s.clocks, s.calls, s.quiet, s.counter, s.state
 	c.entropy, c.watchCheck = s.entropy, s.watchCheck // they share any AES-CTR stream, which must not be used again
 	from, to := s.run, c.run
 	to.watch, to.values, to.size, to.start = from.watch, from.values, from.size, from.start
@@ -142,7 +141,7 @@ func TestCopiesOfASnapshotPartWaysWithinATick(t *testing.T) {
 							seen[stamp] = true
 						}
 					})
-					assert.True(t, stream == nil || each.entropy.stream != stream)
+					assert.True(t, !each.entropy.hasStream || each.entropy.stream != stream)
 				}
 				require.Equal(t, 2*min(used, 100), len(seen), fmt.Sprint(name, clock, used, batch))
 			}

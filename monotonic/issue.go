@@ -124,13 +124,12 @@ func (s *Sequencer) try(req *request, dst *sink) error {
 	if s.clocks == customClock || s.clocks == fastClocks && fastclock.InBubble(a.at) {
 		return nil // the other paths would read a different clock
 	}
-	s.allowQuiet(a.at, now)
 	// A run draws random bits in advance, which a custom source might not expect.
 	if s.entropy.custom == nil || s.scheme.consecutive {
 		s.calls.add(1)
 	}
-	if busy {
-		s.openRun(instant{count, a.at.UnixNano()}, now)
+	if !busy || !s.openRun(instant{count, a.at.UnixNano()}, now) {
+		s.allowQuiet(a.at, now)
 	}
 	return nil
 }
@@ -140,10 +139,11 @@ func (s *Sequencer) readClock(a *attempt) (now reading) {
 	a.at = s.clock.Now()
 	if s.clocks == customClock {
 		// A custom clock may stand still, and random bits must be renewed regardless.
-		s.enterPeriod(fastclock.Monotonic().Read())
+		s.calls.enter(periodAt(fastclock.Monotonic().Read()))
 	} else {
-		s.enterPeriod(a.at.UnixNano())
+		s.calls.enter(periodAt(a.at.UnixNano()))
 	}
+	s.entropy.enter(s.calls.period)
 	now.tick, now.into = s.rules.scale.Locate(a.at)
 	return now
 }
@@ -173,7 +173,7 @@ func (s *Sequencer) take(req *request, dst *sink, now reading) error {
 		s.counter.setPosition(sch, catchUp(s.counter.position(), now.into, seed.lo))
 	}
 
-	v, n := &s.batch, s.counter.fit(sch, req.limit)
+	v, n := &s.batch, s.counter.fit(sch, req.limit, maxBatch)
 	v.tick, v.node = s.state.last, s.state.window.node
 	s.counter.describe(v, sch, n, s.noise[seedBytes:])
 	value := v.at(0)

@@ -1,6 +1,9 @@
 package monotonic
 
 import (
+	"bytes"
+	"math"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -92,12 +95,64 @@ func TestThePathFollowsTheDemand(t *testing.T) {
 				time.Sleep(time.Millisecond)
 				take(t, s, perTick, false)
 				if tick >= 1 {
-					require.Equal(t, perTick >= busyCalls, s.open.Load() != nil, perTick)
-					require.True(t, s.quiet.allowed, perTick)
+					require.Equal(t, perTick > quietCalls, s.open.Load() != nil, perTick)
+					require.Equal(t, perTick <= quietCalls, isQuiet(s.turn.Load()), perTick)
 				}
 			}
 		}
 	})
+}
+
+func TestTheQuietPathFindsEachTickExactly(t *testing.T) {
+	const start, first = 1_800_000_000_123_456_789, 1000
+	random := rand.New(rand.NewPCG(9562, 16))
+	for _, length := range []time.Duration{1, 2, 3, 1000, 1 << 20, time.Millisecond, 999_999_937, time.Second, 1 << 32, time.Minute, 1 << 62} {
+		for _, last := range []int64{first - 1, first, first + 99, 1 << 61} {
+			q := newQuiet(start, first, last, length)
+			times := []int64{-1, 0, int64(q.span) - 1, int64(q.span), math.MaxInt64}
+			for range 1000 {
+				edge := random.Int64N(int64(q.span)/int64(length)+2) * int64(length)
+				times = append(times, edge-1, edge)
+			}
+			for _, elapsed := range times {
+				tick, ok := q.tickAt(start + elapsed)
+				want := first + elapsed/int64(length)
+				if ok {
+					require.Equal(t, want, tick, "%d ns in ticks of %v", elapsed, length)
+					require.True(t, elapsed >= 0 && tick <= last)
+				} else if length > 1 && length <= time.Second && elapsed >= 0 && elapsed < int64(10*time.Second) {
+					require.Greater(t, want, last, "%d ns in ticks of %v", elapsed, length)
+				}
+			}
+		}
+	}
+}
+
+// The quiet path reads the clock before it has the lock. Here the slow path opens a run
+// in between.
+func TestAQuietCallThatWaitedForTheLockYieldsToARun(t *testing.T) {
+	f := Format{Epoch: time.Now(), Tick: time.Second, TickBits: 20, Bits: 40, Start: StartZero}
+	s, err := NewSequencer(f, nil)
+	require.NoError(t, err)
+	take(t, s, 1, false)
+	require.True(t, isQuiet(s.turn.Load()))
+
+	s.mu.Lock()
+	waited := make(chan Stamp)
+	go func() {
+		stamp, _ := s.Next()
+		waited <- stamp
+	}()
+	for stacks := make([]byte, 1<<16); !bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("[sync.Mutex.Lock]")); {
+		runtime.Gosched()
+	}
+	s.stopFastPaths()
+	s.run.watch = fastclock.Stopwatch{PerNano: 1, Read: func() int64 { return 0 }}
+	s.calls.now = quietCalls
+	require.True(t, s.openRun(instant{}, reading{tick: s.state.last}))
+	s.calls = tally{}
+	s.mu.Unlock()
+	assert.NotEqual(t, <-waited, take(t, s, 1, false)[0])
 }
 
 func TestARunIsNotOverwrittenWhileACallerReadsIt(t *testing.T) {

@@ -7,29 +7,40 @@ import "time"
 // agreeing when the period ends. Demand is measured in periods too.
 const period = time.Millisecond
 
+// periodAt numbers the period of a time in nanoseconds.
+func periodAt(now int64) uint64 { return uint64(now) / uint64(period) }
+
 // A tally counts something in this period and in the one just before it.
-type tally struct{ now, before int }
+type tally struct {
+	period      uint64
+	now, before int32
+}
 
 // tallyLimit keeps a tally from overflowing where the clock stands still.
 const tallyLimit = 1 << 24
 
-func (t *tally) add(n int) { t.now = min(t.now+n, tallyLimit) }
+func (t *tally) add(n int) { t.now = min(t.now+int32(n), tallyLimit) }
 
 // expected returns how high the count is likely to get in this period.
-func (t *tally) expected() int { return max(t.now, t.before) }
+func (t *tally) expected() int32 { return max(t.now, t.before) }
 
-// turn starts the count of a new period.
-func (t *tally) turn(adjacent bool) {
-	if t.before, t.now = t.now, 0; !adjacent {
+// enter moves to period p, and reports whether that is a new one.
+func (t *tally) enter(p uint64) bool {
+	if p == t.period {
+		return false
+	}
+	if t.before = t.now; p != t.period+1 {
 		t.before = 0
 	}
+	t.period, t.now = p, 0
+	return true
 }
 
-// enterPeriod starts a new period if now, in nanoseconds, is outside the present one.
-func (s *Sequencer) enterPeriod(now int64) {
-	if p := now / int64(period); p != s.period {
-		s.calls.turn(p == s.period+1)
-		s.entropy.renew(p == s.period+1)
-		s.period = p
+// withOneMore is a short form of enter(p) and add(1), which forgets the period before.
+func (t tally) withOneMore(p uint64) tally {
+	n := t.now + 1
+	if p != t.period {
+		n = 1
 	}
+	return tally{period: p, now: n}
 }

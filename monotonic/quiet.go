@@ -1,94 +1,83 @@
 package monotonic
 
 import (
+	"math"
+	"math/bits"
 	"time"
-
-	"github.com/idkit/idkit/internal/format/fastclock"
 )
 
-// quiet is what the quiet path needs besides the state and the counter. The slow
-// path clears allowed whenever it starts, and sets it again if it leaves nothing
-// unusual behind.
+// quietCalls is how many calls the quiet path serves in a period. From there on, a run
+// repays the cost of preparing it.
+const quietCalls = 16
+
+// quiet is the quiet path's own state. It has copies of the little else that the path
+// needs, so that a call touches few cache lines.
 type quiet struct {
-	allowed    bool
-	tickStart  int64 // when the tick in use began, in Unix nanoseconds
-	tickLength uint64
-	lastTick   int64 // later ticks need the slow path, for a lease, a warning or an error
+	// The path may serve for span nanoseconds from start, which is the Unix time at which
+	// the tick firstTick began. Later, a lease, a warning or an error needs the slow path.
+	start, firstTick int64
+	span             uint64
+	perTick          uint64 // 2^64 over the length of a tick, rounded up
+
+	tick         int64 // the tick in use, which syncState passes on
+	node         int
+	lastFromZero uint64 // if each tick simply counts from 0, its highest value
 }
 
-// nextQuiet serves a call if the clock has not gone back and the counter has room.
-// Otherwise it issues nothing and reports false.
-//
-// Calls that are far apart find little in the processor's caches, so their cost
-// depends mostly on how much code they run. Keep this function short.
-func (s *Sequencer) nextQuiet() (_ Stamp, ok bool) {
-	s.mu.Lock()
-	q, c, sch := &s.quiet, &s.counter, &s.scheme
-	if !q.allowed || s.open.Load() != nil && !s.closeSpentRun() || c.room == 0 {
-		s.mu.Unlock()
-		return Stamp{}, false
-	}
-	var now instant
-	busy := s.isBusy()
-	if busy {
-		now.count = s.stopwatch().Read()
-	}
-	if s.clocks == fastClocks {
-		now.wall = fastclock.Wall()
-	} else {
-		now.wall = time.Now().UnixNano()
-	}
+// isQuiet reports whether a value of Sequencer.turn gives the turn to the quiet path.
+func isQuiet(turn uint32) bool { return turn&1 != 0 }
 
-	elapsed, seedBytes := uint64(now.wall-q.tickStart), 0
-	isNewTick := elapsed >= q.tickLength
-	if isNewTick {
-		ticks := elapsed / q.tickLength
-		if now.wall < q.tickStart || int64(ticks) > q.lastTick-s.state.last {
-			s.mu.Unlock()
-			return Stamp{}, false
-		}
-		q.tickStart += int64(ticks * q.tickLength)
-		s.state.advance(s.state.last + int64(ticks))
-		seedBytes = sch.seedBytes
-	}
-	s.enterPeriod(now.wall)
-	s.calls.add(1)
+// tickAt returns the tick of a time in Unix nanoseconds. It reports false if that is
+// before the tick in use or after the span.
+func (q *quiet) tickAt(now int64) (_ int64, ok bool) {
+	elapsed := uint64(now - q.start) // a time before start wraps round, past the span
+	ticks, _ := bits.Mul64(elapsed, q.perTick)
+	tick := q.firstTick + int64(ticks)
+	return tick, elapsed < q.span && tick >= q.tick
+}
 
-	var seed, tail uint128
-	if n := seedBytes + sch.valueBytes; n > 0 {
-		noise := s.fewBytes[:]
-		s.entropy.readDefault(noise[noisePad:][:n])
-		seed, tail = loadNoise(noise, seedBytes), loadNoise(noise, n)
+// newQuiet returns a state for the ticks from first to last, of which first began at start.
+func newQuiet(start int64, first, last int64, length time.Duration) quiet {
+	// Multiplying by perTick is quicker than dividing, but exact only for numbers below
+	// perTick. For a tick of a millisecond, that is five hours.
+	perTick := math.MaxUint64/uint64(length) + 1
+	overflow, span := bits.Mul64(uint64(max(last+1-first, 0)), uint64(length))
+	if overflow != 0 || span > perTick {
+		span = perTick
 	}
-	if isNewTick {
-		c.begin(sch, seed)
-	} else {
-		c.next(sch)
-	}
-	value := c.last.add(tail.and(sch.tailMask))
-	stamp := Stamp{Tick: s.state.last, Hi: value.hi, Lo: value.lo, Node: s.state.window.node}
-	if busy {
-		s.openRun(now, reading{stamp.Tick, time.Duration(now.wall - q.tickStart)})
-	}
-	s.mu.Unlock()
-	return stamp, true
+	return quiet{start: start, firstTick: first, span: span, perTick: perTick, tick: first}
 }
 
 // allowQuiet lets the quiet path serve the next calls, if the slow path has just
 // issued in the ordinary way. The clock read at, which is now in ticks.
 func (s *Sequencer) allowQuiet(at time.Time, now reading) {
-	if s.scheme.method != Counter || s.entropy.custom != nil || len(s.queue.waiting) > 0 {
+	lastTick, ok := s.state.settled(&s.rules, now)
+	if !ok || s.scheme.method != Counter || s.entropy.custom != nil || len(s.queue.waiting) > 0 {
 		return
 	}
-	if lastTick, ok := s.state.settled(&s.rules, now); ok {
-		s.quiet = quiet{allowed: true, tickStart: at.UnixNano() - int64(now.into), tickLength: uint64(s.rules.scale.Tick()), lastTick: lastTick}
+	s.quiet = newQuiet(at.UnixNano()-int64(now.into), now.tick, lastTick, s.rules.scale.Tick())
+	s.quiet.node = s.state.window.node
+	if sch := &s.scheme; sch.consecutive && sch.start == StartZero && sch.counterBits < 62 {
+		s.quiet.lastFromZero = sch.counterMask.lo
+	}
+	s.turn.Add(1)
+}
+
+// syncState tells the state of the tick that the quiet path has reached. Every reading
+// of the state's ticks must come after it.
+func (s *Sequencer) syncState() {
+	if isQuiet(s.turn.Load()) && s.quiet.tick > s.state.last {
+		s.state.advance(s.quiet.tick)
 	}
 }
 
 // stopFastPaths sends all calls to the slow path. Every change to the state or the
 // counter, except the quiet path's own, must come after it.
 func (s *Sequencer) stopFastPaths() {
-	s.quiet.allowed = false
+	if isQuiet(s.turn.Load()) {
+		s.syncState()
+		s.turn.Add(1)
+	}
 	if s.open.Load() != nil {
 		s.closeRun()
 	}

@@ -41,6 +41,7 @@ func history(t *testing.T, seed uint64, clock monotonic.Clock) (seen []string) {
 				s, err = monotonic.NewSequencer(f, &opts)
 				require.NoError(t, err)
 			}
+			seen = append(seen, fmt.Sprint(s.Status().Drift, s.Status().Err))
 			for range random.IntN(12) {
 				time.Sleep(pick(0, 1, ms/10, ms/2, ms, 3*ms))
 				for range []int{1, 1, 1, 2, 5, 50}[random.IntN(6)] {
@@ -48,7 +49,6 @@ func history(t *testing.T, seed uint64, clock monotonic.Clock) (seen []string) {
 					seen = append(seen, fmt.Sprint(stamp, err, time.Since(zero)))
 				}
 			}
-			seen = append(seen, fmt.Sprint(s.Status().Drift, s.Status().Err))
 			if f.Lease != nil {
 				seen = append(seen, lease.terms.Usage().Last.String())
 			}
@@ -78,6 +78,25 @@ func TestFastPathsAgreeWithTheSlowPathThroughTrouble(t *testing.T) {
 		for i := range slow {
 			require.Equal(t, slow[i], fast[i], "seed %d, after %q", seed, slow[max(i-5, 0):i])
 		}
+	}
+}
+
+func TestNextUint64PacksTheNodeAroundTheValue(t *testing.T) {
+	f := monotonic.Format{Epoch: time.Unix(0, 0), Tick: ms, TickBits: 40, Bits: 4, Start: monotonic.StartZero, Nodes: 256, Node: 0xab}
+	for valueShift, want := range map[uint8]uint64{0: 0x7ab1, 4: 0x7a1b, 8: 0x71ab} {
+		clock := monotonic.NewManualClock(time.UnixMilli(6))
+		s, err := monotonic.NewSequencer(f, &monotonic.Options{Clock: clock})
+		require.NoError(t, err)
+		_, err = s.Next()
+		require.NoError(t, err)
+		got, err := s.NextUint64(12, valueShift)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+
+		require.NoError(t, s.Close())
+		got, err = s.NextUint64(12, valueShift)
+		require.ErrorIs(t, err, monotonic.ErrClosed)
+		require.Zero(t, got)
 	}
 }
 

@@ -49,13 +49,14 @@ const (
 	claimsMask    = 1<<positionShift - 1
 	exitBits      = 3
 
-	// A run repays the cost of preparing it from about this many calls in a period.
-	busyCalls = 5
+	// Under the methods that have no quiet path, a run repays the cost of preparing it
+	// from about this many calls in a period.
+	slowCalls = 5
 )
 
 func newRun(sch *scheme, watch fastclock.Stopwatch) *run {
 	r := &run{precise: sch.method == Precision, watch: watch}
-	r.values.noise = sch.newNoise()
+	r.values.noise = sch.newNoise(maxRun)
 	r.cursor.Store(closed)
 	return r
 }
@@ -114,15 +115,18 @@ func (r *run) takePrecise(sch *scheme, now int64) (stamp Stamp, ok bool) {
 }
 
 // isBusy reports whether the calls of Next are many enough for a run.
-func (s *Sequencer) isBusy() bool { return s.calls.expected() >= busyCalls }
+func (s *Sequencer) isBusy() bool {
+	calls := s.calls.expected()
+	return calls >= quietCalls || calls >= slowCalls && s.scheme.method != Counter
+}
 
-// openRun prepares the values that follow the one just issued, if a run is worth
-// while and safe. now is at.wall in ticks.
-func (s *Sequencer) openRun(at instant, now reading) {
+// openRun prepares the values that follow the one just issued, and reports true, if a
+// run is worth while and safe. now is at.wall in ticks.
+func (s *Sequencer) openRun(at instant, now reading) bool {
 	r := s.run
 	// The call may have begun a period after a pause, and so no longer be busy.
 	if !s.isBusy() || s.counter.room == 0 || !s.watchCheck.keepsUp(r.watch, at) {
-		return
+		return false
 	}
 	if r.occupied() {
 		// A caller was interrupted while it read the last run, so leave that one to it.
@@ -136,11 +140,11 @@ func (s *Sequencer) openRun(at instant, now reading) {
 
 	// So that few random bits are drawn in vain, expect a little more than the last
 	// period's calls. Past that, each run doubles this period's.
-	size := s.calls.now
+	size := int(s.calls.now)
 	if left := s.calls.before - s.calls.now; left > 0 {
-		size = left + s.calls.before/16 + 1
+		size = int(left + s.calls.before/16 + 1)
 	}
-	size = s.counter.fit(&s.scheme, size)
+	size = s.counter.fit(&s.scheme, size, maxRun)
 	var cursor uint64
 	width := s.scheme.valueBytes
 	if r.precise {
@@ -165,6 +169,7 @@ func (s *Sequencer) openRun(at instant, now reading) {
 	r.from.Store(at.count)
 	r.span.Store(r.watch.Units(life))
 	s.open.Store(r)
+	return true
 }
 
 // closeRun closes the open run, and moves the counter past every value that was
@@ -182,14 +187,4 @@ func (s *Sequencer) closeRun() {
 		s.counter.advance(&s.scheme, r.values.at(n-1), n)
 	}
 	s.calls.add(n)
-}
-
-// closeSpentRun closes the open run and reports true, unless the run can still serve.
-// That happens when another caller opened it while this one waited for the lock.
-func (s *Sequencer) closeSpentRun() bool {
-	if s.run.serves() {
-		return false
-	}
-	s.closeRun()
-	return true
 }

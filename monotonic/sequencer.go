@@ -2,7 +2,6 @@ package monotonic
 
 import (
 	"cmp"
-	"crypto/aes"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -25,16 +24,17 @@ type Sequencer struct {
 
 	open atomic.Pointer[run] // run while that is open, otherwise nil; set only under mu
 
-	mu       sync.Mutex // guards the fields from here to the next blank line
-	clocks   clocks
-	closed   bool
-	quiet    quiet
-	period   int64 // counted from any origin
-	calls    tally // of Next; those that a run serves are added when it closes
-	counter  counter
-	state    state
-	entropy  entropy
-	fewBytes [noisePad + 2*aes.BlockSize]byte // the quiet path's random bytes
+	// turn goes up, under mu, when the slow path lets the quiet path serve and again
+	// when it stops it.
+	turn      atomic.Uint32
+	clocks    clocks // set once, before either of those paths can serve
+	valueBits uint8  // Format.Bits
+
+	mu      sync.Mutex // guards the fields from here to the next blank line
+	quiet   quiet
+	calls   tally // of Next; those that a run serves are added when it closes
+	counter counter
+	entropy entropy
 
 	scheme   scheme
 	rules    rules
@@ -47,6 +47,8 @@ type Sequencer struct {
 	closing sync.Mutex // held throughout Close, and taken before mu
 
 	// mu also guards these.
+	closed     bool
+	state      state
 	run        *run
 	watchCheck watchCheck
 	queue      queue
@@ -79,7 +81,7 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 		return nil, err
 	}
 	s := &Sequencer{
-		name: f.Name, nodes: f.Nodes, rules: rules, scheme: newScheme(f, o),
+		name: f.Name, nodes: f.Nodes, valueBits: uint8(f.Bits), rules: rules, scheme: newScheme(f, o),
 		clock: o.Clock, lease: f.Lease, observer: o.Observer,
 		state: newState(), entropy: entropy{custom: o.Entropy},
 	}
@@ -90,7 +92,7 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 	default:
 		s.clocks = customClock
 	}
-	s.noise = s.scheme.newNoise()
+	s.noise = s.scheme.newNoise(maxBatch)
 	s.run = newRun(&s.scheme, fastclock.Stopwatch{})
 	if f.Nodes == 0 {
 		return s, nil
@@ -110,51 +112,17 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 	return s, nil
 }
 
-// Next returns the next stamp.
-func (s *Sequencer) Next() (Stamp, error) {
-	for {
-		// This is the busy path. As a function of its own it would take a tenth longer.
-		if r := s.open.Load(); r != nil {
-			switch now := r.watch.Read(); {
-			case !r.covers(now):
-			case r.precise:
-				if stamp, ok := r.takePrecise(&s.scheme, now); ok {
-					return stamp, nil
-				}
-			default:
-				i := r.cursor.Add(1) - 1
-				if i&closed != 0 {
-					break
-				}
-				if v := &r.values; i < r.size {
-					value := uint128{v.first.hi, v.first.lo + i}
-					if v.width > 0 {
-						value = v.at(int(i))
-					}
-					stamp := Stamp{Tick: v.tick, Hi: value.hi, Lo: value.lo, Node: v.node}
-					r.leave()
-					return stamp, nil
-				}
-				r.leave()
-			}
-		}
-		if stamp, ok := s.nextQuiet(); ok {
-			return stamp, nil
-		}
-		if stamp, ok, err := s.nextSlow(); ok || err != nil {
-			return stamp, err
-		}
-	}
-}
-
-// nextSlow reports false, with no error, if another caller has just opened a run. It is
-// kept out of Next, whose other paths would otherwise pay for its large stack frame.
+// nextSlow is kept out of Next, whose other paths would otherwise pay for its large
+// stack frame.
 //
 //go:noinline
-func (s *Sequencer) nextSlow() (_ Stamp, ok bool, _ error) {
+func (s *Sequencer) nextSlow() (Stamp, error) {
 	req := request{limit: 1, single: true}
 	err := s.issue(&req, &sink{})
-	return req.first, req.n > 0, err
+	if err == nil && req.n == 0 {
+		return s.Next() // another caller has just opened a run
+	}
+	return req.first, err
 }
 
 // Fill writes the next stamps to dst, faster than calls of Next would. n is

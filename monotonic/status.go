@@ -53,5 +53,6 @@ func (s *Sequencer) Status() Status {
 func (s *Sequencer) snapshot() (_ state, at time.Time, isClosed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.syncState()
 	return s.state, s.clock.Now(), s.closed
 }

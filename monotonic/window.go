@@ -74,6 +74,7 @@ func (s *Sequencer) checkNode(w Window) error {
 func (s *Sequencer) usage() Usage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.syncState()
 	u := Usage{Claim: s.state.window.claim}
 	if s.state.used != never {
 		u.Last = s.rules.scale.Time(s.state.used)

@@ -51,11 +51,8 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 // a standby node. Two generators are not ordered against each other. After an
 // error, g stays usable.
 func (g *Generator) Next() (ID, error) {
-	s, err := g.sequencer.Next()
-	if err != nil {
-		return 0, err
-	}
-	return ID(g.layout.bits.Pack(s.Tick, s.Node, s.Lo)), nil
+	id, err := g.sequencer.NextUint64(g.layout.bits.TimeShift, g.layout.bits.SequenceShift)
+	return ID(id), err
 }
 
 // Fill writes the next IDs to dst in order, no faster than [Layout.Rate]. n is

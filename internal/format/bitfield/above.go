@@ -14,7 +14,7 @@ const defaultMaxDrift = 10 * time.Second
 // waitAbove returns once the clock has reached the tick of opts.Above. That is enough,
 // because a generator with a node uses only ticks after the one in which it starts.
 func (l *Layout) waitAbove(opts *monotonic.Options) error {
-	if opts.Above>>l.timeShift > uint64(l.issued.Last()) {
+	if opts.Above>>l.TimeShift > uint64(l.issued.Last()) {
 		return fmt.Errorf("%w: the existing ID %d is above every ID of this layout; check the layout's fields", monotonic.ErrTimeRange, opts.Above)
 	}
 	clock, start := opts.Clock, l.Time(opts.Above)

@@ -93,7 +93,7 @@ func (l *Layout) place(epoch time.Time, tick time.Duration) (err error) {
 	case len(nodes) > 1 && slices.ContainsFunc(nodes, func(f Field) bool { return f.Name == nodeField }):
 		return errors.New("node names all the node fields together, so it cannot be one of several")
 	}
-	l.Packer = Packer{timeShift: uint8(below), sequenceBits: uint8(sequenceBits), sequenceShift: uint8(lowBits)}
+	l.Packer = Packer{TimeShift: uint8(below), sequenceBits: uint8(sequenceBits), SequenceShift: uint8(lowBits)}
 	if l.scale, err = timescale.New(epoch, tick, timeBits); err != nil {
 		return err
 	}
@@ -112,10 +112,10 @@ func (l *Layout) nodeFields() []Field {
 func (l *Layout) Issued() timescale.Scale { return l.issued }
 
 // Bits returns the width of all fields together.
-func (l *Layout) Bits() int { return l.fields[0].Bits + int(l.timeShift) }
+func (l *Layout) Bits() int { return l.fields[0].Bits + int(l.TimeShift) }
 
 // NodeBits returns the width of the node fields together.
-func (l *Layout) NodeBits() int { return int(l.timeShift - l.sequenceBits) }
+func (l *Layout) NodeBits() int { return int(l.TimeShift - l.sequenceBits) }
 
 // Rate returns how many IDs one node can make in a second.
 func (l *Layout) Rate() float64 {
@@ -135,7 +135,7 @@ func (l *Layout) String() string {
 
 // Time returns the start of id's tick.
 func (l *Layout) Time(id uint64) time.Time {
-	return l.scale.Time(int64(id>>l.timeShift) & l.scale.Last())
+	return l.scale.Time(int64(id>>l.TimeShift) & l.scale.Last())
 }
 
 // Field returns the named field of id.
@@ -194,7 +194,7 @@ func checkRange(name string, value int, width uint8) error {
 
 // MinAt returns the lowest ID of t's tick. It is clamped to the ticks that a
 // generator may use, since a bound with its top bit set is negative in a BIGINT.
-func (l *Layout) MinAt(t time.Time) uint64 { return uint64(l.issued.Clamp(t)) << l.timeShift }
+func (l *Layout) MinAt(t time.Time) uint64 { return uint64(l.issued.Clamp(t)) << l.TimeShift }
 
 // MaxAt returns the highest ID of t's tick, clamped like MinAt.
-func (l *Layout) MaxAt(t time.Time) uint64 { return l.MinAt(t) | mask(l.timeShift) }
+func (l *Layout) MaxAt(t time.Time) uint64 { return l.MinAt(t) | mask(l.TimeShift) }

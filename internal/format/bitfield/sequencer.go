@@ -12,7 +12,7 @@ func (l *Layout) NewSequencer(f monotonic.Format, opts *monotonic.Options) (*mon
 	if l.count == 0 {
 		return nil, fmt.Errorf("%s: the layout is empty; use a preset or NewLayout", f.Name)
 	}
-	if opts != nil && opts.Spread && l.sequenceShift != 0 {
+	if opts != nil && opts.Spread && l.SequenceShift != 0 {
 		return nil, fmt.Errorf("%s: spread cannot even out id %% n, since the sequence is not the lowest field", f.Name)
 	}
 	if opts != nil && opts.Above != 0 {
@@ -29,7 +29,7 @@ func (l *Layout) NewSequencer(f monotonic.Format, opts *monotonic.Options) (*mon
 
 // Fill is the Fill of a 64-bit generator.
 func Fill[T ~uint64](s *monotonic.Sequencer, p Packer, dst []T) (n int, err error) {
-	step := T(1) << p.sequenceShift
+	step := T(1) << p.SequenceShift
 	for n < len(dst) {
 		first, got, err := s.Reserve(len(dst)-n, nil)
 		if err != nil {

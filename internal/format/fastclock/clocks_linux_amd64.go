@@ -9,13 +9,17 @@ import (
 	"time"
 )
 
-// Wall returns the Unix time in nanoseconds, rounded down to a microsecond. Only on
-// this platform does Go answer Gettimeofday without a system call.
-func Wall() int64 {
-	var now syscall.Timeval
-	_ = syscall.Gettimeofday(&now) // fails only for a bad pointer
-	return now.Nano()
+// A WallTime is a reading of the wall clock.
+type WallTime syscall.Timeval
+
+// Read reads the wall clock into t. Only on this platform does Go answer Gettimeofday
+// without a system call. One function that returned the number would not be inlined.
+func (t *WallTime) Read() {
+	_ = syscall.Gettimeofday((*syscall.Timeval)(t)) // fails only for a bad pointer
 }
+
+// UnixNano returns t in nanoseconds, rounded down to a microsecond.
+func (t *WallTime) UnixNano() int64 { return t.Sec*1e9 + t.Usec*1e3 }
 
 // Fastest returns the stopwatch that costs least to read. The first call takes about
 // 0.1 ms, and must not be made inside a bubble.

@@ -4,8 +4,14 @@ package fastclock
 
 import "time"
 
-// Wall returns the Unix time in nanoseconds.
-func Wall() int64 { return time.Now().UnixNano() }
+// A WallTime is a reading of the wall clock.
+type WallTime struct{ nano int64 }
+
+// Read reads the wall clock into t.
+func (t *WallTime) Read() { t.nano = time.Now().UnixNano() }
+
+// UnixNano returns t in nanoseconds.
+func (t *WallTime) UnixNano() int64 { return t.nano }
 
 // Fastest returns the stopwatch that costs least to read.
 func Fastest() Stopwatch { return Monotonic() }

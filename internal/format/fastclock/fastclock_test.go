@@ -9,8 +9,10 @@ import (
 )
 
 func TestWallLiesBetweenTwoReadingsOfTheClock(t *testing.T) {
-	before, wall, after := time.Now(), Wall(), time.Now()
-	assert.WithinRange(t, time.Unix(0, wall), before.Truncate(time.Microsecond), after)
+	var wall WallTime
+	before := time.Now()
+	wall.Read()
+	assert.WithinRange(t, time.Unix(0, wall.UnixNano()), before.Truncate(time.Microsecond), time.Now())
 }
 
 // A rate that was too high would let a run outlast its tick.
