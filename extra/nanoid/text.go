@@ -23,12 +23,13 @@ func (id ID) AppendText(b []byte) ([]byte, error) {
 	return b, nil
 }
 
+// encode loads no word that straddles byte 5. Go copies an ID as bytes 0 to 15 and then
+// 5 to 20, and a load that spans two recent stores stalls.
 func (id *ID) encode(text *[Length]byte) {
 	le := binary.LittleEndian
-	le.PutUint64(text[0:], spell(le.Uint64(id.digits[0:])))
-	le.PutUint64(text[8:], spell(le.Uint64(id.digits[8:])))
-	le.PutUint32(text[16:], uint32(spell(uint64(le.Uint32(id.digits[16:])))))
-	text[20] = Alphabet[id.digits[20]&63]
+	le.PutUint64(text[0:], spell(uint64(le.Uint32(id.digits[0:]))|uint64(id.digits[4])<<32))
+	le.PutUint64(text[5:], spell(le.Uint64(id.digits[5:])))
+	le.PutUint64(text[13:], spell(le.Uint64(id.digits[13:])))
 }
 
 // spell turns eight digits into their characters. The alphabet is in ASCII order with

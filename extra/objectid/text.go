@@ -12,7 +12,7 @@ var values = marshal.DigitsOf("0123456789abcdef", "0123456789ABCDEF")
 
 // String returns 24 hex digits, in lower case.
 func (id ID) String() string {
-	text, _ := id.AppendText(make([]byte, 0, textSize))
+	text, _ := id.AppendText(new([textSize]byte)[:0])
 	return marshal.String(text)
 }
 

@@ -15,7 +15,7 @@ var values = marshal.DigitsOf(alphabet)
 
 // String returns the ID's 20 characters.
 func (id ID) String() string {
-	text, _ := id.AppendText(make([]byte, 0, textSize))
+	text, _ := id.AppendText(new([textSize]byte)[:0])
 	return marshal.String(text)
 }
 

@@ -24,7 +24,8 @@ func (id *ID) UnmarshalBinary(data []byte) error { return decode.Binary(id, data
 
 // MarshalJSON returns the ID's text as a JSON string.
 func (id ID) MarshalJSON() ([]byte, error) {
-	text, err := id.AppendText(marshal.OpenQuote(textSize))
+	// Go allocates an array faster than it makes a slice.
+	text, err := id.AppendText(append(new([textSize + 2]byte)[:0], '"'))
 	return append(text, '"'), err
 }
 

@@ -25,8 +25,9 @@ type ID [16]byte
 
 // mark overwrites six random bits with the version and variant.
 func (id *ID) mark() {
-	hi, lo := binary.BigEndian.Uint64(id[:8]), binary.BigEndian.Uint64(id[8:])
-	onestore.Put((*[16]byte)(id), hi&^(0xf<<12)|version<<12, lo&^(3<<62)|1<<63)
+	onestore.Put((*[16]byte)(id),
+		binary.BigEndian.Uint64(id[:])&^(0xf<<12)|version<<12,
+		binary.BigEndian.Uint64(id[8:])&^(3<<62)|1<<63)
 }
 
 // FromBytes returns the ID with the given 16 bytes. Like [Parse], it takes only

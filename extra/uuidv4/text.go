@@ -10,7 +10,7 @@ const textSize = 36
 
 // String returns the 36 characters of the standard form, in lower case.
 func (id ID) String() string {
-	text, _ := id.AppendText(make([]byte, 0, textSize))
+	text, _ := id.AppendText(new([textSize]byte)[:0])
 	return marshal.String(text)
 }
 

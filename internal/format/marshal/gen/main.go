@@ -49,6 +49,9 @@ func (s subject) Name() string {
 	return name
 }
 
+// SizeIsConstant reports whether Size names a constant, and is not a call.
+func (s subject) SizeIsConstant() bool { return !strings.HasSuffix(s.Size, ")") }
+
 func parseSubject(pkg string, args []string) (subject, error) {
 	s := subject{Package: pkg}
 	flags := flag.NewFlagSet("gen", flag.ContinueOnError)
