@@ -164,17 +164,6 @@ func (c *counter) next(sch *scheme) {
 	c.room--
 }
 
-// countFromZero takes the next value of a counter that goes from 0 to last in each tick.
-// There must be room.
-func (c *counter) countFromZero(isNewTick bool, last uint64) uint64 {
-	value := c.last.lo + 1
-	if isNewTick {
-		value = 0
-	}
-	c.last.lo, c.room = value, last-value
-	return value
-}
-
 // position returns method 3's fraction and counter for the next value, as one number.
 func (c *counter) position() uint64 { return positions - c.room }
 

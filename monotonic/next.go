@@ -12,6 +12,16 @@ import (
 // lies. That is why both paths are written out in one function, with the functions
 // that they need beside it.
 
+// NextUint64 is meant for authors of formats that fit in 64 bits. It is Next with the
+// stamp packed into one number: the tick shifted left by tickShift, the value by
+// valueShift, and the node in the other bits below the tick. After an error it returns 0.
+func (s *Sequencer) NextUint64(tickShift, valueShift uint8) (uint64, error) {
+	stamp, err := s.Next()
+	node := uint64(stamp.Node)
+	belowValue := node & (1<<(valueShift&63) - 1)
+	return uint64(stamp.Tick)<<(tickShift&63) | (node-belowValue)<<(s.valueBits&63) | stamp.Lo<<(valueShift&63) | belowValue, err
+}
+
 // Next returns the next stamp.
 func (s *Sequencer) Next() (Stamp, error) {
 	// The busy path.
@@ -53,40 +63,41 @@ func (s *Sequencer) Next() (Stamp, error) {
 		wall.Read()
 		now = wall.UnixNano()
 	} else {
-		now = time.Now().UnixNano()
+		now = unixNano()
 	}
 	s.mu.Lock()
-	calls := s.calls.withOneMore(periodAt(now))
-	if tick, ok := q.tickAt(now); ok && s.turn.Load() == turn && s.counter.room != 0 && calls.now <= quietCalls {
-		previous := q.tick
-		q.tick, s.calls = tick, calls
-		var value uint128
-		if q.lastFromZero != 0 {
-			value.lo = s.counter.countFromZero(tick > previous, q.lastFromZero)
-		} else {
-			value = s.countWithNoise(tick > previous)
+	if tick := q.tickAt(now); s.turn.Load() == turn && tick >= q.tick {
+		next := s.counter.last.lo + 1
+		if tick > q.tick {
+			next = 0
 		}
-		stamp := Stamp{Tick: tick, Hi: value.hi, Lo: value.lo, Node: q.node}
-		s.mu.Unlock()
-		return stamp, nil
+		if next < min(q.lastFromZero, quietCalls) {
+			// A plain sequence needs no random bits, and its first few calls no counting.
+			q.tick, s.counter.last.lo, s.counter.room = tick, next, q.lastFromZero-next
+			stamp := Stamp{Tick: tick, Lo: next, Node: q.node}
+			s.mu.Unlock()
+			return stamp, nil
+		}
+		if stamp, ok := s.takeQuietly(tick, now); ok {
+			s.mu.Unlock()
+			return stamp, nil
+		}
 	}
 	s.mu.Unlock()
 	return s.nextSlow()
 }
 
-// NextUint64 is meant for authors of formats that fit in 64 bits. It is Next with the
-// stamp packed into one number: the tick shifted left by tickShift, the value by
-// valueShift, and the node in the other bits below the tick. After an error it returns 0.
-func (s *Sequencer) NextUint64(tickShift, valueShift uint8) (uint64, error) {
-	stamp, err := s.Next()
-	node := uint64(stamp.Node)
-	belowValue := node & (1<<(valueShift&63) - 1)
-	return uint64(stamp.Tick)<<(tickShift&63) | (node-belowValue)<<(s.valueBits&63) | stamp.Lo<<(valueShift&63) | belowValue, err
-}
+// takeQuietly is the rest of the quiet path, for a call whose clock read now, in the given
+// tick. It reports false if calls are many or the counter is full.
+func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
+	q, c, sch, e := &s.quiet, &s.counter, &s.scheme, &s.entropy
+	if s.calls.enter(periodAt(now)); s.calls.now >= quietCalls || c.room == 0 {
+		return Stamp{}, false
+	}
+	isNewTick := tick > q.tick
+	q.tick = tick
+	s.calls.now++
 
-// countWithNoise returns the quiet path's next value, in a format that needs random bits.
-func (s *Sequencer) countWithNoise(isNewTick bool) uint128 {
-	c, sch, e := &s.counter, &s.scheme, &s.entropy
 	n := sch.valueBytes
 	if isNewTick {
 		n += sch.seedBytes
@@ -109,7 +120,8 @@ func (s *Sequencer) countWithNoise(isNewTick bool) uint128 {
 	} else {
 		c.next(sch)
 	}
-	return c.last.add(tail.and(sch.tailMask))
+	value := c.last.add(tail.and(sch.tailMask))
+	return Stamp{Tick: tick, Hi: value.hi, Lo: value.lo, Node: q.node}, true
 }
 
 // begin does restart, seed and next, for a tick that does not follow a full one. It
@@ -126,3 +138,8 @@ func (c *counter) begin(sch *scheme, random uint128) {
 	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi})
 	c.room = roomFor(sch.counterMask.sub(seed)) - 1
 }
+
+// unixNano is not inlined, so that its code does not lie in the way of the fast clock's.
+//
+//go:noinline
+func unixNano() int64 { return time.Now().UnixNano() }

@@ -115,9 +115,8 @@ func TestTheQuietPathFindsEachTickExactly(t *testing.T) {
 				times = append(times, edge-1, edge)
 			}
 			for _, elapsed := range times {
-				tick, ok := q.tickAt(start + elapsed)
-				want := first + elapsed/int64(length)
-				if ok {
+				tick, want := q.tickAt(start+elapsed), first+elapsed/int64(length)
+				if tick != never {
 					require.Equal(t, want, tick, "%d ns in ticks of %v", elapsed, length)
 					require.True(t, elapsed >= 0 && tick <= last)
 				} else if length > 1 && length <= time.Second && elapsed >= 0 && elapsed < int64(10*time.Second) {

@@ -35,12 +35,3 @@ func (t *tally) enter(p uint64) bool {
 	t.period, t.now = p, 0
 	return true
 }
-
-// withOneMore is a short form of enter(p) and add(1), which forgets the period before.
-func (t tally) withOneMore(p uint64) tally {
-	n := t.now + 1
-	if p != t.period {
-		n = 1
-	}
-	return tally{period: p, now: n}
-}

@@ -6,8 +6,7 @@ import (
 	"time"
 )
 
-// quietCalls is how many calls the quiet path serves in a period. From there on, a run
-// repays the cost of preparing it.
+// A run repays the cost of preparing it from about quietCalls calls in a period.
 const quietCalls = 16
 
 // quiet is the quiet path's own state. It has copies of the little else that the path
@@ -21,19 +20,21 @@ type quiet struct {
 
 	tick         int64 // the tick in use, which syncState passes on
 	node         int
-	lastFromZero uint64 // if each tick simply counts from 0, its highest value
+	lastFromZero uint64 // the highest value of a plain sequence, which counts from 0; otherwise 0
 }
 
 // isQuiet reports whether a value of Sequencer.turn gives the turn to the quiet path.
 func isQuiet(turn uint32) bool { return turn&1 != 0 }
 
-// tickAt returns the tick of a time in Unix nanoseconds. It reports false if that is
-// before the tick in use or after the span.
-func (q *quiet) tickAt(now int64) (_ int64, ok bool) {
+// tickAt returns the tick of a time in Unix nanoseconds, or never if that is outside the span.
+func (q *quiet) tickAt(now int64) int64 {
 	elapsed := uint64(now - q.start) // a time before start wraps round, past the span
 	ticks, _ := bits.Mul64(elapsed, q.perTick)
 	tick := q.firstTick + int64(ticks)
-	return tick, elapsed < q.span && tick >= q.tick
+	if elapsed >= q.span {
+		tick = never
+	}
+	return tick
 }
 
 // newQuiet returns a state for the ticks from first to last, of which first began at start.
