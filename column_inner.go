@@ -6,6 +6,7 @@ import (
 	stdencoding "encoding"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/idkit/idkit/internal/format/marshal"
@@ -57,7 +58,8 @@ func equal[T Storable](id, other T) bool {
 }
 
 // marshalBSON writes an ID with no BSON method as the driver would: an integer or a string
-// as it is, and any other as its bytes. A query finds stored data only in the same form.
+// as it is, and an array as its bytes. A query finds stored data only in the same form, so
+// this refuses a struct that the driver would write as a document of its fields.
 func marshalBSON[T Storable](id T) (byte, []byte, error) {
 	if marshaler, ok := any(id).(interface{ MarshalBSONValue() (byte, []byte, error) }); ok {
 		return marshaler.MarshalBSONValue()
@@ -69,6 +71,8 @@ func marshalBSON[T Storable](id T) (byte, []byte, error) {
 		return marshal.BSONNumber(v.Uint())
 	case v.Kind() == reflect.String:
 		return marshal.BSONText([]byte(v.String()), nil)
+	case v.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(v.Type()), reflect.StructField.IsExported):
+		return 0, nil, fmt.Errorf("idkit: %T has no MarshalBSONValue method; for MongoDB, use struct{ ID %[1]T } in place of the wrapper", id)
 	}
 	raw, err := id.AppendBinary(nil)
 	if err != nil {

@@ -2,6 +2,7 @@ package frameworks
 
 import (
 	"database/sql/driver"
+	"fmt"
 	"strconv"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/uuidv7"
 )
 
 // These are a program's own ID types, with only the methods that a wrapper requires.
@@ -59,4 +62,40 @@ func TestAWrappedOwnIDKeepsItsReleasedBSON(t *testing.T) {
 	tooWide, err := bson.Marshal(bson.M{"key": bson.M{"id": int64(1 << 32)}})
 	require.NoError(t, err)
 	assert.ErrorContains(t, bson.Unmarshal(tooWide, new(keyed[idkit.Text[ownUnsigned]])), "does not fit")
+}
+
+type ownPair struct{ Shop, Number int64 }
+
+func (id ownPair) AppendText(b []byte) ([]byte, error) {
+	return fmt.Appendf(b, "%d-%d", id.Shop, id.Number), nil
+}
+func (id ownPair) AppendBinary(b []byte) ([]byte, error) { return id.AppendText(b) }
+func (id ownPair) Value() (driver.Value, error)          { return id.AppendText(nil) }
+
+func TestAWrappedOwnStructIsRefusedRatherThanWrittenInAnotherForm(t *testing.T) {
+	_, err := bson.Marshal(keyed[idkit.Text[ownPair]]{})
+	assert.ErrorContains(t, err, "use struct{ ID frameworks.ownPair }")
+}
+
+// In the first release an ID had no BSON methods for an embedding struct to take on.
+func checkReleasedEmbedding[Embeds, T comparable](t *testing.T, embeds Embeds, id T, stored any) {
+	released, err := bson.Marshal(bson.D{{Key: "key", Value: bson.D{{Key: "id", Value: stored}}}})
+	require.NoError(t, err)
+	var read keyed[Embeds]
+	require.NoError(t, bson.Unmarshal(released, &read))
+	assert.Equal(t, embeds, read.Key)
+
+	named, err := bson.Marshal(keyed[struct{ ID T }]{struct{ ID T }{id}})
+	require.NoError(t, err)
+	assert.Equal(t, released, named, "naming the field gives the stored form, so queries match")
+
+	more, err := bson.Marshal(bson.D{{Key: "key", Value: bson.D{{Key: "id", Value: stored}, {Key: "name", Value: "x"}}}})
+	require.NoError(t, err)
+	assert.Error(t, bson.Unmarshal(more, &read), "the other field would be lost")
+}
+
+func TestAStructThatEmbedsAnIDReadsItsReleasedBSON(t *testing.T) {
+	uuid, flake := uuidv7.MustParse("017f22e2-79b0-7c73-98c4-dc0c0c07398f"), snowflake.ID(1541815603606036480)
+	checkReleasedEmbedding(t, struct{ uuidv7.ID }{uuid}, uuid, uuid[:])
+	checkReleasedEmbedding(t, struct{ snowflake.ID }{flake}, flake, int64(flake))
 }

@@ -87,7 +87,8 @@ func BSONWrap(kind byte, data []byte, err error) (byte, []byte, error) {
 	return bsonDocument, append(document, 0), nil
 }
 
-// BSONUnwrap undoes [BSONWrap]. It returns any other value as it is.
+// BSONUnwrap undoes [BSONWrap]. It returns any other value as it is. If the document has
+// further fields, the data has the wrong length for its kind.
 func BSONUnwrap(kind byte, data []byte) (byte, []byte) {
 	const start = 5 + len(wrapperKey)
 	if kind == bsonDocument && len(data) > start && string(data[5:start]) == wrapperKey {
@@ -97,10 +98,12 @@ func BSONUnwrap(kind byte, data []byte) (byte, []byte) {
 }
 
 // BSON decodes a BSON value into dst: text, an integer, generic binary data, a UUID
-// or an ObjectId. null gives the zero ID.
+// or an ObjectId. null gives the zero ID. It also reads these in a document {id: value},
+// which the first release wrote for a struct that embeds an ID.
 func (t *Type[T]) BSON(dst *T, kind byte, data []byte) error {
+	kind, data = BSONUnwrap(kind, data)
 	switch n := len(data); {
-	case kind == bsonNull, kind == bsonUndefined:
+	case (kind == bsonNull || kind == bsonUndefined) && n == 0:
 		return t.Scan(dst, nil)
 	case kind == bsonDocument && (string(data) == emptyDocument || string(data) == emptyPinned):
 		// Before the struct types had BSON methods, the driver wrote them like this.
