@@ -38,9 +38,9 @@
 //     expires within a millisecond. It takes no lock and reads only a stopwatch, which
 //     is the processor's cycle counter where the kernel trusts that.
 //   - The slow path does all the rest: rollbacks, full counters, leases, batches,
-//     custom clocks and the methods other than [Counter]. It stops the other two when
-//     it starts. When it ends it opens a run if calls are frequent, and otherwise lets
-//     the quiet path serve.
+//     custom clocks and entropy, and the methods other than [Counter]. It stops the other
+//     two when it starts. When it ends, it opens a run if calls are frequent. If they
+//     are not and nothing is unusual, it lets the quiet path serve.
 //
 // These must always hold:
 //
@@ -52,6 +52,7 @@
 //   - The quiet and busy paths issue only what the slow path would. A wrong reading
 //     of their clocks can make a timestamp late, but cannot repeat or reorder an ID.
 //   - No ID has a tick outside the lease's window.
-//   - Random bits are used once, and only in the millisecond in which they were drawn.
+//   - Random bits are used once, and only by a call that read the clock in the
+//     millisecond in which they were drawn.
 //   - A lease, an observer and a sleep are never called under the lock.
 package monotonic

@@ -1,20 +1,20 @@
 package monotonic
 
 import (
-	"time"
-
 	"github.com/idkit/idkit/internal/format/fastclock"
 	"github.com/idkit/idkit/internal/format/osrandom"
 )
 
 // This file is the busy and the quiet path. Calls that are far apart find little in the
 // processor's caches, so they cost by how much code they run and on how many pages it
-// lies. That is why both paths are written out in one function, with the functions
-// that they need beside it.
+// lies. That is why Next is long, and the functions that it needs stand beside it.
 
 // NextUint64 is meant for authors of formats that fit in 64 bits. It is Next with the
 // stamp packed into one number: the tick shifted left by tickShift, the value by
 // valueShift, and the node in the other bits below the tick. After an error it returns 0.
+//
+// It does not check the shifts, and wrong ones give duplicates. The value and the node
+// must fit below tickShift, and Format.TickBits above it.
 func (s *Sequencer) NextUint64(tickShift, valueShift uint8) (uint64, error) {
 	stamp, err := s.Next()
 	node := uint64(stamp.Node)
@@ -52,7 +52,8 @@ func (s *Sequencer) Next() (Stamp, error) {
 	}
 
 	// The quiet path. It is quicker to read the clock before taking the lock. The reading
-	// counts only if the slow path has not run in between.
+	// counts only if the call did not have to wait, the slow path has not run in between,
+	// and no other call has started a later tick.
 	q, turn := &s.quiet, s.turn.Load()
 	if !isQuiet(turn) {
 		return s.nextSlow()
@@ -63,16 +64,18 @@ func (s *Sequencer) Next() (Stamp, error) {
 		wall.Read()
 		now = wall.UnixNano()
 	} else {
-		now = unixNano()
+		now = s.unixNano()
 	}
-	s.mu.Lock()
+	if !s.mu.TryLock() {
+		return s.nextSlow()
+	}
 	if tick := q.tickAt(now); s.turn.Load() == turn && tick >= q.tick {
 		next := s.counter.last.lo + 1
 		if tick > q.tick {
 			next = 0
 		}
 		if next < min(q.lastFromZero, quietCalls) {
-			// A plain sequence needs no random bits, and its first few calls no counting.
+			// A plain sequence needs no random bits, and its first few calls skip the tally.
 			q.tick, s.counter.last.lo, s.counter.room = tick, next, q.lastFromZero-next
 			stamp := Stamp{Tick: tick, Lo: next, Node: q.node}
 			s.mu.Unlock()
@@ -125,7 +128,7 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 }
 
 // begin does restart, seed and next, for a tick that does not follow a full one. It
-// has a shortcut for the usual starts, since a quiet generator calls it for every ID.
+// has a shortcut for the usual starts, since calls that are far apart each start a tick.
 func (c *counter) begin(sch *scheme, random uint128) {
 	if !sch.plainStart {
 		c.restart(false)
@@ -142,4 +145,4 @@ func (c *counter) begin(sch *scheme, random uint128) {
 // unixNano is not inlined, so that its code does not lie in the way of the fast clock's.
 //
 //go:noinline
-func unixNano() int64 { return time.Now().UnixNano() }
+func (s *Sequencer) unixNano() int64 { return s.clock.Now().UnixNano() }

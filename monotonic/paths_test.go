@@ -2,6 +2,7 @@ package monotonic
 
 import (
 	"bytes"
+	"io"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -119,7 +120,7 @@ func TestTheQuietPathFindsEachTickExactly(t *testing.T) {
 				if tick != never {
 					require.Equal(t, want, tick, "%d ns in ticks of %v", elapsed, length)
 					require.True(t, elapsed >= 0 && tick <= last)
-				} else if length > 1 && length <= time.Second && elapsed >= 0 && elapsed < int64(10*time.Second) {
+				} else if elapsed >= 0 && (want == first || length > 1 && length <= time.Second && elapsed < int64(10*time.Second)) {
 					require.Greater(t, want, last, "%d ns in ticks of %v", elapsed, length)
 				}
 			}
@@ -127,15 +128,41 @@ func TestTheQuietPathFindsEachTickExactly(t *testing.T) {
 	}
 }
 
-// The quiet path reads the clock before it has the lock. Here the slow path opens a run
-// in between.
-func TestAQuietCallThatWaitedForTheLockYieldsToARun(t *testing.T) {
-	f := Format{Epoch: time.Now(), Tick: time.Second, TickBits: 20, Bits: 40, Start: StartZero}
-	s, err := NewSequencer(f, nil)
+// An interruptedClock lets a test act once between a call's reading and its taking the lock.
+type interruptedClock struct {
+	systemClock
+	interrupt func()
+}
+
+func (c *interruptedClock) Now() time.Time {
+	now, interrupt := time.Now(), c.interrupt
+	if c.interrupt = nil; interrupt != nil {
+		interrupt()
+	}
+	return now
+}
+
+func TestAnInterruptedQuietCallYieldsToARun(t *testing.T) {
+	at(t, 0, func(t *testing.T) {
+		s, err := NewSequencer(sequence(), nil)
+		require.NoError(t, err)
+		take(t, s, 1, false)
+		s.clock = &interruptedClock{interrupt: func() {
+			s.calls.now = quietCalls
+			_, err = s.nextSlow()
+			require.NoError(t, err)
+			require.True(t, s.open.Load().serves())
+		}}
+		pair := take(t, s, 2, false)
+		assert.Equal(t, [2]uint64{2, 3}, [2]uint64{pair[0].Lo, pair[1].Lo})
+	})
+}
+
+// Otherwise all the callers that wait in a snapshot would use its random bits in both copies.
+func TestAQuietCallThatWaitsForTheLockReadsTheClockAgain(t *testing.T) {
+	s, err := NewSequencer(sequence(), nil)
 	require.NoError(t, err)
 	take(t, s, 1, false)
-	require.True(t, isQuiet(s.turn.Load()))
-
 	s.mu.Lock()
 	waited := make(chan Stamp)
 	go func() {
@@ -145,13 +172,55 @@ func TestAQuietCallThatWaitedForTheLockYieldsToARun(t *testing.T) {
 	for stacks := make([]byte, 1<<16); !bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("[sync.Mutex.Lock]")); {
 		runtime.Gosched()
 	}
-	s.stopFastPaths()
-	s.run.watch = fastclock.Stopwatch{PerNano: 1, Read: func() int64 { return 0 }}
-	s.calls.now = quietCalls
-	require.True(t, s.openRun(instant{}, reading{tick: s.state.last}))
-	s.calls = tally{}
+	later := time.Now().Add(time.Second)
+	s.clock = NewManualClock(later)
 	s.mu.Unlock()
-	assert.NotEqual(t, <-waited, take(t, s, 1, false)[0])
+	assert.Equal(t, later.UnixMilli(), (<-waited).Tick)
+}
+
+// A countedClock counts its readings. A call on the slow path takes two if it tried the
+// quiet path first.
+type countedClock struct {
+	systemClock
+	readings int
+}
+
+func (c *countedClock) Now() time.Time {
+	c.readings++
+	return time.Now()
+}
+
+func TestTheSlowPathIsRareInUnusualSettings(t *testing.T) {
+	const calls = 2000
+	for name, test := range map[string]struct {
+		tick     time.Duration
+		entropy  io.Reader
+		stopped  bool
+		perMs    time.Duration
+		maxTurns uint32
+		maxReads int
+	}{
+		"long ticks":          {tick: time.Minute, perMs: 1, maxTurns: 4, maxReads: calls + 4},
+		"a stopped stopwatch": {tick: time.Millisecond, stopped: true, perMs: 200, maxTurns: calls / 4, maxReads: calls * 5 / 4},
+		"custom entropy":      {tick: time.Millisecond, entropy: rand.NewChaCha8([32]byte{}), perMs: 10, maxReads: calls / 4},
+	} {
+		at(t, 10*time.Second, func(t *testing.T) {
+			f := sequence()
+			f.Tick, f.TickBits = test.tick, 40
+			s, err := NewSequencer(f, &Options{Entropy: test.entropy})
+			require.NoError(t, err)
+			clock := &countedClock{}
+			if s.clock = clock; test.stopped {
+				s.run.watch = fastclock.Stopwatch{PerNano: 1, Read: func() int64 { return 0 }}
+			}
+			for range calls {
+				time.Sleep(time.Millisecond / test.perMs)
+				take(t, s, 1, false)
+			}
+			assert.LessOrEqual(t, s.turn.Load(), test.maxTurns, name)
+			assert.LessOrEqual(t, clock.readings, test.maxReads, name)
+		})
+	}
 }
 
 func TestARunIsNotOverwrittenWhileACallerReadsIt(t *testing.T) {

@@ -13,7 +13,8 @@ const quietCalls = 16
 // needs, so that a call touches few cache lines.
 type quiet struct {
 	// The path may serve for span nanoseconds from start, which is the Unix time at which
-	// the tick firstTick began. Later, a lease, a warning or an error needs the slow path.
+	// the tick firstTick began. Later, a lease, a warning, an error or the limit of perTick
+	// needs the slow path.
 	start, firstTick int64
 	span             uint64
 	perTick          uint64 // 2^64 over the length of a tick, rounded up
@@ -40,20 +41,23 @@ func (q *quiet) tickAt(now int64) int64 {
 // newQuiet returns a state for the ticks from first to last, of which first began at start.
 func newQuiet(start int64, first, last int64, length time.Duration) quiet {
 	// Multiplying by perTick is quicker than dividing, but exact only for numbers below
-	// perTick. For a tick of a millisecond, that is five hours.
+	// perTick. For a tick of a millisecond, that is five hours; for one of over 4 s, less
+	// than the tick.
 	perTick := math.MaxUint64/uint64(length) + 1
-	overflow, span := bits.Mul64(uint64(max(last+1-first, 0)), uint64(length))
-	if overflow != 0 || span > perTick {
-		span = perTick
+	ticks := min(uint64(max(last+1-first, 0)), max(perTick/uint64(length), 1))
+	if ticks == 1 {
+		perTick = 0 // exact for a tick of any length
 	}
-	return quiet{start: start, firstTick: first, span: span, perTick: perTick, tick: first}
+	return quiet{start: start, firstTick: first, span: ticks * uint64(length), perTick: perTick, tick: first}
 }
+
+func (s *Sequencer) hasQuietPath() bool { return s.scheme.method == Counter && s.entropy.custom == nil }
 
 // allowQuiet lets the quiet path serve the next calls, if the slow path has just
 // issued in the ordinary way. The clock read at, which is now in ticks.
 func (s *Sequencer) allowQuiet(at time.Time, now reading) {
 	lastTick, ok := s.state.settled(&s.rules, now)
-	if !ok || s.scheme.method != Counter || s.entropy.custom != nil || len(s.queue.waiting) > 0 {
+	if !ok || !s.hasQuietPath() || len(s.queue.waiting) > 0 {
 		return
 	}
 	s.quiet = newQuiet(at.UnixNano()-int64(now.into), now.tick, lastTick, s.rules.scale.Tick())
@@ -64,7 +68,7 @@ func (s *Sequencer) allowQuiet(at time.Time, now reading) {
 	s.turn.Add(1)
 }
 
-// syncState tells the state of the tick that the quiet path has reached. Every reading
+// syncState advances s.state to the tick that the quiet path has reached. Every reading
 // of the state's ticks must come after it.
 func (s *Sequencer) syncState() {
 	if isQuiet(s.turn.Load()) && s.quiet.tick > s.state.last {

@@ -49,14 +49,13 @@ const (
 	claimsMask    = 1<<positionShift - 1
 	exitBits      = 3
 
-	// Under the methods that have no quiet path, a run repays the cost of preparing it
-	// from about this many calls in a period.
+	// Without a quiet path, a run repays the cost of preparing it from about this many
+	// calls in a period.
 	slowCalls = 5
 )
 
 func newRun(sch *scheme, watch fastclock.Stopwatch) *run {
 	r := &run{precise: sch.method == Precision, watch: watch}
-	r.values.noise = sch.newNoise(maxRun)
 	r.cursor.Store(closed)
 	return r
 }
@@ -117,7 +116,7 @@ func (r *run) takePrecise(sch *scheme, now int64) (stamp Stamp, ok bool) {
 // isBusy reports whether the calls of Next are many enough for a run.
 func (s *Sequencer) isBusy() bool {
 	calls := s.calls.expected()
-	return calls >= quietCalls || calls >= slowCalls && s.scheme.method != Counter
+	return calls >= quietCalls || calls >= slowCalls && !s.hasQuietPath()
 }
 
 // openRun prepares the values that follow the one just issued, and reports true, if a
@@ -125,13 +124,20 @@ func (s *Sequencer) isBusy() bool {
 func (s *Sequencer) openRun(at instant, now reading) bool {
 	r := s.run
 	// The call may have begun a period after a pause, and so no longer be busy.
-	if !s.isBusy() || s.counter.room == 0 || !s.watchCheck.keepsUp(r.watch, at) {
+	if !s.isBusy() || s.counter.room == 0 {
+		return false
+	}
+	if !s.watchCheck.keepsUp(r.watch, at) {
+		s.calls = tally{} // so that the quiet path serves some more calls
 		return false
 	}
 	if r.occupied() {
 		// A caller was interrupted while it read the last run, so leave that one to it.
 		r = newRun(&s.scheme, r.watch)
 		s.run = r
+	}
+	if r.values.noise == nil { // a generator that is never busy does without it
+		r.values.noise = s.scheme.newNoise(maxRun)
 	}
 	life := min(s.rules.scale.Tick()-now.into, period-time.Duration(at.wall)%period)
 	if kept := s.state.keepUntil; kept.tick == now.tick && kept.into > now.into {

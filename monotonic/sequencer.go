@@ -25,14 +25,14 @@ type Sequencer struct {
 	open atomic.Pointer[run] // run while that is open, otherwise nil; set only under mu
 
 	// turn goes up, under mu, when the slow path lets the quiet path serve and again
-	// when it stops it.
+	// when it stops it. So it is odd while the quiet path may serve.
 	turn      atomic.Uint32
-	clocks    clocks // set once, before either of those paths can serve
+	clocks    clocks // set once, before the quiet or busy path can serve
 	valueBits uint8  // Format.Bits
 
 	mu      sync.Mutex // guards the fields from here to the next blank line
 	quiet   quiet
-	calls   tally // of Next; those that a run serves are added when it closes
+	calls   tally // of Next, less its shortcut; those that a run serves are added when it closes
 	counter counter
 	entropy entropy
 
