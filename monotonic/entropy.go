@@ -27,8 +27,9 @@ type entropy struct {
 	hasStream  bool  // and so does stream
 	spareBytes int   // how many of spare's random bytes are unused, counted from the first
 
-	// spare holds the quiet path's bytes, since expanding a few at a time costs more.
-	spare [noisePad + 8*aes.BlockSize]byte
+	// spare holds the quiet path's bytes. They come straight from crypto/rand, because for
+	// so few, fetching the code of AES into the caches costs more than it saves.
+	spare [noisePad + 128]byte
 
 	secret [aes.BlockSize]byte
 	blocks uint64 // how many blocks expandBlocks has made

@@ -108,13 +108,16 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 	var seed, tail uint128
 	if n > 0 {
 		e.enter(s.calls.period)
-		if e.used.add(n); e.used.expected() <= directBytes {
-			osrandom.Read(e.spare[noisePad:][:n])
-			e.spareBytes = n
-		} else if e.spareBytes < n {
-			e.expand(e.spare[noisePad:])
-			e.spareBytes = len(e.spare) - noisePad
+		if e.spareBytes < n {
+			// Draw for as many calls as the last period had. Past that, double this period's.
+			ahead := e.used.before - e.used.now
+			if ahead <= 0 {
+				ahead = e.used.now
+			}
+			e.spareBytes = min(max(n, int(ahead)), len(e.spare)-noisePad)
+			osrandom.Read(e.spare[noisePad:][:e.spareBytes])
 		}
+		e.used.add(n)
 		seed, tail = loadNoise(e.spare[:], e.spareBytes-sch.valueBytes), loadNoise(e.spare[:], e.spareBytes)
 		e.spareBytes -= n
 	}
