@@ -33,10 +33,13 @@ func NewGenerator(opts *Options) (*Generator, error) {
 
 // Next returns a random ID. After an error, g stays usable.
 func (g *Generator) Next() (id ID, err error) {
-	if err = g.source.Read(id[:]); err == nil {
-		id.mark()
+	if g.source.IsDefault() {
+		osrandom.Read(id[:]) // spares a call
+	} else if err = g.source.Read(id[:]); err != nil {
+		return id, err
 	}
-	return id, err
+	id.mark()
+	return id, nil
 }
 
 // Fill writes random IDs to dst, faster than calls of Next would. n is len(dst)

@@ -2,7 +2,6 @@ package xid
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
@@ -23,15 +22,18 @@ func (id ID) String() string {
 
 // AppendText appends the text of [ID.String] to b. It never fails.
 func (id ID) AppendText(b []byte) ([]byte, error) {
-	if cap(b)-len(b) < textSize {
-		b = slices.Grow(b, textSize)
-	}
-	text, le := (*[textSize]byte)(b[len(b):len(b)+textSize]), binary.LittleEndian
+	b = append(b, make([]byte, textSize)...)
+	id.encode(b)
+	return b, nil
+}
+
+// encode writes the text over the end of b.
+func (id *ID) encode(b []byte) {
+	text, le := (*[textSize]byte)(b[len(b)-textSize:]), binary.LittleEndian
 	hi, lo := binary.BigEndian.Uint64(id[:8]), uint64(binary.BigEndian.Uint32(id[8:]))
 	le.PutUint64(text[0:], quad(hi>>44)|quad(hi>>24)<<32)
 	le.PutUint64(text[8:], quad(hi>>4)|quad(hi<<16|lo>>16)<<32)
 	le.PutUint32(text[16:], uint32(quad(lo<<4))) // the four spare bits are zeros on the right
-	return b[:len(b)+textSize], nil
 }
 
 // quad returns the digits of v's low 20 bits, the first in the low byte.

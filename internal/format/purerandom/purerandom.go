@@ -42,6 +42,9 @@ func New(name string, opts *monotonic.Options) (*Source, error) {
 	return nil, fmt.Errorf("%s: the format has no time or order, so it takes no %s setting", name, setting)
 }
 
+// IsDefault reports whether Read would do no more than call osrandom.Read.
+func (s *Source) IsDefault() bool { return s.custom == nil && !s.closed.Load() }
+
 // Read fills p.
 func (s *Source) Read(p []byte) error {
 	if s.closed.Load() {
