@@ -196,13 +196,13 @@ func TestTheSlowPathIsRareInUnusualSettings(t *testing.T) {
 		tick     time.Duration
 		entropy  io.Reader
 		stopped  bool
-		perMs    time.Duration
+		gap      time.Duration
 		maxTurns uint32
 		maxReads int
 	}{
-		"long ticks":          {tick: time.Minute, perMs: 1, maxTurns: 4, maxReads: calls + 4},
-		"a stopped stopwatch": {tick: time.Millisecond, stopped: true, perMs: 200, maxTurns: calls / 4, maxReads: calls * 5 / 4},
-		"custom entropy":      {tick: time.Millisecond, entropy: rand.NewChaCha8([32]byte{}), perMs: 10, maxReads: calls / 4},
+		"long ticks":          {tick: time.Minute, gap: time.Millisecond, maxTurns: 4, maxReads: calls + 4},
+		"a stopped stopwatch": {tick: time.Millisecond, stopped: true, gap: 5 * time.Microsecond, maxTurns: calls / 4, maxReads: calls * 5 / 4},
+		"custom entropy":      {tick: time.Millisecond, entropy: rand.NewChaCha8([32]byte{}), gap: 100 * time.Microsecond, maxReads: calls / 4},
 	} {
 		at(t, 10*time.Second, func(t *testing.T) {
 			f := sequence()
@@ -214,7 +214,7 @@ func TestTheSlowPathIsRareInUnusualSettings(t *testing.T) {
 				s.run.watch = fastclock.Stopwatch{PerNano: 1, Read: func() int64 { return 0 }}
 			}
 			for range calls {
-				time.Sleep(time.Millisecond / test.perMs)
+				time.Sleep(test.gap)
 				take(t, s, 1, false)
 			}
 			assert.LessOrEqual(t, s.turn.Load(), test.maxTurns, name)
