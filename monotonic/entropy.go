@@ -22,10 +22,10 @@ const (
 
 // entropy supplies random bytes. It is used under the sequencer's lock.
 type entropy struct {
-	used       tally // bytes
-	hasSecret  bool  // secret belongs to this period
-	hasStream  bool  // and so does stream
-	spareBytes int   // how many of spare's random bytes are unused, counted from the first
+	used       tally         // bytes
+	hasSecret  bool          // secret belongs to this period
+	spareBytes int           // how many of spare's random bytes are unused, counted from the first
+	stream     cipher.Stream // this period's, or nil
 
 	// spare holds the quiet path's bytes. They come straight from crypto/rand, because for
 	// so few, fetching the code of AES into the caches costs more than it saves.
@@ -33,14 +33,13 @@ type entropy struct {
 
 	secret [aes.BlockSize]byte
 	blocks uint64 // how many blocks expandBlocks has made
-	stream cipher.Stream
 	custom io.Reader
 }
 
 // enter must come before a read in period p. It discards all that was drawn in another.
 func (e *entropy) enter(p uint64) {
 	if e.used.enter(p) {
-		e.hasSecret, e.hasStream, e.spareBytes = false, false, 0
+		e.hasSecret, e.stream, e.spareBytes = false, nil, 0
 	}
 }
 
@@ -73,9 +72,9 @@ func (e *entropy) readDefault(p []byte) {
 func (e *entropy) expand(p []byte) {
 	switch {
 	case e.used.expected() > blockBytes:
-		if !e.hasStream {
+		if e.stream == nil {
 			osrandom.Read(e.secret[:])
-			e.stream, e.hasStream, e.hasSecret = cipher.NewCTR(newCipher(), e.secret[:]), true, false
+			e.stream, e.hasSecret = cipher.NewCTR(newCipher(), e.secret[:]), false
 		}
 		clear(p)
 		e.stream.XORKeyStream(p, p)

@@ -141,7 +141,7 @@ func TestCopiesOfASnapshotPartWaysWithinATick(t *testing.T) {
 							seen[stamp] = true
 						}
 					})
-					assert.True(t, !each.entropy.hasStream || each.entropy.stream != stream)
+					assert.True(t, stream == nil || each.entropy.stream != stream)
 				}
 				require.Equal(t, 2*min(used, 100), len(seen), fmt.Sprint(name, clock, used, batch))
 			}
