@@ -3,23 +3,18 @@ package monotonic
 import (
 	"github.com/idkit/idkit/internal/format/fastclock"
 	"github.com/idkit/idkit/internal/format/osrandom"
+	"github.com/idkit/idkit/internal/format/packer"
 )
 
 // This file is the busy and the quiet path. Calls that are far apart find little in the
 // processor's caches, so they cost by how much code they run and on how many pages it
 // lies. That is why Next is long, and the functions that it needs stand beside it.
 
-// NextUint64 is meant for authors of formats that fit in 64 bits. It is Next with the
-// stamp packed into one number: the tick shifted left by tickShift, the value by
-// valueShift, and the node in the other bits below the tick. After an error it returns 0.
-//
-// It does not check the shifts, and wrong ones give duplicates. The value and the node
-// must fit below tickShift, and Format.TickBits above it.
-func (s *Sequencer) NextUint64(tickShift, valueShift uint8) (uint64, error) {
+// NextPacked is Next for idkit's own 64-bit formats, and is of no use to other programs.
+// After an error it returns 0.
+func (s *Sequencer) NextPacked(p packer.Packer) (uint64, error) {
 	stamp, err := s.Next()
-	node := uint64(stamp.Node)
-	belowValue := node & (1<<(valueShift&63) - 1)
-	return uint64(stamp.Tick)<<(tickShift&63) | (node-belowValue)<<(s.valueBits&63) | stamp.Lo<<(valueShift&63) | belowValue, err
+	return p.Pack(stamp.Tick, stamp.Node, stamp.Lo), err
 }
 
 // Next returns the next stamp.
@@ -75,7 +70,8 @@ func (s *Sequencer) Next() (Stamp, error) {
 			next = 0
 		}
 		if next < min(q.lastFromZero, quietCalls) {
-			// A plain sequence needs no random bits, and its first few calls skip the tally.
+			// A counter that starts each tick at 0 needs no random bits. Its first few calls
+			// are not added to s.calls.
 			q.tick, s.counter.last.lo, s.counter.room = tick, next, q.lastFromZero-next
 			stamp := Stamp{Tick: tick, Lo: next, Node: q.node}
 			s.mu.Unlock()

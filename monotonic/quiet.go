@@ -21,7 +21,7 @@ type quiet struct {
 
 	tick         int64 // the tick in use, which syncState passes on
 	node         int
-	lastFromZero uint64 // the highest value of a plain sequence, which counts from 0; otherwise 0
+	lastFromZero uint64 // the counter's highest value if it starts each tick at 0, or else 0
 }
 
 // isQuiet reports whether a value of Sequencer.turn gives the turn to the quiet path.

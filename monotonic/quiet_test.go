@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -81,7 +82,7 @@ func TestFastPathsAgreeWithTheSlowPathThroughTrouble(t *testing.T) {
 	}
 }
 
-func TestNextUint64PacksTheNodeAroundTheValue(t *testing.T) {
+func TestNextPackedPutsTheNodeAroundTheValue(t *testing.T) {
 	f := monotonic.Format{Epoch: time.Unix(0, 0), Tick: ms, TickBits: 40, Bits: 4, Start: monotonic.StartZero, Nodes: 256, Node: 0xab}
 	for valueShift, want := range map[uint8]uint64{0: 0x7ab1, 4: 0x7a1b, 8: 0x71ab} {
 		clock := monotonic.NewManualClock(time.UnixMilli(6))
@@ -89,12 +90,13 @@ func TestNextUint64PacksTheNodeAroundTheValue(t *testing.T) {
 		require.NoError(t, err)
 		_, err = s.Next()
 		require.NoError(t, err)
-		got, err := s.NextUint64(12, valueShift)
+		p := packer.Packer{TimeShift: 12, SequenceBits: 4, SequenceShift: valueShift}
+		got, err := s.NextPacked(p)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 
 		require.NoError(t, s.Close())
-		got, err = s.NextUint64(12, valueShift)
+		got, err = s.NextPacked(p)
 		require.ErrorIs(t, err, monotonic.ErrClosed)
 		require.Zero(t, got)
 	}

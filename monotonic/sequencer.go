@@ -26,13 +26,12 @@ type Sequencer struct {
 
 	// turn goes up, under mu, when the slow path lets the quiet path serve and again
 	// when it stops it. So it is odd while the quiet path may serve.
-	turn      atomic.Uint32
-	clocks    clocks // set once, before the quiet or busy path can serve
-	valueBits uint8  // Format.Bits
+	turn   atomic.Uint32
+	clocks clocks // set once, before the quiet or busy path can serve
 
 	mu      sync.Mutex // guards the fields from here to the next blank line
 	quiet   quiet
-	calls   tally // of Next, less its shortcut; those that a run serves are added when it closes
+	calls   tally // of Next; those that a run serves are added when it closes
 	counter counter
 	entropy entropy
 
@@ -81,7 +80,7 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 		return nil, err
 	}
 	s := &Sequencer{
-		name: f.Name, nodes: f.Nodes, valueBits: uint8(f.Bits), rules: rules, scheme: newScheme(f, o),
+		name: f.Name, nodes: f.Nodes, rules: rules, scheme: newScheme(f, o),
 		clock: o.Clock, lease: f.Lease, observer: o.Observer,
 		state: newState(), entropy: entropy{custom: o.Entropy},
 	}

@@ -49,8 +49,8 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 // a standby node. Two generators are not ordered against each other. After an
 // error, g stays usable.
 func (g *Generator) Next() (ID, error) {
-	// Any more code would stop this from being inlined, which costs a quiet call a tenth.
-	id, err := g.sequencer.NextUint64(g.layout.bits.TimeShift, g.layout.bits.SequenceShift)
+	// Keep this small enough to inline, which saves a tenth when calls are far apart.
+	id, err := g.sequencer.NextPacked(g.layout.bits.Packer)
 	return ID(id), err
 }
 

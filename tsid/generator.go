@@ -51,7 +51,7 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 // a standby node. Two generators are not ordered against each other. After an
 // error, g stays usable.
 func (g *Generator) Next() (ID, error) {
-	id, err := g.sequencer.NextUint64(g.layout.bits.TimeShift, g.layout.bits.SequenceShift)
+	id, err := g.sequencer.NextPacked(g.layout.bits.Packer)
 	return ID(id), err
 }
 

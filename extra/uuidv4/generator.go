@@ -47,7 +47,7 @@ func (g *Generator) Next() (id ID, err error) {
 func (g *Generator) Fill(dst []ID) (n int, err error) {
 	return purerandom.Fill(g.source, dst, func(id *ID, random [16]byte) {
 		*id = random
-		// Nothing copies the ID soon, so this need not take the trouble that mark does.
+		// Two byte writes are quicker than mark here, since nothing copies the ID right after.
 		id[6], id[8] = id[6]&0x0f|version<<4, id[8]&0x3f|0x80
 	})
 }

@@ -79,7 +79,7 @@ func (b *Backfill) nextAt(t time.Time) (uint64, error) {
 	if tick == 0 && b.node == 0 {
 		sequence = max(sequence, 1) // the zero ID means "not set"
 	}
-	if sequence > mask(l.sequenceBits) {
+	if sequence > mask(l.SequenceBits) {
 		return 0, fmt.Errorf("%w: the tick at %s has no ID left of its %d",
 			monotonic.ErrOverflow, l.issued.Time(tick).Format(time.RFC3339Nano), sequence)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/internal/format/timescale"
 	"github.com/idkit/idkit/internal/text/settings"
 )
@@ -28,7 +29,7 @@ const (
 
 // A Layout is comparable. Its zero value has no fields.
 type Layout struct {
-	Packer
+	packer.Packer
 
 	fields [maxFields]Field
 	count  int
@@ -93,7 +94,7 @@ func (l *Layout) place(epoch time.Time, tick time.Duration) (err error) {
 	case len(nodes) > 1 && slices.ContainsFunc(nodes, func(f Field) bool { return f.Name == nodeField }):
 		return errors.New("node names all the node fields together, so it cannot be one of several")
 	}
-	l.Packer = Packer{TimeShift: uint8(below), sequenceBits: uint8(sequenceBits), SequenceShift: uint8(lowBits)}
+	l.Packer = packer.Packer{TimeShift: uint8(below), SequenceBits: uint8(sequenceBits), SequenceShift: uint8(lowBits)}
 	if l.scale, err = timescale.New(epoch, tick, timeBits); err != nil {
 		return err
 	}
@@ -115,11 +116,11 @@ func (l *Layout) Issued() timescale.Scale { return l.issued }
 func (l *Layout) Bits() int { return l.fields[0].Bits + int(l.TimeShift) }
 
 // NodeBits returns the width of the node fields together.
-func (l *Layout) NodeBits() int { return int(l.TimeShift - l.sequenceBits) }
+func (l *Layout) NodeBits() int { return int(l.TimeShift - l.SequenceBits) }
 
 // Rate returns how many IDs one node can make in a second.
 func (l *Layout) Rate() float64 {
-	return float64(uint64(1)<<l.sequenceBits) * float64(time.Second) / float64(l.scale.Tick())
+	return float64(uint64(1)<<l.SequenceBits) * float64(time.Second) / float64(l.scale.Tick())
 }
 
 // String spells the layout as the settings of a spec. Leases store it, so it
@@ -137,6 +138,17 @@ func (l *Layout) String() string {
 func (l *Layout) Time(id uint64) time.Time {
 	return l.scale.Time(int64(id>>l.TimeShift) & l.scale.Last())
 }
+
+func mask(width uint8) uint64 { return 1<<width - 1 }
+
+// Node returns all of id's node fields together.
+func (l *Layout) Node(id uint64) int {
+	high := id & mask(l.TimeShift) >> (l.SequenceShift + l.SequenceBits)
+	return int(high<<l.SequenceShift | id&mask(l.SequenceShift))
+}
+
+// Sequence returns id's sequence.
+func (l *Layout) Sequence(id uint64) int { return int(id >> l.SequenceShift & mask(l.SequenceBits)) }
 
 // Field returns the named field of id.
 func (l *Layout) Field(id uint64, name string) (uint64, bool) {
@@ -178,7 +190,7 @@ func (l *Layout) NodeOf(values map[string]int) (int, error) {
 // Compose builds the ID with the given parts, anywhere in the time field's range.
 func (l *Layout) Compose(t time.Time, node, sequence int) (uint64, error) {
 	tick, err := l.scale.At(t)
-	err = errors.Join(err, checkRange(nodeField, node, uint8(l.NodeBits())), checkRange(sequenceField, sequence, l.sequenceBits))
+	err = errors.Join(err, checkRange(nodeField, node, uint8(l.NodeBits())), checkRange(sequenceField, sequence, l.SequenceBits))
 	if err != nil {
 		return 0, err
 	}

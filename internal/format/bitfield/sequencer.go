@@ -3,6 +3,7 @@ package bitfield
 import (
 	"fmt"
 
+	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -23,12 +24,12 @@ func (l *Layout) NewSequencer(f monotonic.Format, opts *monotonic.Options) (*mon
 		opts.Above = 0 // which the engine refuses, for the formats that cannot honour it
 	}
 	f.Epoch, f.Tick, f.TickBits = l.issued.Epoch(), l.issued.Tick(), l.issued.Bits()
-	f.Bits, f.Nodes = int(l.sequenceBits), 1<<l.NodeBits()
+	f.Bits, f.Nodes = int(l.SequenceBits), 1<<l.NodeBits()
 	return monotonic.NewSequencer(f, opts)
 }
 
 // Fill is the Fill of a 64-bit generator.
-func Fill[T ~uint64](s *monotonic.Sequencer, p Packer, dst []T) (n int, err error) {
+func Fill[T ~uint64](s *monotonic.Sequencer, p packer.Packer, dst []T) (n int, err error) {
 	step := T(1) << p.SequenceShift
 	for n < len(dst) {
 		first, got, err := s.Reserve(len(dst)-n, nil)
