@@ -2,6 +2,7 @@ package xid
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
@@ -16,24 +17,21 @@ var values = marshal.DigitsOf(alphabet)
 
 // String returns 20 characters of base32hex, in lower case.
 func (id ID) String() string {
-	text, _ := id.AppendText(new([textSize]byte)[:0])
-	return marshal.String(text)
+	return marshal.String(id.appendText(new([textSize]byte)[:0]))
 }
 
 // AppendText appends the text of [ID.String] to b. It never fails.
-func (id ID) AppendText(b []byte) ([]byte, error) {
-	b = append(b, make([]byte, textSize)...)
-	id.encode(b)
-	return b, nil
-}
+func (id ID) AppendText(b []byte) ([]byte, error) { return id.appendText(b), nil }
 
-// encode writes the text over the end of b.
-func (id *ID) encode(b []byte) {
+// appendText stands apart so that AppendText is inlined, which spares a copy of the ID.
+func (id *ID) appendText(b []byte) []byte {
+	b = slices.Grow(b, textSize)[:len(b)+textSize]
 	text, le := (*[textSize]byte)(b[len(b)-textSize:]), binary.LittleEndian
 	hi, lo := binary.BigEndian.Uint64(id[:8]), uint64(binary.BigEndian.Uint32(id[8:]))
 	le.PutUint64(text[0:], quad(hi>>44)|quad(hi>>24)<<32)
 	le.PutUint64(text[8:], quad(hi>>4)|quad(hi<<16|lo>>16)<<32)
 	le.PutUint32(text[16:], uint32(quad(lo<<4))) // the four spare bits are zeros on the right
+	return b
 }
 
 // quad returns the digits of v's low 20 bits, the first in the low byte.
