@@ -1,4 +1,4 @@
-.PHONY: faults test race lint api simulation platforms integration interop installation fuzz dist bench bench-db bench-service scorecard
+.PHONY: faults test race lint simulation platforms integration interop installation fuzz dist bench bench-db bench-service scorecard
 
 # docs/architecture.md says what each check covers and needs. This one needs only Go.
 test:
@@ -35,7 +35,7 @@ interop:
 	scripts/install-libraries
 	scripts/integration interop
 
-api fuzz dist:
+fuzz dist:
 	scripts/$@
 
 # These rewrite the figures in docs/. Run them on a quiet machine.

@@ -1,9 +1,13 @@
 package idkit
 
 import (
+	"fmt"
+	"sync"
 	"time"
+	"unique"
 
-	"github.com/idkit/idkit/internal/text/settings"
+	"github.com/idkit/idkit/internal/spectext"
+	"github.com/idkit/idkit/monotonic"
 )
 
 // A codec is one format with its layout. Codecs are interned, so each must be
@@ -15,7 +19,7 @@ type codec interface {
 
 	// configure returns the codec with the layout that s asks for, and settings
 	// spells how it differs from the one that its name stands for.
-	configure(s *settings.List) codec
+	configure(s *spectext.List) codec
 	settings() []string
 
 	size() int // of the binary form
@@ -40,3 +44,186 @@ type (
 
 func (unordered) bounds(_, _ time.Time) (_, _ ID)                  { panic("unreachable") }
 func (readOnly) newGenerator(*config, Spec) (Generator[ID], error) { panic("unreachable") }
+
+// batchSize is how many IDs are converted at a time: enough to hide the cost of a
+// call, and few enough to stay in the processor's first cache.
+const batchSize = 256
+
+// An adapter turns a generator of typed IDs into one of IDs. Those that embed it
+// supply Next and put for a concrete kind of T, because a generic call for each
+// ID would cost more than making it.
+type adapter[T any] struct {
+	typed   Generator[T]
+	kind    unique.Handle[codec]
+	put     func(dst []ID, src []T, kind unique.Handle[codec])
+	batches sync.Pool
+}
+
+func (a *adapter[T]) Fill(dst []ID) (n int, err error) {
+	batch, ok := a.batches.Get().(*[batchSize]T)
+	if !ok {
+		batch = new([batchSize]T)
+	}
+	defer a.batches.Put(batch)
+	for n < len(dst) && err == nil {
+		var got int
+		got, err = a.typed.Fill(batch[:min(batchSize, len(dst)-n)])
+		a.put(dst[n:n+got], batch[:got], a.kind)
+		n += got
+	}
+	return n, err
+}
+
+func (a *adapter[T]) Close() error { return a.typed.Close() }
+
+func (a *adapter[T]) Status() monotonic.Status {
+	status, _ := StatusOf(a.typed)
+	return status
+}
+
+type arrayAdapter[T byteArray] struct{ adapter[T] }
+
+func adaptArrays[T byteArray](typed Generator[T], s Spec) Generator[ID] {
+	return &arrayAdapter[T]{adapter[T]{typed: typed, kind: s.kind, put: putArrays[T]}}
+}
+
+func (a *arrayAdapter[T]) Next() (ID, error) {
+	array, err := a.typed.Next()
+	if err != nil {
+		return ID{}, err
+	}
+	hi, mid, lo := words(bytesOf(&array))
+	return ID{hi, mid, lo, a.kind}, nil
+}
+
+func putArrays[T byteArray](dst []ID, src []T, kind unique.Handle[codec]) {
+	for i := range src {
+		id := &dst[i] // field by field: a literal goes through the stack, at thrice the cost
+		id.hi, id.mid, id.lo = words(bytesOf(&src[i]))
+		id.kind = kind
+	}
+}
+
+type numberAdapter[T ~uint64] struct{ adapter[T] }
+
+func adaptNumbers[T ~uint64](typed Generator[T], s Spec) Generator[ID] {
+	return &numberAdapter[T]{adapter[T]{typed: typed, kind: s.kind, put: putNumbers[T]}}
+}
+
+func (a *numberAdapter[T]) Next() (ID, error) {
+	n, err := a.typed.Next()
+	if err != nil {
+		return ID{}, err
+	}
+	return ID{hi: uint64(n), kind: a.kind}, nil
+}
+
+func putNumbers[T ~uint64](dst []ID, src []T, kind unique.Handle[codec]) {
+	for i, n := range src {
+		id := &dst[i]
+		id.hi, id.mid, id.lo, id.kind = uint64(n), 0, 0, kind
+	}
+}
+
+// A convertingAdapter serves an ID of any type, at the price of a call for each.
+type convertingAdapter[T any] struct {
+	adapter[T]
+	convert func(T, unique.Handle[codec]) ID
+}
+
+func adapt[T any](typed Generator[T], s Spec, convert func(T, unique.Handle[codec]) ID) Generator[ID] {
+	put := func(dst []ID, src []T, kind unique.Handle[codec]) {
+		for i := range src {
+			dst[i] = convert(src[i], kind)
+		}
+	}
+	return &convertingAdapter[T]{adapter[T]{typed: typed, kind: s.kind, put: put}, convert}
+}
+
+func (a *convertingAdapter[T]) Next() (ID, error) {
+	typed, err := a.typed.Next()
+	if err != nil {
+		return ID{}, err
+	}
+	return a.convert(typed, a.kind), nil
+}
+
+type arrayID interface {
+	byteArray
+	AppendText(b []byte) ([]byte, error)
+}
+
+// An arrayCodec is a format with no layout to set, whose ID is an array of bytes.
+// Its functions are those of the format's package; the ones about time are nil if
+// it holds none.
+type arrayCodec[T arrayID] struct {
+	Name      string
+	Info      Info // Epoch and End follow from MinAt and MaxAt
+	Parse     func(string) (T, error)
+	FromBytes func([]byte) (T, error)
+	Generate  func(*monotonic.Options) (Generator[T], error)
+
+	Time         func(T) time.Time
+	NewAt        func(time.Time) (T, error)
+	MinAt, MaxAt func(time.Time) T
+}
+
+// generate hides the concrete type that a format's constructor returns.
+func generate[T any, G Generator[T]](newGenerator func(*monotonic.Options) (G, error)) func(*monotonic.Options) (Generator[T], error) {
+	return func(opts *monotonic.Options) (Generator[T], error) { return newGenerator(opts) }
+}
+
+func (c *arrayCodec[T]) name() string                   { return c.Name }
+func (c *arrayCodec[T]) configure(*spectext.List) codec { return c }
+func (c *arrayCodec[T]) settings() []string             { return nil }
+func (c *arrayCodec[T]) textLength() int                { return c.Info.TextLength }
+
+func (c *arrayCodec[T]) size() int {
+	var id T
+	return len(id)
+}
+
+func (c *arrayCodec[T]) info() Info {
+	info := c.Info
+	if c.Time != nil {
+		farFuture := time.Date(1e6, 1, 1, 0, 0, 0, 0, time.UTC)
+		info.Epoch, info.End = c.Time(c.MinAt(time.Time{})), c.Time(c.MaxAt(farFuture))
+	}
+	return info
+}
+
+func (c *arrayCodec[T]) parse(text string) (ID, error)  { return fromArray(c.Parse(text)) }
+func (c *arrayCodec[T]) fromBytes(b []byte) (ID, error) { return fromArray(c.FromBytes(b)) }
+
+func (c *arrayCodec[T]) appendText(dst []byte, id ID) []byte {
+	dst, _ = toArray[T](id).AppendText(dst) // a typed ID always has a text
+	return dst
+}
+
+func (c *arrayCodec[T]) time(id ID) (time.Time, bool) {
+	if c.Time == nil {
+		return time.Time{}, false
+	}
+	return c.Time(toArray[T](id)), true
+}
+
+func (c *arrayCodec[T]) bounds(from, to time.Time) (lowest, highest ID) {
+	lowest, _ = fromArray(c.MinAt(from), nil)
+	highest, _ = fromArray(c.MaxAt(to), nil)
+	return lowest, highest
+}
+
+func (c *arrayCodec[T]) newAt(t time.Time) (ID, error) {
+	if c.NewAt == nil {
+		return ID{}, fmt.Errorf("%s: %w", c.Name, ErrNoTime)
+	}
+	return fromArray(c.NewAt(t))
+}
+
+func (c *arrayCodec[T]) newGenerator(config *config, s Spec) (Generator[ID], error) {
+	typed, err := c.Generate(&config.options)
+	if err != nil {
+		return nil, err
+	}
+	return adaptArrays(typed, s), nil
+}

@@ -11,8 +11,7 @@ import (
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
-	"github.com/idkit/idkit/internal/text/settings"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/tsid"
 )
@@ -39,7 +38,7 @@ func isNumber(c codec) bool {
 type numberCodec struct{ readOnly }
 
 func (numberCodec) name() string                     { return numberShape }
-func (c numberCodec) configure(*settings.List) codec { return c }
+func (c numberCodec) configure(*spectext.List) codec { return c }
 func (numberCodec) settings() []string               { return nil }
 func (numberCodec) size() int                        { return numberSize }
 func (numberCodec) textLength() int                  { return numberLength }
@@ -119,11 +118,11 @@ func (c snowflakeCodec) name() string {
 	return c.preset
 }
 
-func (c snowflakeCodec) configure(s *settings.List) codec {
+func (c snowflakeCodec) configure(s *spectext.List) codec {
 	epoch, tick, fields := c.layout.Epoch(), c.layout.Tick(), c.spellFields()
-	settings.Read(s, "epoch", &epoch, timetext.ParseAbsolute)
-	settings.Read(s, "tick", &tick, settings.Duration)
-	settings.Read(s, "layout", &fields, settings.Text)
+	spectext.Read(s, "epoch", &epoch, spectext.ParseAbsoluteTime)
+	spectext.Read(s, "tick", &tick, spectext.Duration)
+	spectext.Read(s, "layout", &fields, spectext.Text)
 	layout, err := snowflake.NewLayout(epoch, tick, strings.ToLower(fields))
 	if err != nil {
 		s.Fail(err)
@@ -141,9 +140,9 @@ func (c snowflakeCodec) settings() []string {
 	if c.preset != "" {
 		return nil
 	}
-	list := []string{"epoch=" + timetext.Short(c.layout.Epoch())}
+	list := []string{"epoch=" + spectext.ShortTime(c.layout.Epoch())}
 	if tick := c.layout.Tick(); tick != time.Millisecond {
-		list = append(list, "tick="+settings.SpellDuration(tick))
+		list = append(list, "tick="+spectext.SpellDuration(tick))
 	}
 	return append(list, "layout="+c.spellFields())
 }
@@ -203,10 +202,10 @@ func (tsidCodec) appendText(dst []byte, id ID) []byte {
 	return encoding.AppendBase32Uint64(dst, id.hi)
 }
 
-func (c tsidCodec) configure(s *settings.List) codec {
+func (c tsidCodec) configure(s *spectext.List) codec {
 	epoch, nodeBits := c.layout.Epoch(), c.layout.NodeBits()
-	settings.Read(s, "epoch", &epoch, timetext.ParseAbsolute)
-	settings.Read(s, "nodebits", &nodeBits, settings.Between(0, 20))
+	spectext.Read(s, "epoch", &epoch, spectext.ParseAbsoluteTime)
+	spectext.Read(s, "nodebits", &nodeBits, spectext.Between(0, 20))
 	layout, err := tsid.NewLayout(epoch, nodeBits)
 	if err != nil {
 		s.Fail(err)
@@ -218,7 +217,7 @@ func (c tsidCodec) configure(s *settings.List) codec {
 func (c tsidCodec) settings() (list []string) {
 	preset := tsid.DefaultLayout()
 	if epoch := c.layout.Epoch(); !epoch.Equal(preset.Epoch()) {
-		list = append(list, "epoch="+timetext.Short(epoch))
+		list = append(list, "epoch="+spectext.ShortTime(epoch))
 	}
 	if nodeBits := c.layout.NodeBits(); nodeBits != preset.NodeBits() {
 		list = append(list, fmt.Sprint("nodebits=", nodeBits))

@@ -2,6 +2,7 @@ package idkit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 	"unique"
 
 	"github.com/idkit/idkit/internal/format/marshal"
-	"github.com/idkit/idkit/internal/store/nodespace"
-	"github.com/idkit/idkit/internal/text/settings"
+	"github.com/idkit/idkit/internal/nodespace"
+	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/tsid"
@@ -54,7 +55,7 @@ func parseSpec(text string) (Spec, error) {
 	if !ok {
 		return Spec{}, fmt.Errorf("unknown format %.40q; the formats are %s", name, strings.Join(formatNames(), ", "))
 	}
-	s := settings.Split(list)
+	s := spectext.Split(list)
 	c := preset.codec().configure(s)
 	spec := specOf(c)
 	if info := c.info(); info.Tick > 0 && !info.ReadOnly {
@@ -200,4 +201,48 @@ func (s Spec) Bounds(from, to time.Time) (lowest, highest ID, err error) {
 	lowest, _ = s.own(lowest, nil)
 	highest, _ = s.own(highest, nil)
 	return lowest, highest, nil
+}
+
+var (
+	// ErrInvalidSpec is matched by the error for any text that [ParseSpec] refuses.
+	ErrInvalidSpec = errors.New("invalid spec")
+
+	// ErrNoTime is matched by the error for bounds, a backfill or an ID of a given
+	// time in a format that holds no time.
+	ErrNoTime = errors.New("the format holds no time")
+)
+
+var errReadOnly = errors.New("this spec only reads IDs; name a format that makes them, such as uuidv7 or uuidv4")
+
+// A specError matches ErrInvalidSpec without adding to the message.
+type specError struct{ error }
+
+func (e specError) Unwrap() []error { return []error{ErrInvalidSpec, e.error} }
+
+// Region returns the node fields that the spec sets while it leaves others to a
+// lease, as "snowflake:datacenter=3" does. It returns nil if the spec sets none of
+// them, or all.
+func (s Spec) Region() map[string]int { return s.region.Values(s.layoutText()) }
+
+func (s Spec) spellRegion() string { return s.region.Spell(s.layoutText()) }
+
+func (s Spec) layoutText() string {
+	if layout, ok := s.SnowflakeLayout(); ok {
+		return layout.String()
+	}
+	return ""
+}
+
+// confine keeps c's node or lease to the spec's region.
+func (c *config) confine(s Spec) error {
+	switch {
+	case s.region == nodespace.Region{}:
+	case c.hasNode && !s.region.Has(c.node):
+		return fmt.Errorf("the spec sets %s, and node %d does not have that", s.spellRegion(), c.node)
+	case !c.hasNode && !c.leased:
+		return fmt.Errorf("the spec sets only %s; set the other node fields too, or use WithLease", s.spellRegion())
+	case c.lease != nil:
+		c.lease = s.region.Confine(c.lease)
+	}
+	return nil
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
-	"github.com/idkit/idkit/internal/text/settings"
+	"github.com/idkit/idkit/internal/nodespace"
+	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -26,29 +26,29 @@ type tuning struct {
 // noAllowance is how monotonic.Options says "none", as 0 means the default.
 const noAllowance = time.Duration(-1)
 
-func (t *tuning) read(s *settings.List) {
-	settings.Read(s, "method", &t.method, asMethod)
-	settings.Read(s, "counterbits", &t.counterBits, settings.Between(12, 42))
-	settings.Read(s, "rollback", &t.rollback, settings.OneOf(monotonic.RollbackRefuse))
-	settings.Read(s, "overflow", &t.overflow, settings.OneOf(monotonic.OverflowFail))
-	settings.Read(s, "maxwait", &t.maxWait, asAllowance)
-	settings.Read(s, "maxdrift", &t.maxDrift, asAllowance)
-	t.hasSpread = settings.Read(s, "spread", &t.spread, settings.Bool)
+func (t *tuning) read(s *spectext.List) {
+	spectext.Read(s, "method", &t.method, asMethod)
+	spectext.Read(s, "counterbits", &t.counterBits, spectext.Between(12, 42))
+	spectext.Read(s, "rollback", &t.rollback, spectext.OneOf(monotonic.RollbackRefuse))
+	spectext.Read(s, "overflow", &t.overflow, spectext.OneOf(monotonic.OverflowFail))
+	spectext.Read(s, "maxwait", &t.maxWait, asAllowance)
+	spectext.Read(s, "maxdrift", &t.maxDrift, asAllowance)
+	t.hasSpread = spectext.Read(s, "spread", &t.spread, spectext.Bool)
 }
 
 func asMethod(text string) (monotonic.Method, error) {
 	if isDigits(text) {
-		number, err := settings.Between(1, 3)(text)
+		number, err := spectext.Between(1, 3)(text)
 		return monotonic.Method(number), err
 	}
-	return settings.OneOf(monotonic.None)(text)
+	return spectext.OneOf(monotonic.None)(text)
 }
 
 func asAllowance(text string) (time.Duration, error) {
 	if strings.EqualFold(text, "none") {
 		return noAllowance, nil
 	}
-	d, err := settings.Duration(text)
+	d, err := spectext.Duration(text)
 	return cmp.Or(d, noAllowance), err
 }
 
@@ -64,8 +64,8 @@ func (t *tuning) settings() []string {
 	add(t.counterBits != 0, "counterbits", t.counterBits)
 	add(t.rollback != 0, "rollback", t.rollback)
 	add(t.overflow != 0, "overflow", t.overflow)
-	add(t.maxWait != 0, "maxwait", settings.SpellDuration(max(t.maxWait, 0)))
-	add(t.maxDrift != 0, "maxdrift", settings.SpellDuration(max(t.maxDrift, 0)))
+	add(t.maxWait != 0, "maxwait", spectext.SpellDuration(max(t.maxWait, 0)))
+	add(t.maxDrift != 0, "maxdrift", spectext.SpellDuration(max(t.maxDrift, 0)))
 	add(t.hasSpread, "spread", t.spread)
 	return list
 }
@@ -87,8 +87,8 @@ func (t *tuning) over(o monotonic.Options) monotonic.Options {
 
 // readNode reads the node, given whole or field by field. Some of its fields without
 // the others are a region.
-func (s *Spec) readNode(list *settings.List, info Info) {
-	s.hasNode = settings.Read(list, "node", &s.node, settings.Between(0, info.Nodes-1))
+func (s *Spec) readNode(list *spectext.List, info Info) {
+	s.hasNode = spectext.Read(list, "node", &s.node, spectext.Between(0, info.Nodes-1))
 	given := map[string]int{}
 	for _, f := range info.Fields {
 		if f.Name == "time" || f.Name == "sequence" || f.Name == "node" {
@@ -98,7 +98,7 @@ func (s *Spec) readNode(list *settings.List, info Info) {
 			list.Fail(fmt.Errorf("a field cannot be named %s, which is a setting", f.Name))
 		}
 		value := 0
-		if settings.Read(list, f.Name, &value, settings.Between(0, 1<<f.Bits-1)) {
+		if spectext.Read(list, f.Name, &value, spectext.Between(0, 1<<f.Bits-1)) {
 			given[f.Name] = value
 		}
 	}
@@ -116,11 +116,11 @@ func (s *Spec) readNode(list *settings.List, info Info) {
 }
 
 // readAbove comes after readNode, so that a layout may have a field named "above".
-func (s *Spec) readAbove(list *settings.List) {
+func (s *Spec) readAbove(list *spectext.List) {
 	if list.Knows("above") {
 		return
 	}
-	settings.Read(list, "above", &s.tuning.above, func(text string) (uint64, error) {
+	spectext.Read(list, "above", &s.tuning.above, func(text string) (uint64, error) {
 		id, err := s.Parse(text)
 		if err != nil && isDigits(text) { // a TSID, as a bigint column shows it
 			id, err = Spec{}.Parse(text)

@@ -3,7 +3,7 @@ package conformance
 import (
 	"sort"
 
-	"github.com/idkit/idkit/internal/text/idlist"
+	"github.com/idkit/idkit/internal/idlist"
 )
 
 // mostStretches bounds the memory that ragged input can take.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // A Verdict is the outcome of one check.

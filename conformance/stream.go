@@ -10,11 +10,9 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance/internal/oracle"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/idset"
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/relay"
-	"github.com/idkit/idkit/internal/text/rounding"
 )
 
 const (
@@ -77,7 +75,7 @@ type stream struct {
 
 	empty      int
 	firstEmpty string
-	rounding   rounding.Tally
+	rounding   idlist.RoundingTally
 
 	ids     *idset.List
 	places  places
@@ -134,7 +132,7 @@ func (s *stream) read(in Input) error {
 	if s.Skipped != nil {
 		opts.Skipped = func(message string) { s.Skipped(label(in.Name) + message) }
 	}
-	err := relay.Feed(idlist.Read(in.Reader, opts), relay.Consumer{Preview: s.preview, Add: s.add, Empty: func(at idlist.Position) {
+	err := idlist.Feed(idlist.Read(in.Reader, opts), idlist.Consumer{Preview: s.preview, Add: s.add, Empty: func(at idlist.Position) {
 		if s.empty++; s.empty == 1 {
 			s.firstEmpty = s.where(len(s.inputs)-1) + at.String()
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idkit/idkit/internal/text/idlist"
+	"github.com/idkit/idkit/internal/idlist"
 )
 
 // v7 returns a line with the UUIDv7 of a tick and a 12-bit counter.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/literal"
+	"github.com/idkit/idkit/internal/idlist"
 )
 
 var ruleRounded = rule{name: "layout/rounded", section: "6.13", borrowed: true, text: "An ID should be stored in a type that keeps all its bits."}
@@ -18,7 +18,7 @@ var ruleRounded = rule{name: "layout/rounded", section: "6.13", borrowed: true, 
 // usualText returns the bytes that a database prints, such as 0x017f…, as the text
 // of the usual format of that size, so that they can vote. Other text is unchanged.
 func usualText(text string) string {
-	b, isBytes := literal.Bytes(text)
+	b, isBytes := idlist.LiteralBytes(text)
 	if !isBytes {
 		return text
 	}
@@ -36,7 +36,7 @@ func (s *stream) readValue(dst []byte, text string) error {
 	if err == nil || s.format.IsText {
 		return err
 	}
-	if b, isBytes := literal.Bytes(text); isBytes && len(b) == s.format.Size {
+	if b, isBytes := idlist.LiteralBytes(text); isBytes && len(b) == s.format.Size {
 		return s.format.Read(dst, s.format.Text(b))
 	}
 	return err

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // This file spells the numbers and times in findings.

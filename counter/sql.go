@@ -5,17 +5,17 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/idkit/idkit/internal/store/dialect"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A Dialect is a kind of SQL. It is the same type in every package of idkit.
-type Dialect = dialect.Dialect
+type Dialect = sqldb.Dialect
 
 // The dialects.
 const (
-	Postgres = dialect.Postgres
-	MySQL    = dialect.MySQL // and MariaDB
-	SQLite   = dialect.SQLite
+	Postgres = sqldb.Postgres
+	MySQL    = sqldb.MySQL // and MariaDB
+	SQLite   = sqldb.SQLite
 )
 
 // A querier is a connection or a transaction.

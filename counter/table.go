@@ -12,8 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/dialect"
-	"github.com/idkit/idkit/internal/store/sqlserver"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A table runs the statements of a table of segments or of tickets. In their
@@ -21,11 +20,11 @@ import (
 //
 //	{commits}   whether a statement outside a transaction commits
 //	{server}    the columns that describe the server
-//	{instance}  see [sqlserver.Traits.Instance]
+//	{instance}  see [sqldb.Traits.Instance]
 //	{safe}      whether a write would last, and would be in the expected history;
 //	            it must follow every other placeholder
 type table struct {
-	pool         *sqlserver.Pool
+	pool         *sqldb.Pool
 	dialect      Dialect
 	name, quoted string
 	key          string // the column that holds the tag
@@ -36,7 +35,7 @@ type table struct {
 
 // tableTraits are the server's traits, and the statements that were made from them.
 type tableTraits struct {
-	sqlserver.Traits
+	sqldb.Traits
 	statements sync.Map // from statementKey to string
 }
 
@@ -46,11 +45,11 @@ type statementKey struct {
 }
 
 func newTable(db *sql.DB, d Dialect, name, key string) (*table, error) {
-	quoted, err := dialect.QuoteTable(d, name)
+	quoted, err := sqldb.QuoteTable(d, name)
 	if err != nil {
 		return nil, err
 	}
-	return &table{pool: sqlserver.New(db, d), dialect: d, name: name, quoted: quoted, key: key}, nil
+	return &table{pool: sqldb.NewPool(db, d), dialect: d, name: name, quoted: quoted, key: key}, nil
 }
 
 // ownRow names a row that the package keeps for a tag, and is a stored format. No
@@ -71,8 +70,8 @@ func (t *table) do(ctx context.Context, op func(session) error) error {
 	if err := t.learn(ctx); err != nil {
 		return err
 	}
-	err := t.pool.Do(ctx, func(c sqlserver.Conn) error {
-		if err := t.relearn(ctx, c, sqlserver.TraitsLifetime); err != nil {
+	err := t.pool.Do(ctx, func(c sqldb.Conn) error {
+		if err := t.relearn(ctx, c, sqldb.TraitsLifetime); err != nil {
 			return err
 		}
 		err := op(session{t, c})
@@ -113,7 +112,7 @@ func (t *table) learn(ctx context.Context) error {
 		return err
 	}
 	ask := func(query string, args ...any) (answer int64, err error) {
-		err = t.pool.Do(ctx, func(c sqlserver.Conn) error {
+		err = t.pool.Do(ctx, func(c sqldb.Conn) error {
 			answer, err = queryNumber(ctx, c, query, args...)
 			return err
 		})
@@ -172,7 +171,7 @@ func (t *table) statement(template string, inHistory bool) string {
 	}
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
 	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{safe}", safe).Replace(template)
-	statement := dialect.Statement(t.dialect, filled, t.quoted)
+	statement := sqldb.Statement(t.dialect, filled, t.quoted)
 	traits.statements.Store(key, statement)
 	return statement
 }
@@ -288,7 +287,7 @@ func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (
 	case !commits:
 		return State{}, "", errNoAutocommit
 	case readOnly:
-		return State{}, "", sqlserver.ErrReadOnly
+		return State{}, "", sqldb.ErrReadOnly
 	}
 	return state, instance, nil
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/sqlserver"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A ticketServer is one tag's row on one server.
@@ -227,7 +227,7 @@ func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := s.table.relearn(ctx, tx, sqlserver.TraitsLifetime); err != nil {
+	if err := s.table.relearn(ctx, tx, sqldb.TraitsLifetime); err != nil {
 		return 0, err
 	}
 	c, view := session{s.table.table, tx}, s.known()

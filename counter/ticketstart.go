@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/dialect"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // NewTickets returns a generator for the tag. It refuses offsets that overlap, and
@@ -102,7 +102,7 @@ func survey(ctx context.Context, servers []*ticketServer, opts *TicketOptions) [
 func (f *finding) look(ctx context.Context, opts *TicketOptions) (err error) {
 	s := f.server
 	if opts.TakeOver != "" {
-		table, err := dialect.QuoteTable(s.Dialect, opts.TakeOver)
+		table, err := sqldb.QuoteTable(s.Dialect, opts.TakeOver)
 		if err != nil {
 			return refusal{err}
 		}

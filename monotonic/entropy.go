@@ -8,7 +8,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/idkit/idkit/internal/format/osrandom"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 const (
@@ -61,7 +61,7 @@ func (e *entropy) read(p []byte) error {
 // readDefault is read for the default source.
 func (e *entropy) readDefault(p []byte) {
 	if e.used.add(len(p)); e.used.expected() <= directBytes {
-		osrandom.Read(p)
+		machine.ReadRandom(p)
 	} else {
 		e.expand(p[:(len(p)+aes.BlockSize-1)&^(aes.BlockSize-1)])
 	}
@@ -73,18 +73,18 @@ func (e *entropy) expand(p []byte) {
 	switch {
 	case e.used.expected() > blockBytes:
 		if e.stream == nil {
-			osrandom.Read(e.secret[:])
+			machine.ReadRandom(e.secret[:])
 			e.stream, e.hasSecret = cipher.NewCTR(newCipher(), e.secret[:]), false
 		}
 		clear(p)
 		e.stream.XORKeyStream(p, p)
-	case hardwareAES && osrandom.IsKernel():
+	case hardwareAES && machine.RandomIsKernel():
 		e.expandBlocks(p)
 	default:
 		// AES in software is slower than the kernel. FIPS mode allows only approved
 		// generators, and a test that has seeded crypto/rand expects the same bytes in
 		// every process.
-		osrandom.Read(p)
+		machine.ReadRandom(p)
 	}
 }
 
@@ -94,7 +94,7 @@ func (e *entropy) expand(p []byte) {
 // that even someone who has the key, from a snapshot, cannot work back to the secret.
 func (e *entropy) expandBlocks(p []byte) {
 	if !e.hasSecret {
-		osrandom.Read(e.secret[:])
+		machine.ReadRandom(e.secret[:])
 		e.hasSecret = true
 	}
 	le, block := binary.LittleEndian, processCipher()
@@ -120,7 +120,7 @@ var processCipher = sync.OnceValue(newCipher)
 // newCipher returns AES with a random key.
 func newCipher() cipher.Block {
 	var key [aes.BlockSize]byte
-	osrandom.Read(key[:])
+	machine.ReadRandom(key[:])
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
 		panic("monotonic: " + err.Error()) // only for a wrong key size

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/idkit/idkit/internal/format/fastclock"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 // This file is the slow path. It puts the lock, the clock and the waits around the
@@ -121,7 +121,7 @@ func (s *Sequencer) try(req *request, dst *sink) error {
 	if s.clocks == undecided {
 		s.chooseClocks(a.at)
 	}
-	if s.clocks == customClock || s.clocks == fastClocks && fastclock.InBubble(a.at) {
+	if s.clocks == customClock || s.clocks == fastClocks && machine.InBubble(a.at) {
 		return nil // the other paths would read a different clock
 	}
 	// A run draws random bits in advance, which a custom source might not expect.
@@ -139,7 +139,7 @@ func (s *Sequencer) readClock(a *attempt) (now reading) {
 	a.at = s.clock.Now()
 	if s.clocks == customClock {
 		// A custom clock may stand still, and random bits must be renewed regardless.
-		s.calls.enter(periodAt(fastclock.Monotonic().Read()))
+		s.calls.enter(periodAt(machine.Monotonic().Read()))
 	} else {
 		s.calls.enter(periodAt(a.at.UnixNano()))
 	}

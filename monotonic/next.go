@@ -1,9 +1,8 @@
 package monotonic
 
 import (
-	"github.com/idkit/idkit/internal/format/fastclock"
-	"github.com/idkit/idkit/internal/format/osrandom"
 	"github.com/idkit/idkit/internal/format/packer"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 // This file is the busy and the quiet path. Calls that are far apart find little in the
@@ -55,7 +54,7 @@ func (s *Sequencer) Next() (Stamp, error) {
 	}
 	var now int64
 	if s.clocks == fastClocks {
-		var wall fastclock.WallTime
+		var wall machine.WallTime
 		wall.Read()
 		now = wall.UnixNano()
 	} else {
@@ -111,7 +110,7 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 				ahead = e.used.now
 			}
 			e.spareBytes = min(max(n, int(ahead)), len(e.spare)-noisePad)
-			osrandom.Read(e.spare[noisePad:][:e.spareBytes])
+			machine.ReadRandom(e.spare[noisePad:][:e.spareBytes])
 		}
 		e.used.add(n)
 		seed, tail = loadNoise(e.spare[:], e.spareBytes-sch.valueBytes), loadNoise(e.spare[:], e.spareBytes)

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idkit/idkit/internal/format/fastclock"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 func sequence() Format {
@@ -42,7 +42,7 @@ func TestAFaultyStopwatchCostsAtMostOneRunOfLateStamps(t *testing.T) {
 			s, err := NewSequencer(sequence(), nil)
 			require.NoError(t, err)
 			start := time.Now()
-			s.run.watch = fastclock.Stopwatch{PerNano: 3, Read: func() int64 {
+			s.run.watch = machine.Stopwatch{PerNano: 3, Read: func() int64 {
 				cycles := 3 * int64(time.Since(start))
 				if cycles >= faultAt {
 					return test.fault(cycles)
@@ -211,7 +211,7 @@ func TestTheSlowPathIsRareInUnusualSettings(t *testing.T) {
 			require.NoError(t, err)
 			clock := &countedClock{}
 			if s.clock = clock; test.stopped {
-				s.run.watch = fastclock.Stopwatch{PerNano: 1, Read: func() int64 { return 0 }}
+				s.run.watch = machine.Stopwatch{PerNano: 1, Read: func() int64 { return 0 }}
 			}
 			for range calls {
 				time.Sleep(test.gap)
@@ -249,7 +249,7 @@ func TestABubbleGetsItsOwnTimeRightAfterRealCalls(t *testing.T) {
 	}{
 		{infallible, Options{}},
 		{unordered, Options{Method: None}},
-		{sequence(), Options{Clock: fastclock.ProcessClock{}, MaxDrift: 1 << 62, Rollback: RollbackRefuse}},
+		{sequence(), Options{Clock: machine.ProcessClock{}, MaxDrift: 1 << 62, Rollback: RollbackRefuse}},
 	} {
 		for _, calls := range demands {
 			s, err := NewSequencer(test.format, &test.opts)

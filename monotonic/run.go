@@ -5,7 +5,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/idkit/idkit/internal/format/fastclock"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 // A run serves the busy path. It is a series of values that was prepared under the
@@ -25,7 +25,7 @@ import (
 type run struct {
 	from  atomic.Int64 // the stopwatch's reading when the run was prepared
 	span  atomic.Int64 // how long it lasts from then
-	watch fastclock.Stopwatch
+	watch machine.Stopwatch
 
 	values  series
 	size    uint64
@@ -54,7 +54,7 @@ const (
 	slowCalls = 5
 )
 
-func newRun(sch *scheme, watch fastclock.Stopwatch) *run {
+func newRun(sch *scheme, watch machine.Stopwatch) *run {
 	r := &run{precise: sch.method == Precision, watch: watch}
 	r.cursor.Store(closed)
 	return r

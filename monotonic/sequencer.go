@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/idkit/idkit/internal/format/fastclock"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 // A Stamp is what a format packs into an ID. Stamps are ordered by Tick, then
@@ -87,12 +87,12 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 	switch s.clock.(type) {
 	case nil:
 		s.clock = SystemClock()
-	case systemClock, fastclock.ProcessClock:
+	case systemClock, machine.ProcessClock:
 	default:
 		s.clocks = customClock
 	}
 	s.noise = s.scheme.newNoise(maxBatch)
-	s.run = newRun(&s.scheme, fastclock.Stopwatch{})
+	s.run = newRun(&s.scheme, machine.Stopwatch{})
 	if f.Nodes == 0 {
 		return s, nil
 	}

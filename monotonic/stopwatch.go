@@ -3,7 +3,7 @@ package monotonic
 import (
 	"time"
 
-	"github.com/idkit/idkit/internal/format/fastclock"
+	"github.com/idkit/idkit/internal/machine"
 )
 
 // clocks says how the quiet and busy paths tell the time.
@@ -11,7 +11,7 @@ type clocks uint8
 
 const (
 	undecided   clocks = iota // the first ID decides between the next two
-	fastClocks                // package fastclock, which cannot see a testing/synctest bubble
+	fastClocks                // package machine, which cannot see a testing/synctest bubble
 	timeClocks                // package time
 	customClock               // Options.Clock, which only the slow path reads
 )
@@ -23,9 +23,9 @@ const (
 // generator that gives up its order to follow the clock may be called from a bubble
 // at any time, so it uses them only in a program that cannot have bubbles.
 func (s *Sequencer) chooseClocks(at time.Time) {
-	_, shared := s.clock.(fastclock.ProcessClock)
+	_, shared := s.clock.(machine.ProcessClock)
 	followsAnywhere := shared || s.rules.infallible || s.rules.unordered
-	if fastclock.InBubble(at) || followsAnywhere && fastclock.BubblesPossible() {
+	if machine.InBubble(at) || followsAnywhere && machine.BubblesPossible() {
 		s.clocks = timeClocks
 	} else {
 		s.clocks = fastClocks
@@ -34,14 +34,14 @@ func (s *Sequencer) chooseClocks(at time.Time) {
 
 // stopwatch returns the stopwatch that ends runs. It is chosen when the first run is
 // wanted, so that a program that is never busy does not pay for measuring its rate.
-func (s *Sequencer) stopwatch() fastclock.Stopwatch {
+func (s *Sequencer) stopwatch() machine.Stopwatch {
 	r := s.run
 	switch {
 	case r.watch.Read != nil:
-	case s.clocks == fastClocks && !r.precise && !fastclock.InBubble(time.Now()):
-		r.watch = fastclock.Fastest()
+	case s.clocks == fastClocks && !r.precise && !machine.InBubble(time.Now()):
+		r.watch = machine.Fastest()
 	default:
-		r.watch = fastclock.Monotonic()
+		r.watch = machine.Monotonic()
 	}
 	return r.watch
 }
@@ -63,7 +63,7 @@ const checkInterval = 100 * time.Microsecond
 
 // keepsUp reports whether the stopwatch kept up with the clock over the last interval.
 // A step forward of the clock also fails the check, until the next interval has passed.
-func (c *watchCheck) keepsUp(watch fastclock.Stopwatch, now instant) bool {
+func (c *watchCheck) keepsUp(watch machine.Stopwatch, now instant) bool {
 	switch elapsed := min(time.Duration(now.wall-c.previous.wall), time.Hour); {
 	case c.previous.wall == 0, elapsed < 0:
 		c.previous = now

@@ -1,6 +1,6 @@
 package sqlid
 
-import "github.com/idkit/idkit/internal/text/byteorder"
+import "github.com/idkit/idkit/internal/byteorder"
 
 // ToDotNet returns the bytes that .NET's Guid.ToByteArray gives for the same UUID,
 // in which the first three groups are little-endian. SQL Server sends a

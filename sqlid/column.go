@@ -8,17 +8,17 @@ import (
 	"unicode"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/store/dialect"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A Dialect is a kind of SQL. It is the same type in every package of idkit.
-type Dialect = dialect.Dialect
+type Dialect = sqldb.Dialect
 
 // The dialects.
 const (
-	Postgres = dialect.Postgres
-	MySQL    = dialect.MySQL // and MariaDB
-	SQLite   = dialect.SQLite
+	Postgres = sqldb.Postgres
+	MySQL    = sqldb.MySQL // and MariaDB
+	SQLite   = sqldb.SQLite
 )
 
 // A Storage is a kind of column. Zero means the one that takes the ID with no
@@ -48,7 +48,7 @@ func (s Storage) String() string {
 // under which they sort as they do in Go and never collide by letter case. It
 // refuses a storage that does not suit them.
 func ColumnType(spec idkit.Spec, d Dialect, storage Storage) (string, error) {
-	if err := dialect.Check(d); err != nil {
+	if err := sqldb.CheckDialect(d); err != nil {
 		return "", fmt.Errorf("sqlid: %w", err)
 	}
 	if storage == 0 {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/store/dialect"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // SchemaOptions configure [Schema]. Names are quoted, so their letter case counts.
@@ -110,7 +110,7 @@ type namer struct {
 }
 
 func (n *namer) quote(name string) string {
-	quoted, err := dialect.Quote(n.dialect, name)
+	quoted, err := sqldb.Quote(n.dialect, name)
 	n.err = cmp.Or(n.err, err)
 	return quoted
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/worker"
 	"github.com/idkit/idkit/worker/internal/memstore"

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
 )
 

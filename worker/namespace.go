@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
+	"github.com/idkit/idkit/internal/nodespace"
 )
 
 // A namespace reads and writes one namespace's records.

@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/idkit/idkit/internal/store/sqlserver"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // Namespaces returns, in order, the namespaces under which a store keeps nodes.
@@ -80,7 +80,7 @@ func (s *fileStore) Namespaces(context.Context) (names []string, err error) {
 
 // Namespaces lets the function [Namespaces] list this store.
 func (s *SQLStore) Namespaces(ctx context.Context) (names []string, err error) {
-	err = s.pool.Do(ctx, func(c sqlserver.Conn) error {
+	err = s.pool.Do(ctx, func(c sqldb.Conn) error {
 		rows, err := c.QueryContext(ctx, s.statement("SELECT DISTINCT namespace FROM %s"))
 		if err != nil {
 			return err

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
 )
 

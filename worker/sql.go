@@ -9,18 +9,17 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/dialect"
-	"github.com/idkit/idkit/internal/store/sqlserver"
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A Dialect is a kind of SQL. It is the same type in every package of idkit.
-type Dialect = dialect.Dialect
+type Dialect = sqldb.Dialect
 
 // The dialects.
 const (
-	Postgres = dialect.Postgres
-	MySQL    = dialect.MySQL // and MariaDB
-	SQLite   = dialect.SQLite
+	Postgres = sqldb.Postgres
+	MySQL    = sqldb.MySQL // and MariaDB
+	SQLite   = sqldb.SQLite
 )
 
 // SQLOptions configure a [SQLStore]. nil means the defaults.
@@ -40,7 +39,7 @@ type SQLOptions struct {
 // are flushed whatever PostgreSQL's synchronous_commit or SQLite's synchronous says,
 // and it closes the pool's connections to a server that has turned read-only.
 type SQLStore struct {
-	pool    *sqlserver.Pool
+	pool    *sqldb.Pool
 	dialect Dialect
 	flavor  sqlFlavor
 	table   string // quoted
@@ -81,15 +80,15 @@ func NewSQLStore(db *sql.DB, d Dialect, opts *SQLOptions) (*SQLStore, error) {
 	if db == nil {
 		return nil, errors.New("worker: the database is nil")
 	}
-	table, err := dialect.QuoteTable(d, cmp.Or(cmp.Or(opts, &SQLOptions{}).Table, "idkit_nodes"))
+	table, err := sqldb.QuoteTable(d, cmp.Or(cmp.Or(opts, &SQLOptions{}).Table, "idkit_nodes"))
 	if err != nil {
 		return nil, fmt.Errorf("worker: %w", err)
 	}
-	return &SQLStore{pool: sqlserver.New(db, d), dialect: d, flavor: flavorOf(d), table: table}, nil
+	return &SQLStore{pool: sqldb.NewPool(db, d), dialect: d, flavor: flavorOf(d), table: table}, nil
 }
 
 func (s *SQLStore) statement(template string) string {
-	return dialect.Statement(s.dialect, template, s.table)
+	return sqldb.Statement(s.dialect, template, s.table)
 }
 
 // Schema returns the statement that [SQLStore.CreateTable] runs, for a migration.
@@ -130,7 +129,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		query, args = query+" AND n.name = ?", append(args, q.Key)
 	}
 	var snapshot Snapshot
-	err = s.pool.Do(ctx, func(c sqlserver.Conn) error {
+	err = s.pool.Do(ctx, func(c sqldb.Conn) error {
 		rows, err := c.QueryContext(ctx, s.statement(query), args...)
 		if err != nil {
 			return err
@@ -141,7 +140,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		}
 		return cmp.Or(err, snapshot.readOnly)
 	})
-	if err != nil && !errors.Is(err, sqlserver.ErrReadOnly) {
+	if err != nil && !errors.Is(err, sqldb.ErrReadOnly) {
 		return Snapshot{}, err
 	}
 	snapshot.Lineage.Risk = t.Risk
@@ -165,7 +164,7 @@ func scanSnapshot(rows *sql.Rows, withDamaged bool) (Snapshot, error) {
 			return Snapshot{}, errNoAutocommit
 		}
 		if readOnly == 1 {
-			snapshot.readOnly = sqlserver.ErrReadOnly
+			snapshot.readOnly = sqldb.ErrReadOnly
 		}
 		snapshot.Now = time.UnixMilli(now)
 		snapshot.Lineage = Lineage{ID: identity, Inherited: promoted == 1, Age: time.Duration(age) * time.Millisecond}
@@ -213,7 +212,7 @@ func (s *SQLStore) Write(ctx context.Context, c Change) error {
 			statement, args = statement+" AND record = ?", append(args, c.Previous)
 		}
 	}
-	err = s.pool.Do(ctx, func(conn sqlserver.Conn) error {
+	err = s.pool.Do(ctx, func(conn sqldb.Conn) error {
 		result, err := conn.ExecContext(ctx, s.statement(statement), args...)
 		if err != nil {
 			return err
@@ -224,7 +223,7 @@ func (s *SQLStore) Write(ctx context.Context, c Change) error {
 		}
 		return err
 	})
-	if err != nil && sqlserver.IsDenied(err) {
+	if err != nil && sqldb.IsDenied(err) {
 		return fmt.Errorf("%w (%w)", err, fs.ErrPermission)
 	}
 	return err

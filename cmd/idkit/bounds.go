@@ -9,7 +9,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cmd/idkit/internal/convert"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 type boundsJSON struct {
@@ -70,7 +70,7 @@ func bounds(specText string, from, to time.Time, as string) (boundsJSON, error) 
 	if err != nil {
 		return boundsJSON{}, err
 	}
-	result := boundsJSON{Format: spec.Name(), From: timetext.Format(from), To: timetext.Format(to), Min: lowest.String(), Max: highest.String()}
+	result := boundsJSON{Format: spec.Name(), From: spectext.FormatTime(from), To: spectext.FormatTime(to), Min: lowest.String(), Max: highest.String()}
 	if as == "" && (spec.Name() == "upid" || spec.Name() == "shortcode") {
 		return result, fmt.Errorf("the text of a %s does not sort by time; use --as with the column's form, such as uuid or number", spec.Name())
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 type checkFlags struct {

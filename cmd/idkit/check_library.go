@@ -18,7 +18,7 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // backgroundTest returns a test that runs until the process exits. The suite needs

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit/cmd/idkit/internal/convert"
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 func newConvertCommand() *cobra.Command {

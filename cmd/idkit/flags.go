@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/terminal"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 const timeHelp = `A TIME is RFC 3339, a date, a date and time with a space, Unix seconds or
@@ -28,11 +28,11 @@ func (f *timeFlag) String() string {
 	if !f.isSet {
 		return ""
 	}
-	return timetext.Format(f.Time)
+	return spectext.FormatTime(f.Time)
 }
 
 func (f *timeFlag) Set(text string) (err error) {
-	f.Time, err = timetext.Parse(text, time.Now())
+	f.Time, err = spectext.ParseTime(text, time.Now())
 	f.isSet = err == nil
 	return err
 }

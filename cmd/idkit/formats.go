@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/terminal"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 type formatJSON struct {
@@ -43,7 +43,7 @@ func describeFormat(spec idkit.Spec) formatJSON {
 	}
 	if info.Tick > 0 {
 		format.TickMs = float64(info.Tick) / float64(time.Millisecond)
-		format.Epoch, format.End = timetext.Format(info.Epoch), timetext.Format(info.End)
+		format.Epoch, format.End = spectext.FormatTime(info.Epoch), spectext.FormatTime(info.End)
 	}
 	return format
 }

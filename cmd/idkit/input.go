@@ -11,9 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/rounding"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 const columnHelp = "the `COLUMN` that holds the IDs: a name, a number from 1, or a JSON path such as order.id"
@@ -42,7 +41,7 @@ func eachInput(cmd *cobra.Command, args []string, column string, out *bufio.Writ
 		return wrongCallf("--column is for standard input, but IDs were given as arguments; to read a file, put < before its name")
 	}
 	for _, arg := range args {
-		if err := visit(input{text: arg, err: rounding.Spoiled([]byte(arg))}); err != nil {
+		if err := visit(input{text: arg, err: idlist.SpoiledByRounding([]byte(arg))}); err != nil {
 			return err
 		}
 	}
@@ -54,7 +53,7 @@ func eachInput(cmd *cobra.Command, args []string, column string, out *bufio.Writ
 		IsID:    func(text []byte) bool { return isID(string(text)) },
 		Skipped: func(message string) { warn(cmd, errors.New(message)) },
 	}
-	var numbers rounding.Tally
+	var numbers idlist.RoundingTally
 	var firstEmpty idlist.Position
 	empty := 0
 	for entry, err := range idlist.Read(standardInput(cmd, out), options) {

@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/lines"
 )
 
 type inspector struct {
@@ -147,7 +146,7 @@ func (in *inspector) scanArguments(args []string) (err error) {
 }
 
 func (in *inspector) scanText(file string, text io.Reader) error {
-	return lines.Each(text, func(number int, line []byte) error {
+	return idlist.EachLine(text, func(number int, line []byte) error {
 		for _, result := range inspect.Scan(string(line), in.spec) {
 			result.File, result.Line = file, number
 			if err := in.print(result); err != nil {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // appendResult appends the line that printJSON would write. With reflection, writing

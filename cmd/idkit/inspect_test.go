@@ -9,7 +9,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 func TestEchoedInputIsEscaped(t *testing.T) {

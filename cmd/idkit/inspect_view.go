@@ -7,7 +7,7 @@ import (
 
 	"github.com/idkit/idkit/internal/inspect"
 	"github.com/idkit/idkit/internal/inspect/plausible"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 const indent = "  "

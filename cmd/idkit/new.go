@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/worker"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/repeatable"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // printPast is "idkit new --at".

@@ -12,7 +12,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cmd/idkit/internal/plan"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 type planner struct {

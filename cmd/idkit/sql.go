@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/store/dialect"
+	"github.com/idkit/idkit/internal/sqldb"
 	"github.com/idkit/idkit/sqlid"
 )
 
@@ -60,7 +60,7 @@ func sqlSchema(specText, dialectName, storageName string, opts sqlid.SchemaOptio
 	if err != nil {
 		return "", err
 	}
-	d, err := dialect.Parse(dialectName)
+	d, err := sqldb.ParseDialect(dialectName)
 	if err != nil {
 		return "", err
 	}

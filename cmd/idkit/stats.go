@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit/cmd/idkit/internal/stats"
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 type statsFlags struct {

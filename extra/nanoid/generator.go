@@ -1,8 +1,8 @@
 package nanoid
 
 import (
-	"github.com/idkit/idkit/internal/format/osrandom"
 	"github.com/idkit/idkit/internal/format/purerandom"
+	"github.com/idkit/idkit/internal/machine"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -13,7 +13,7 @@ type Options = monotonic.Options
 // New returns a random ID. It never fails.
 func New() (id ID) {
 	var random [randomBytes]byte
-	osrandom.Read(random[:])
+	machine.ReadRandom(random[:])
 	id.pack(&random)
 	return id
 }

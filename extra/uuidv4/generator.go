@@ -1,8 +1,8 @@
 package uuidv4
 
 import (
-	"github.com/idkit/idkit/internal/format/osrandom"
 	"github.com/idkit/idkit/internal/format/purerandom"
+	"github.com/idkit/idkit/internal/machine"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -12,7 +12,7 @@ type Options = monotonic.Options
 
 // New returns a random ID. It never fails.
 func New() (id ID) {
-	osrandom.Read(id[:])
+	machine.ReadRandom(id[:])
 	id.mark()
 	return id
 }
@@ -34,7 +34,7 @@ func NewGenerator(opts *Options) (*Generator, error) {
 // Next returns a random ID. After an error, g stays usable.
 func (g *Generator) Next() (id ID, err error) {
 	if g.source.IsDefault() {
-		osrandom.Read(id[:]) // spares a call
+		machine.ReadRandom(id[:]) // spares a call
 	} else if err = g.source.Read(id[:]); err != nil {
 		return id, err
 	}

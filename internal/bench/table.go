@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit/internal/bench/workload"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/format/invalid"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect/plausible"
-	"github.com/idkit/idkit/internal/text/literal"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 // A Result holds the readings of one input, or the reason that it has none.
@@ -113,7 +113,7 @@ func describe(found []match) []Reading {
 			r.Fields = slices.Insert(r.Fields, 0, Field{Name: "prefix", Value: m.prefix})
 		}
 		if t, ok := m.id.Time(); ok {
-			r.UnixMs, r.Time = new(t.UnixMilli()), timetext.Format(t)
+			r.UnixMs, r.Time = new(t.UnixMilli()), spectext.FormatTime(t)
 		}
 	}
 	return readings
@@ -195,7 +195,7 @@ func repair(text, letters string) string {
 // format, so it must also look random or have a plausible date.
 func IsID(text string, spec idkit.Spec) bool {
 	found, err := newReader(spec).read(text)
-	if err != nil || literal.Unwrap(text) != text { // a list's reader removes quotes itself
+	if err != nil || idlist.Unwrap(text) != text { // a list's reader removes quotes itself
 		return false
 	}
 	best := found[0]

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect/plausible"
-	"github.com/idkit/idkit/internal/text/literal"
 )
 
 // A match is one ID that a text can be.
@@ -79,7 +79,7 @@ func (r reader) read(text string) ([]match, error) {
 	}
 	found = append(found, r.encodedUUIDs(text)...)
 	if len(text) == len("0x")+2*objectIDSize && text[1] == 'x' {
-		if b, ok := literal.Bytes(text); ok && !r.isNamed() { // it is a TypeID and a ULID only by chance
+		if b, ok := idlist.LiteralBytes(text); ok && !r.isNamed() { // it is a TypeID and a ULID only by chance
 			return wrapped(r.fromBytes(b), "bytes"), nil
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/byteorder"
 	"github.com/idkit/idkit/internal/format/radix"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect/plausible"
-	"github.com/idkit/idkit/internal/text/byteorder"
-	"github.com/idkit/idkit/internal/text/literal"
 )
 
 // The digits of a short UUID, as Python's shortuuid and npm's short-uuid write it.
@@ -40,14 +40,14 @@ func wrapped(found []match, wrapping string) []match {
 
 // unwrap returns the matches of an ID that has something around it.
 func (r reader) unwrap(text string) []match {
-	if inner := literal.Unwrap(text); inner != text {
-		if literal.Unwrap(inner) != inner {
+	if inner := idlist.Unwrap(text); inner != text {
+		if idlist.Unwrap(inner) != inner {
 			return nil
 		}
 		found, _ := r.read(inner)
 		return found
 	}
-	if b, ok := literal.Bytes(text); ok {
+	if b, ok := idlist.LiteralBytes(text); ok {
 		if found := r.fromBytes(b); found != nil {
 			return wrapped(found, "bytes")
 		}

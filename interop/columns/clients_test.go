@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	_ "modernc.org/sqlite"
 
-	"github.com/idkit/idkit/internal/store/dialect"
+	"github.com/idkit/idkit/internal/sqldb"
 	"github.com/idkit/idkit/internal/testkit/testserver"
 	"github.com/idkit/idkit/sqlid"
 )
@@ -31,7 +31,7 @@ type client struct {
 
 func (c client) try(t *testing.T, statement string, args ...any) (err error) {
 	if len(args) > 0 {
-		statement = dialect.Statement(c.dialect, statement)
+		statement = sqldb.Statement(c.dialect, statement)
 	}
 	if c.native != nil {
 		_, err = c.native.Exec(t.Context(), statement, args...)
@@ -50,7 +50,7 @@ func (c client) exec(t *testing.T, statement string, args ...any) {
 func column[T any](t *testing.T, c client, blank T, query string, args ...any) (values []T) {
 	t.Helper()
 	if len(args) > 0 {
-		query = dialect.Statement(c.dialect, query)
+		query = sqldb.Statement(c.dialect, query)
 	}
 	var result rows
 	if c.native != nil {

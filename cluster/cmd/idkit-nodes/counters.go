@@ -13,7 +13,7 @@ import (
 
 	"github.com/idkit/idkit/cluster/internal/storeurl"
 	"github.com/idkit/idkit/counter"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // counterTimeout bounds a command, since etcd's client would wait for a server for ever.

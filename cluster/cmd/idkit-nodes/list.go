@@ -12,8 +12,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/nodespace"
+	"github.com/idkit/idkit/internal/terminal"
 	"github.com/idkit/idkit/worker"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cluster/internal/speclayout"
 	"github.com/idkit/idkit/cluster/internal/storeurl"
-	"github.com/idkit/idkit/internal/store/nodespace"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/nodespace"
+	"github.com/idkit/idkit/internal/terminal"
 	"github.com/idkit/idkit/worker"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/server"
 	"github.com/idkit/idkit/cluster/internal/storeurl"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // version is set by release builds: -ldflags "-X main.version=v1.2.3".

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idkit/idkit/internal/store/sqlserver"
+	"github.com/idkit/idkit/internal/sqldb"
 	"github.com/idkit/idkit/internal/testkit/testserver"
 	"github.com/idkit/idkit/worker"
 )
@@ -28,7 +28,7 @@ var pairKinds = []pairKind{
 	{"mariadb", worker.MySQL, testserver.MariaDBPair},
 }
 
-// traitValues are what a server makes of its [sqlserver.Traits].
+// traitValues are what a server makes of its [sqldb.Traits].
 type traitValues struct {
 	identity           string
 	promoted, readOnly int
@@ -36,7 +36,7 @@ type traitValues struct {
 }
 
 func evaluateTraits(t *testing.T, db *sql.DB, d worker.Dialect) (v traitValues) {
-	traits, err := sqlserver.New(db, d).Traits(t.Context())
+	traits, err := sqldb.NewPool(db, d).Traits(t.Context())
 	require.NoError(t, err)
 	columns := strings.Join([]string{traits.Identity, traits.Promoted, traits.ReadOnly, traits.AgeMillis}, ", ")
 	require.NoError(t, db.QueryRow("SELECT "+columns).Scan(&v.identity, &v.promoted, &v.readOnly, &v.ageMillis))

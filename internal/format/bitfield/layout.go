@@ -13,7 +13,7 @@ import (
 
 	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/internal/format/timescale"
-	"github.com/idkit/idkit/internal/text/settings"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 const (
@@ -130,7 +130,7 @@ func (l *Layout) String() string {
 	for i, f := range l.fields[:l.count] {
 		parts[i] = f.Name + strconv.Itoa(f.Bits)
 	}
-	tick := settings.SpellDuration(l.scale.Tick())
+	tick := spectext.SpellDuration(l.scale.Tick())
 	return "epoch=" + l.scale.Epoch().Format(time.RFC3339Nano) + ",tick=" + tick + ",layout=" + strings.Join(parts, "+")
 }
 

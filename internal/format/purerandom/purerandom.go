@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/idkit/idkit/internal/format/osrandom"
+	"github.com/idkit/idkit/internal/machine"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -42,7 +42,7 @@ func New(name string, opts *monotonic.Options) (*Source, error) {
 	return nil, fmt.Errorf("%s: the format has no time or order, so it takes no %s setting", name, setting)
 }
 
-// IsDefault reports whether Read would do no more than call osrandom.Read.
+// IsDefault reports whether Read would do no more than call machine.ReadRandom.
 func (s *Source) IsDefault() bool { return s.custom == nil && !s.closed.Load() }
 
 // Read fills p.
@@ -53,7 +53,7 @@ func (s *Source) Read(p []byte) error {
 	if s.custom != nil {
 		return s.readCustom(p)
 	}
-	osrandom.Read(p)
+	machine.ReadRandom(p)
 	return nil
 }
 

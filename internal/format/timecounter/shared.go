@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/idkit/idkit/internal/format/fastclock"
+	"github.com/idkit/idkit/internal/machine"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -38,7 +38,7 @@ func (s *Shared) Next() (tick int64, tail uint64) {
 
 func (s *Shared) clock() monotonic.Clock {
 	if s.Clock == nil {
-		return fastclock.ProcessClock{}
+		return machine.ProcessClock{}
 	}
 	return s.Clock
 }

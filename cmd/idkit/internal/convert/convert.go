@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/byteorder"
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/inspect"
 	"github.com/idkit/idkit/internal/inspect/plausible"
-	"github.com/idkit/idkit/internal/text/byteorder"
 	"github.com/idkit/idkit/ulid"
 )
 

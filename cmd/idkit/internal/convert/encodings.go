@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit/internal/format/invalid"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/literal"
 )
 
 const bytesForm = "bytes"
@@ -73,7 +73,7 @@ func decodeBase64(alphabet *base64.Encoding) func(string) ([]byte, error) {
 func decodeHex(text string) ([]byte, error) {
 	b, err := hex.DecodeString(strings.TrimPrefix(text, "0x"))
 	if err != nil {
-		if marked, ok := literal.Bytes(text); ok {
+		if marked, ok := idlist.LiteralBytes(text); ok {
 			return marked, nil
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 const (
@@ -69,5 +69,5 @@ func Layout(f Fleet) (idkit.Spec, error) {
 			sequence++
 		}
 	}
-	return idkit.ParseSpec(fmt.Sprintf("snowflake:epoch=%s,layout=%s", timetext.Short(f.Epoch), spell(left())))
+	return idkit.ParseSpec(fmt.Sprintf("snowflake:epoch=%s,layout=%s", spectext.ShortTime(f.Epoch), spell(left())))
 }

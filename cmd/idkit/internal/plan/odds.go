@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // Odds returns the chance of at least one duplicate among the IDs made at a steady

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // mostNamed is how many nodes get a finding of their own for one kind of fault.

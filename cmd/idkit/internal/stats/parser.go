@@ -8,8 +8,8 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/idlist"
 )
 
 const (

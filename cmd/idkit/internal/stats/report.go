@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 // A Report is what "idkit stats --json" prints, so it may only grow.
@@ -76,7 +76,7 @@ type Rate struct {
 // An instant is a time in Unix microseconds.
 type instant int64
 
-func (t instant) String() string { return timetext.Format(time.UnixMicro(int64(t))) }
+func (t instant) String() string { return spectext.FormatTime(time.UnixMicro(int64(t))) }
 
 func (t instant) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 

@@ -12,13 +12,10 @@ import (
 	"unsafe"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/idset"
 	"github.com/idkit/idkit/internal/inspect"
-	"github.com/idkit/idkit/internal/text/idlist"
-	"github.com/idkit/idkit/internal/text/lines"
-	"github.com/idkit/idkit/internal/text/relay"
-	"github.com/idkit/idkit/internal/text/rounding"
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 // mostFormats bounds the memory that TypeIDs can take, since each prefix is a format.
@@ -56,7 +53,7 @@ type Survey struct {
 	size     int64 // of the IDs' bytes
 	mostIDs  int
 	invalid  tally
-	rounding rounding.Tally
+	rounding idlist.RoundingTally
 }
 
 // A tally counts one kind of row and describes the first.
@@ -87,7 +84,7 @@ func (s *Survey) Read(name string, r io.Reader) error {
 		}
 		entries = idlist.Read(r, options)
 	}
-	err := relay.Feed(entries, relay.Consumer{Preview: s.preview, Add: s.add, Empty: func(at idlist.Position) {
+	err := idlist.Feed(entries, idlist.Consumer{Preview: s.preview, Add: s.add, Empty: func(at idlist.Position) {
 		if s.empty.count++; s.empty.count == 1 {
 			s.empty.first = s.describe(place{len(s.inputs) - 1, at})
 		}
@@ -102,7 +99,7 @@ func (s *Survey) Read(name string, r io.Reader) error {
 func (s *Survey) scan(r io.Reader) iter.Seq2[idlist.Entry, error] {
 	return func(yield func(idlist.Entry, error) bool) {
 		var found []string
-		err := lines.Each(r, func(number int, line []byte) error {
+		err := idlist.EachLine(r, func(number int, line []byte) error {
 			found = inspect.Find(found[:0], view(line), s.options.Spec)
 			for i, text := range found {
 				const lookBack = 64 // keeps a line of a million bytes quick

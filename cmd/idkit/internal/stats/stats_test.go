@@ -13,7 +13,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 var (
@@ -274,7 +274,7 @@ func TestEveryFormatsTimesAndBytes(t *testing.T) {
 		to, _ := last.Time()
 		require.Len(t, report.Formats, 1, spec)
 		got := report.Formats[0]
-		assert.Equal(t, []string{timetext.Format(from), timetext.Format(to)}, []string{got.First, got.Last}, spec)
+		assert.Equal(t, []string{spectext.FormatTime(from), spectext.FormatTime(to)}, []string{got.First, got.Last}, spec)
 		assert.Equal(t, []int{4, 2}, []int{got.Count, got.Duplicates}, spec)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/idkit/idkit/internal/text/terminal"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 const mostNodeRows = 20

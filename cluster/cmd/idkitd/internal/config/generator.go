@@ -11,8 +11,8 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cluster/internal/speclayout"
-	"github.com/idkit/idkit/internal/store/nodespace"
-	"github.com/idkit/idkit/internal/text/settings"
+	"github.com/idkit/idkit/internal/nodespace"
+	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -156,9 +156,9 @@ func (g *Generator) setSpec(text string) (err error) {
 
 func (c *Counter) read(text string) error {
 	// Unlike a format's spec, a counter's may have a comma too many.
-	list := settings.Split(strings.Join(strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == ',' }), ","))
+	list := spectext.Split(strings.Join(strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == ',' }), ","))
 	readNumber := func(key string, dst *int64, most int64) {
-		settings.Read(list, key, dst, func(value string) (n int64, err error) {
+		spectext.Read(list, key, dst, func(value string) (n int64, err error) {
 			err = number(&n, 1, most)(value)
 			return n, err
 		})
@@ -168,11 +168,11 @@ func (c *Counter) read(text string) error {
 	if !c.Tickets {
 		readNumber("step", &c.Step, math.MaxInt32)
 	}
-	settings.Read(list, "margin", &c.margin, func(value string) (*Margin, error) {
+	spectext.Read(list, "margin", &c.margin, func(value string) (*Margin, error) {
 		var m Margin
 		return &m, m.set(value)
 	})
-	settings.Read(list, "tag", &c.Tag, settings.Text)
+	spectext.Read(list, "tag", &c.Tag, spectext.Text)
 	if err := list.Finish(); err != nil {
 		return err
 	}

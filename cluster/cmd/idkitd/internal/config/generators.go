@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/internal/text/timetext"
+	"github.com/idkit/idkit/internal/spectext"
 )
 
 // This file checks the generators against each other.
@@ -135,7 +135,7 @@ func (c *Config) checkRanges(now time.Time) error {
 	top, _ := idkit.Spec{}.Parse(fmt.Sprint(highest.Max))
 	if id, err := ids.Spec.FromBytes(top.Bytes()); err == nil {
 		until, _ := id.Time()
-		return fmt.Errorf("%s until %s; choose an earlier epoch, %s", overlap, timetext.Format(until), advice)
+		return fmt.Errorf("%s until %s; choose an earlier epoch, %s", overlap, spectext.FormatTime(until), advice)
 	}
 	return fmt.Errorf("%s; %s", overlap, advice)
 }

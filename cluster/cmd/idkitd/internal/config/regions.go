@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/idkit/idkit/internal/store/nodespace"
+	"github.com/idkit/idkit/internal/nodespace"
 )
 
 // shareRegions applies a spec's region, such as datacenter=3, to the other generators

@@ -1,0 +1,441 @@
+package idkit
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+	"unique"
+	"unsafe"
+
+	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/extra/nanoid"
+	"github.com/idkit/idkit/extra/typeid"
+	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/internal/format/invalid"
+	"github.com/idkit/idkit/internal/format/marshal"
+	"github.com/idkit/idkit/internal/format/radix"
+	"github.com/idkit/idkit/internal/format/timescale"
+	"github.com/idkit/idkit/internal/spectext"
+	"github.com/idkit/idkit/uuidv7"
+)
+
+const (
+	uuidSize   = 16
+	uuidLength = 36
+)
+
+// byVersion gives a UUID the format of its version, whichever spec read it, so
+// that equal UUIDs are equal IDs.
+func byVersion(id ID, err error) (ID, error) {
+	switch toArray[uuid.ID](id).Version() {
+	case 4:
+		id.kind = presets()["uuidv4"].kind
+	case 7:
+		id.kind = presets()["uuidv7"].kind
+	default:
+		id.kind = presets()["uuid"].kind
+	}
+	return id, err
+}
+
+// A versionCodec reads one version of UUID, and Nil and Max, which have none.
+type versionCodec struct{ codec }
+
+func (c versionCodec) configure(*spectext.List) codec { return c }
+func (c versionCodec) parse(text string) (ID, error)  { return byVersion(c.codec.parse(text)) }
+func (c versionCodec) fromBytes(b []byte) (ID, error) { return byVersion(c.codec.fromBytes(b)) }
+
+// uuidCodec reads UUIDs of any version.
+type uuidCodec struct{ readOnly }
+
+func (uuidCodec) name() string                     { return "uuid" }
+func (c uuidCodec) configure(*spectext.List) codec { return c }
+func (uuidCodec) settings() []string               { return nil }
+func (uuidCodec) size() int                        { return uuidSize }
+func (uuidCodec) textLength() int                  { return uuidLength }
+
+func (uuidCodec) info() Info {
+	return Info{Fields: fields("high48+version4+middle12+variant2+low62"), Notation: NotationUUID, Order: OrderNone, ReadOnly: true}
+}
+
+func (uuidCodec) parse(text string) (ID, error) { return byVersion(fromArray(uuid.Parse(text))) }
+
+func (uuidCodec) fromBytes(b []byte) (ID, error) { return byVersion(fromArray(uuid.FromBytes(b))) }
+
+func (uuidCodec) appendText(dst []byte, id ID) []byte {
+	value := toArray[[uuidSize]byte](id)
+	return encoding.AppendUUID(dst, &value)
+}
+
+func (uuidCodec) time(id ID) (time.Time, bool) { return toArray[uuid.ID](id).Time() }
+
+func (uuidCodec) newAt(time.Time) (ID, error) {
+	return ID{}, errors.New("uuid: this spec only reads IDs; use uuidv7")
+}
+
+const typeIDSuffix = 26
+
+// A typeIDCodec is a UUIDv7's with another text, which may hold any UUID. With no
+// prefix it reads every prefix and makes IDs with none.
+type typeIDCodec struct {
+	*arrayCodec[uuidv7.ID]
+	prefix string
+}
+
+func prefixOf(c codec) string {
+	typed, _ := c.(typeIDCodec)
+	return typed.prefix
+}
+
+func (typeIDCodec) name() string { return "typeid" }
+
+func (c typeIDCodec) configure(s *spectext.List) codec {
+	spectext.Read(s, "prefix", &c.prefix, func(prefix string) (string, error) {
+		_, err := typeid.FromUUID(prefix, uuid.ID{})
+		return prefix, err
+	})
+	return c
+}
+
+func (c typeIDCodec) settings() []string {
+	if c.prefix == "" {
+		return nil
+	}
+	return []string{"prefix=" + c.prefix}
+}
+
+func (c typeIDCodec) textLength() int { return len(c.prefix) + min(len(c.prefix), 1) + typeIDSuffix }
+
+func (c typeIDCodec) info() Info {
+	info := c.arrayCodec.info()
+	info.Prefix, info.Notation = c.prefix, NotationPrefixed
+	return info
+}
+
+func (c typeIDCodec) parse(text string) (ID, error) {
+	typed, err := typeid.Parse(text)
+	id, err := fromArray(typed.UUID(), err)
+	switch {
+	case err != nil || typed.Prefix() == c.prefix:
+	case c.prefix == "":
+		id.kind = specOf(typeIDCodec{c.arrayCodec, strings.Clone(typed.Prefix())}).kind
+	default:
+		err = invalid.Text(c.name(), text, fmt.Sprintf("the prefix is %q, want %q", typed.Prefix(), c.prefix))
+	}
+	return id, err
+}
+
+func (c typeIDCodec) fromBytes(b []byte) (ID, error) {
+	value, err := uuid.FromBytes(b)
+	return fromArray(value, invalid.Rename(c.name(), err))
+}
+
+func (c typeIDCodec) appendText(dst []byte, id ID) []byte {
+	if c.prefix != "" {
+		dst = append(append(dst, c.prefix...), '_')
+	}
+	value := toArray[[uuidSize]byte](id)
+	return encoding.AppendBase32Lower(dst, &value)
+}
+
+func (typeIDCodec) time(id ID) (time.Time, bool) { return toArray[uuid.ID](id).Time() }
+
+// A nanoIDCodec keeps an ID's text in its words where that fits.
+type nanoIDCodec struct {
+	unordered
+	alphabet string // sorted, so that equal sets make equal codecs
+	length   int
+	widest   int  // the most bytes in a symbol
+	standard bool // the words hold a nanoid.ID instead
+}
+
+func standardNanoIDs() nanoIDCodec {
+	return nanoIDCodec{alphabet: nanoid.Alphabet, length: nanoid.Length, widest: 1, standard: true}
+}
+
+// A longCodec carries the text of one NanoID that does not fit the ID's words.
+type longCodec struct {
+	nanoIDCodec
+	text string
+}
+
+func (c longCodec) appendText(dst []byte, _ ID) []byte { return append(dst, c.text...) }
+
+func (nanoIDCodec) name() string              { return "nanoid" }
+func (c nanoIDCodec) size() int               { return c.length * c.widest }
+func (c nanoIDCodec) textLength() int         { return c.length }
+func (nanoIDCodec) time(ID) (time.Time, bool) { return time.Time{}, false }
+
+func (c nanoIDCodec) configure(s *spectext.List) codec {
+	spectext.Read(s, "alphabet", &c.alphabet, spectext.Text)
+	spectext.Read(s, "length", &c.length, spectext.Between(1, 1<<16))
+	if _, err := nanoid.NewCustom(c.alphabet, c.length, nil); err != nil {
+		s.Fail(err)
+		return standardNanoIDs()
+	}
+	if strings.Contains(c.alphabet, " ") {
+		s.Fail(errors.New("a spec's alphabet cannot have a space"))
+	}
+	symbols := []rune(c.alphabet)
+	slices.Sort(symbols)
+	c.alphabet, c.widest = string(symbols), utf8.RuneLen(symbols[len(symbols)-1])
+	c.standard = c.alphabet == nanoid.Alphabet && c.length == nanoid.Length
+	return c
+}
+
+func (c nanoIDCodec) settings() (list []string) {
+	if c.alphabet != nanoid.Alphabet {
+		list = append(list, "alphabet="+c.alphabet)
+	}
+	if c.length != nanoid.Length {
+		list = append(list, fmt.Sprint("length=", c.length))
+	}
+	return list
+}
+
+func (c nanoIDCodec) info() Info {
+	bits := int(float64(c.length) * math.Log2(float64(utf8.RuneCountInString(c.alphabet))))
+	return Info{Fields: []Field{{Name: "random", Bits: bits}}, RandomBits: bits, Order: OrderNone, Notation: NotationCharacters, Alphabet: c.alphabet}
+}
+
+// zeroText stands for all bits zero: the lowest symbol in every place.
+func (c nanoIDCodec) zeroText() string {
+	lowest, _ := utf8.DecodeRuneInString(c.alphabet)
+	return strings.Repeat(string(lowest), c.length)
+}
+
+func (c nanoIDCodec) parse(text string) (ID, error) {
+	if c.standard {
+		typed, err := nanoid.Parse(text)
+		return holdStandard(typed, unique.Handle[codec]{}), err
+	}
+	if n := utf8.RuneCountInString(text); n != c.length {
+		return ID{}, invalid.Text(c.name(), text, fmt.Sprintf("length is %d, want %d", n, c.length))
+	}
+	for i, symbol := range text {
+		if symbol == utf8.RuneError || !strings.ContainsRune(c.alphabet, symbol) {
+			return ID{}, invalid.Byte(c.name(), text, i, "in the alphabet")
+		}
+	}
+	return c.hold(text, unique.Handle[codec]{}), nil
+}
+
+// holdStandard copies typed's memory, which sorts as its text does. Making the
+// text instead would add half to the cost of Next.
+func holdStandard(typed nanoid.ID, kind unique.Handle[codec]) ID {
+	hi, mid, lo := words((*[unsafe.Sizeof(typed)]byte)(unsafe.Pointer(&typed))[:])
+	return ID{hi, mid, lo, kind}
+}
+
+// hold returns the ID of a valid text, and does not keep the text.
+func (c nanoIDCodec) hold(text string, kind unique.Handle[codec]) ID {
+	if c.widest > 1 || c.length > inlineSize {
+		return ID{kind: specOf(longCodec{c, strings.Clone(text)}).kind}
+	}
+	var inline [inlineSize]byte
+	copy(inline[:], text)
+	hi, mid, lo := words(inline[:])
+	return ID{hi, mid, lo, kind}
+}
+
+func (c nanoIDCodec) fromBytes(b []byte) (ID, error) { return c.parse(marshal.String(b)) }
+
+func (c nanoIDCodec) appendText(dst []byte, id ID) []byte {
+	inline := id.inline()
+	if c.standard {
+		dst, _ = (*nanoid.ID)(unsafe.Pointer(&inline)).AppendText(dst) // never fails
+		return dst
+	}
+	return append(dst, inline[:c.length]...)
+}
+
+func (c nanoIDCodec) newAt(time.Time) (ID, error) {
+	return ID{}, fmt.Errorf("%s: %w", c.name(), ErrNoTime)
+}
+
+func (c nanoIDCodec) newGenerator(config *config, s Spec) (Generator[ID], error) {
+	if c.standard {
+		typed, err := nanoid.NewGenerator(&config.options)
+		if err != nil {
+			return nil, err
+		}
+		return adapt(typed, s, holdStandard), nil
+	}
+	typed, err := nanoid.NewCustom(c.alphabet, c.length, &config.options)
+	if err != nil {
+		return nil, err
+	}
+	return adapt(typed, s, c.hold), nil
+}
+
+const (
+	decimalDigits  = "0123456789"
+	lowerCase      = "abcdefghijklmnopqrstuvwxyz"
+	upperCase      = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	base36Digits   = decimalDigits + lowerCase
+	base62Digits   = decimalDigits + upperCase + lowerCase
+	sortableBase32 = "234567" + lowerCase
+)
+
+// foreign is the row of a format that idkit reads and never makes. Its value has up to
+// 24 bytes.
+type foreign struct {
+	Name   string
+	Fields string // the first is time, and ends within the first 8 bytes
+	Epoch  int64  // in Unix milliseconds
+	Tick   time.Duration
+
+	Alphabet string // "" means decimal digits
+	Length   int    // 0 means that the text has no leading zeros
+	AnyCase  bool
+	Pieces   []radix.Piece // for a text that is not one number
+}
+
+type foreignCodec struct {
+	readOnly
+	row      foreign
+	facts    Info
+	text     *radix.Codec
+	pieces   *radix.Pieces // nil if the text is one number
+	scale    timescale.Scale
+	shift    int    // how many bits of the first word lie below the time
+	longest  int    // the length of the greatest value's text
+	greatest []byte // the highest value that both the fields and the text can hold
+}
+
+func (row foreign) codec() *foreignCodec {
+	row.Alphabet = cmp.Or(row.Alphabet, decimalDigits)
+	c := &foreignCodec{row: row, text: radix.New(row.Name, row.Alphabet, row.Length, row.AnyCase)}
+	info := Info{Fields: fields(row.Fields), Tick: row.Tick, Order: OrderByTick, ReadOnly: true, Notation: NotationUnpadded}
+	width := 0
+	for _, f := range info.Fields {
+		width += f.Bits
+	}
+	limit := new(big.Int).Lsh(big.NewInt(1), uint(width))
+	if row.Length > 0 {
+		info.Notation = NotationPadded
+		if texts := new(big.Int).Exp(big.NewInt(int64(len(row.Alphabet))), big.NewInt(int64(row.Length)), nil); texts.Cmp(limit) < 0 {
+			limit = texts
+		}
+	}
+	c.greatest = limit.Sub(limit, big.NewInt(1)).FillBytes(make([]byte, (width+7)/8))
+	if row.Pieces != nil {
+		c.pieces = radix.NewPieces(row.Name, row.Alphabet, row.Pieces)
+		c.greatest = c.pieces.Greatest(c.size())
+	}
+	c.longest = len(c.appendText(nil, holdBytes(c.greatest)))
+
+	timeBits := info.Fields[0].Bits
+	c.scale = timescale.Must(time.UnixMilli(row.Epoch), row.Tick, timeBits)
+	c.shift = 64 - (8*len(c.greatest) - width) - timeBits
+	info.Epoch = c.scale.Epoch()
+	info.End, _ = c.time(holdBytes(c.greatest))
+	if last := info.Fields[len(info.Fields)-1]; last.Name == "sequence" && c.size() == numberSize {
+		info.Nodes = 1 << (width - timeBits - last.Bits)
+		info.Rate = math.Ldexp(float64(time.Second)/float64(row.Tick), last.Bits)
+	}
+	c.facts = info
+	return c
+}
+
+// holdBytes returns the ID with up to inlineSize bytes.
+func holdBytes(b []byte) (id ID) {
+	var inline [inlineSize]byte
+	copy(inline[:], b)
+	id.hi, id.mid, id.lo = words(inline[:])
+	return id
+}
+
+func (c *foreignCodec) name() string                   { return c.row.Name }
+func (c *foreignCodec) configure(*spectext.List) codec { return c }
+func (c *foreignCodec) settings() []string             { return nil }
+func (c *foreignCodec) size() int                      { return len(c.greatest) }
+func (c *foreignCodec) info() Info                     { return c.facts }
+func (c *foreignCodec) textLength() int                { return c.longest }
+
+func (c *foreignCodec) isNumber() bool {
+	return c.size() == numberSize && c.row.Alphabet == decimalDigits
+}
+
+func (c *foreignCodec) parse(text string) (ID, error) {
+	if c.isNumber() { // as strict as the other 64-bit formats, and as fast
+		n, err := encoding.ParseDecimal(text)
+		if err != nil {
+			return ID{}, invalid.Rename(c.name(), err)
+		}
+		return c.fromBytes(binary.BigEndian.AppendUint64(make([]byte, 0, numberSize), n))
+	}
+	var value [inlineSize]byte
+	if c.pieces != nil {
+		err := c.pieces.Parse(value[:c.size()], text)
+		return holdBytes(value[:]), err
+	}
+	if err := c.text.Parse(value[:c.size()], text, 8*c.size()); err != nil {
+		return ID{}, err
+	}
+	return c.fromBytes(value[:c.size()])
+}
+
+func (c *foreignCodec) fromBytes(b []byte) (ID, error) {
+	if err := marshal.CheckSize(c.name(), b, c.size()); err != nil {
+		return ID{}, err
+	}
+	if c.pieces != nil && (b[0] > c.greatest[0] || !c.pieces.Fits(b)) {
+		return ID{}, invalid.Text(c.name(), hex.EncodeToString(b), "a field is too large for its digits")
+	}
+	if bytes.Compare(b, c.greatest) > 0 {
+		return ID{}, invalid.Text(c.name(), string(c.text.Append(nil, b)), fmt.Sprintf("the highest is %s", c.text.Append(nil, c.greatest)))
+	}
+	return holdBytes(b), nil
+}
+
+func (c *foreignCodec) appendText(dst []byte, id ID) []byte {
+	inline := id.inline()
+	if c.pieces != nil {
+		return c.pieces.Append(dst, inline[:c.size()])
+	}
+	return c.text.Append(dst, inline[:c.size()])
+}
+
+func (c *foreignCodec) time(id ID) (time.Time, bool) {
+	return c.scale.Time(int64(id.hi >> c.shift)), true
+}
+
+func (c *foreignCodec) bounds(from, to time.Time) (lowest, highest ID) {
+	greatest := holdBytes(c.greatest)
+	startOf := func(t time.Time) uint64 { return min(uint64(c.scale.Clamp(t)), greatest.hi>>c.shift) << c.shift }
+	below := ID{hi: math.MaxUint64, mid: math.MaxUint64, lo: math.MaxUint64}
+	if c.pieces != nil {
+		below = greatest
+	}
+	end := ID{hi: startOf(to) | below.hi&(1<<c.shift-1), mid: below.mid, lo: below.lo}.inline()
+	if bytes.Compare(end[:c.size()], c.greatest) > 0 {
+		return ID{hi: startOf(from)}, greatest
+	}
+	return ID{hi: startOf(from)}, holdBytes(end[:c.size()])
+}
+
+func (c *foreignCodec) newAt(time.Time) (ID, error) {
+	return ID{}, fmt.Errorf("%s: %w", c.name(), errReadOnly)
+}
+
+// startsWell is a quick test that refuses most texts of the same length in other formats.
+func (c *foreignCodec) startsWell(text string) bool {
+	at := 0
+	for _, p := range c.row.Pieces {
+		if !strings.HasPrefix(text[at:], p.Before) {
+			return false
+		}
+		at += len(p.Before) + p.Digits
+	}
+	return at > 0 || c.row.AnyCase || strings.IndexByte(c.row.Alphabet, text[0]) >= 0
+}

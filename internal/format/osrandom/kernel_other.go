@@ -1,5 +1,0 @@
-//go:build !linux || purego || boringcrypto
-
-package osrandom
-
-func readKernel([]byte) bool { return false }

@@ -1,0 +1,152 @@
+// Package idlist reads lists of IDs as people have them: plain lines, the tables
+// that database shells print, a CSV or TSV column, or JSON, in UTF-8 or UTF-16,
+// with any line ending. It knows no ID format and streams in constant memory.
+package idlist
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+)
+
+var (
+	// ErrEmpty ends an input that held no value at all.
+	ErrEmpty = errors.New("no IDs in the input")
+	// ErrColumn is matched by the errors that another Options.Column would mend.
+	ErrColumn = errors.New("choose the IDs with --column NAME or --column NUMBER")
+
+	errStopped = errors.New("the caller left the loop")
+)
+
+// Options say how to read a list.
+type Options struct {
+	// IsID reports whether text is an ID. It is required. It tells a header
+	// from an ID and is not asked about every entry. It must not keep text.
+	IsID func(text []byte) bool
+	// Column picks a table's column by its name or its number from 1, or a JSON
+	// member by a path such as "order.id". Without it a row must hold one value.
+	Column string
+	// Skipped, if set, is told of each line that was taken for a title or a
+	// header. That is a judgement, so users should be shown it.
+	Skipped func(message string)
+}
+
+// A Position says where an entry is.
+type Position struct {
+	Line    int // from 1
+	Element int // from 1 in a JSON array, else 0
+}
+
+func (p Position) String() string {
+	if p.Element > 0 {
+		return fmt.Sprintf("line %d, element %d", p.Line, p.Element)
+	}
+	return "line " + strconv.Itoa(p.Line)
+}
+
+// An Entry is what stands where an ID belongs. The caller still has to parse it.
+type Entry struct {
+	Position
+	// Text is without quotes, spaces and borders. The next entry overwrites it.
+	Text []byte
+	// Err, if not nil, says why this cannot be an ID of any format, such as a
+	// number that a spreadsheet has rounded. It does not name the position.
+	Err error
+}
+
+// IsEmpty reports whether e is a row with no value, such as a NULL.
+func (e *Entry) IsEmpty() bool { return len(e.Text) == 0 && e.Err == nil }
+
+// Read yields the entries of r in order. An error is the last thing yielded:
+// r's own, [ErrEmpty], or one that names the line past which r makes no sense.
+func Read(r io.Reader, opts Options) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		list := reader{Options: opts, yield: yield, source: source{in: NewTextReader(r)}}
+		if err := list.read(); err != nil && !errors.Is(err, errStopped) {
+			yield(Entry{}, err)
+		}
+	}
+}
+
+type reader struct {
+	Options
+	source
+	table
+	yield    func(Entry, error) bool
+	hasValue bool
+	members  []string // of JSON objects that lack the wanted one, for a message
+
+	csv   *csv.Reader
+	cells [][]byte // scratch for split
+}
+
+func (r *reader) read() error {
+	if n, err := strconv.Atoi(r.Column); err == nil && n < 1 {
+		return fmt.Errorf("columns are numbered from 1: %w", ErrColumn)
+	}
+	r.csv = csv.NewReader(&r.source)
+	r.csv.FieldsPerRecord, r.csv.ReuseRecord = -1, true
+	for {
+		raw, err := r.next()
+		line := cutEnding(raw)
+		switch {
+		case err == nil && r.inBody && r.Column == "" && r.isPlainID(line):
+			r.hasValue = true
+			if !r.yield(Entry{Position: Position{Line: r.line}, Text: line}, nil) {
+				return nil
+			}
+		case r.opensJSON(line):
+			err = r.json(raw)
+		case errors.Is(err, bufio.ErrBufferFull):
+			err = fmt.Errorf("line %d: longer than 1 MiB; put one ID on each line, or give JSON", r.line)
+		case errors.Is(err, io.EOF):
+			return r.end()
+		case err == nil:
+			err = r.tableLine(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// isPlainID reports whether a line of a list's body needs no closer look.
+func (r *reader) isPlainID(line []byte) bool {
+	return isBare(line) && (len(line) > len("SAVEPOINT") || line[0] <= '9') && string(line) != r.header
+}
+
+func (r *reader) end() error {
+	switch err := r.endHeading(); {
+	case err != nil || r.hasValue:
+		return err
+	case r.members != nil:
+		return fmt.Errorf("%w: no object has a value at %.64q; the members include %.40q", ErrEmpty, r.Column, r.members)
+	}
+	return ErrEmpty
+}
+
+func (r *reader) emit(e Entry) error {
+	r.hasValue = r.hasValue || !e.IsEmpty()
+	if !r.yield(e, nil) {
+		return errStopped
+	}
+	return nil
+}
+
+// emitValue yields a cell or an element, with the cause if it is no ID's text.
+func (r *reader) emitValue(at Position, text []byte) error {
+	e := Entry{Position: at, Text: text}
+	switch {
+	case isNull(text):
+		e.Text = nil
+	case !isBare(text):
+		if cause := SpoiledByRounding(text); cause != nil && !r.IsID(text) {
+			e.Err = cause
+		}
+	}
+	return r.emit(e)
+}

@@ -1,0 +1,83 @@
+package idlist
+
+import (
+	"cmp"
+	"iter"
+)
+
+const (
+	batchEntries = 2048
+	batchBytes   = 128 << 10
+	batches      = 4
+)
+
+// A Consumer takes the entries of a list. Only Add runs on the other goroutine.
+type Consumer struct {
+	// Preview sees each batch of entries before Add does. A batch is never empty.
+	Preview func([]Entry) error
+	// Add gets each entry that has a value, in order.
+	Add func(*Entry) error
+	// Empty is told of each row that has none.
+	Empty func(Position)
+}
+
+type batch struct {
+	entries []Entry
+	text    []byte // what the entries point into
+	err     error  // Add's first, once it has had this batch
+}
+
+// Feed gives entries to c, so that one goroutine finds them while another parses
+// them. It returns once Add has finished, with the first error of c or of entries.
+func Feed(entries iter.Seq2[Entry, error], c Consumer) error {
+	full, spare, done := make(chan *batch, batches), make(chan *batch, batches), make(chan error, 1)
+	for range batches - 1 {
+		spare <- &batch{}
+	}
+	go func() {
+		var err error
+		for b := range full {
+			for i := 0; i < len(b.entries) && err == nil; i++ {
+				err = c.Add(&b.entries[i])
+			}
+			b.entries, b.text, b.err = b.entries[:0], b.text[:0], err
+			spare <- b
+		}
+		done <- err
+	}()
+
+	b := &batch{}
+	pass := func() error {
+		if err := c.Preview(b.entries); err != nil {
+			return err
+		}
+		full <- b
+		b = <-spare
+		return b.err // a few batches late
+	}
+	var err error
+	for entry, failure := range entries {
+		if err = failure; err == nil && entry.IsEmpty() {
+			c.Empty(entry.Position)
+		} else if err == nil && b.hold(entry) {
+			err = pass()
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err == nil && len(b.entries) > 0 {
+		err = pass()
+	}
+	close(full)
+	return cmp.Or(<-done, err)
+}
+
+// hold copies entry into the batch, and reports whether that is now full.
+func (b *batch) hold(entry Entry) bool {
+	start := len(b.text)
+	b.text = append(b.text, entry.Text...)
+	entry.Text = b.text[start:]
+	b.entries = append(b.entries, entry)
+	return len(b.entries) == batchEntries || len(b.text) >= batchBytes
+}

@@ -1,0 +1,5 @@
+//go:build !linux || purego || boringcrypto
+
+package machine
+
+func readKernel([]byte) bool { return false }
