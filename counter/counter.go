@@ -30,7 +30,7 @@ var (
 	// ErrLostWrites means that the store may have lost writes, and that the counter
 	// may not jump past them. It comes with ErrUnavailable. The generator recovers
 	// once an operator has called [Raise] or [RaiseTickets].
-	ErrLostWrites = errors.New("the store may have lost writes")
+	ErrLostWrites = monotonic.ErrLostWrites
 )
 
 const (

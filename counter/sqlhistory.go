@@ -4,7 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strings"
+
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // checkpointFormat is the description of a checkpoint's row, and is a stored format.
@@ -33,8 +34,8 @@ func (s *SQLStore) Inspect(ctx context.Context, tag string) (State, error) {
 
 // isColumnRefused reports whether a column is missing, or the role may not read it.
 func isColumnRefused(err error) bool {
-	return hasCode(err, "42703", "Error 1054") || hasCode(err, "42501", "Error 1142", "Error 1143") ||
-		err != nil && strings.Contains(err.Error(), "no such column")
+	class := sqldb.Classify(err)
+	return class == sqldb.NoColumn || class == sqldb.Denied
 }
 
 func (s *SQLStore) inspect(ctx context.Context, tag, description string) (state State, err error) {

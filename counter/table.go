@@ -81,25 +81,10 @@ func (t *table) do(ctx context.Context, op func(session) error) error {
 		}
 		return err
 	})
-	if hasCode(err, "22P05", "Error 1267", "Error 1366", "Error 3854", "Error 3988") {
+	if sqldb.Classify(err) == sqldb.BadText {
 		return fmt.Errorf("%w: the table's character set cannot hold it: %w", ErrUnknownTag, err)
 	}
 	return err
-}
-
-// hasCode reports whether err has one of PostgreSQL's codes, or holds the text with
-// which the MySQL driver gives one of its own.
-func hasCode(err error, state string, numbers ...string) bool {
-	var coded interface{ SQLState() string }
-	if errors.As(err, &coded) {
-		return coded.SQLState() == state
-	}
-	for _, number := range numbers {
-		if err != nil && strings.HasPrefix(err.Error(), number) {
-			return true
-		}
-	}
-	return false
 }
 
 // learn asks the server about itself, unless it has done so before.
@@ -219,7 +204,7 @@ func (t *table) insert(ctx context.Context, history, row, columns string, values
 		template += ` ON CONFLICT (` + t.key + `) DO NOTHING`
 	}
 	added, err := t.change(ctx, history, row, template, append([]any{row}, values...)...)
-	if hasCode(err, "", "Error 1062") { // ON DUPLICATE KEY would count as a change under clientFoundRows
+	if sqldb.Classify(err) == sqldb.Duplicate { // ON DUPLICATE KEY would count as a change under clientFoundRows
 		return false, nil
 	}
 	return added, err

@@ -23,6 +23,10 @@ var (
 	// ErrNoLease means that the generator holds no node for the present time.
 	ErrNoLease = errors.New("no lease on a node")
 
+	// ErrLostWrites means that a store may have lost writes, as in a failover or a restore.
+	// Packages worker and counter have it under the same name, and say what follows.
+	ErrLostWrites = errors.New("the store may have lost writes")
+
 	// ErrClosed means that the generator has been closed.
 	ErrClosed = errors.New("generator is closed")
 )

@@ -8,11 +8,13 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/idkit/idkit/internal/retry"
 )
 
+var backoff = retry.Policy{First: 25 * time.Millisecond, Longest: time.Second}
+
 const (
-	firstPause   = 25 * time.Millisecond
-	longestPause = time.Second
 	shortestRest = time.Second
 	// A replica rests for this many times as long as it took to fail, so that one
 	// that hangs takes up only a small part of the time.
@@ -23,7 +25,7 @@ const (
 type fleet[T any] struct {
 	client   *client[T]
 	replicas []*replica // whose turn it is comes first
-	pause    time.Duration
+	failures int        // rounds in a row in which no replica gave a batch
 }
 
 type replica struct {
@@ -52,12 +54,8 @@ func newFleet[T any](urls []string, parse func(string) (T, error), opts Options)
 // fetch asks each replica once, until one gives a batch. After a round in which
 // none did, it pauses first.
 func (f *fleet[T]) fetch(ctx context.Context) (batch[T], error) {
-	if f.pause > 0 {
-		select {
-		case <-time.After(f.pause/2 + rand.N(f.pause/2)):
-		case <-ctx.Done():
-			return batch[T]{}, ctx.Err()
-		}
+	if f.failures > 0 && !retry.Sleep(ctx, backoff.Pause(f.failures)) {
+		return batch[T]{}, ctx.Err()
 	}
 	var failures []error
 	refused := true
@@ -65,7 +63,7 @@ func (f *fleet[T]) fetch(ctx context.Context) (batch[T], error) {
 		asked := now()
 		ids, err := f.client.generate(ctx, r.url)
 		if err == nil {
-			f.pause, r.restsUntil = 0, time.Time{}
+			f.failures, r.restsUntil = 0, time.Time{}
 			f.replicas = append(slices.DeleteFunc(f.replicas, func(other *replica) bool { return other == r }), r)
 			return batch[T]{ids, asked}, nil
 		}
@@ -74,7 +72,7 @@ func (f *fleet[T]) fetch(ctx context.Context) (batch[T], error) {
 		refused = refused && isRefusal
 		failures = append(failures, fmt.Errorf("%s: %w", r.url, err))
 	}
-	f.pause = min(max(2*f.pause, firstPause), longestPause)
+	f.failures++
 	if refused {
 		return batch[T]{}, fmt.Errorf("%w: %w", ErrRefused, errors.Join(failures...))
 	}

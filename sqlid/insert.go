@@ -2,10 +2,9 @@ package sqlid
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
+
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // InsertOptions configure [Insert]. A zero field means the default.
@@ -67,25 +66,4 @@ func afterViolation(err, violation error) error {
 // primary or unique key has the value already. It knows the errors of pgx,
 // go-sql-driver/mysql, modernc.org/sqlite and mattn/go-sqlite3, and any with a
 // SQLState method.
-func IsUniqueViolation(err error) bool {
-	switch e := err.(type) { //nolint:errorlint // it walks the whole tree itself
-	case nil:
-		return false
-	case interface{ SQLState() string }:
-		return e.SQLState() == "23505"
-	case interface{ Unwrap() []error }:
-		return slices.ContainsFunc(e.Unwrap(), IsUniqueViolation)
-	case interface{ Code() int }:
-		const primaryKey, unique, rowID = 1555, 2067, 2579 // SQLite's extended codes
-		if slices.Contains([]int{primaryKey, unique, rowID}, e.Code()) {
-			return true
-		}
-	}
-	// MySQL's driver and mattn's have no method that gives a code, but their texts start in a fixed way.
-	for _, start := range []string{"Error 1062 (", "Error 1062:", "UNIQUE constraint failed: "} {
-		if strings.HasPrefix(err.Error(), start) {
-			return true
-		}
-	}
-	return IsUniqueViolation(errors.Unwrap(err))
-}
+func IsUniqueViolation(err error) bool { return sqldb.Classify(err) == sqldb.Duplicate }

@@ -223,7 +223,7 @@ func (s *SQLStore) Write(ctx context.Context, c Change) error {
 		}
 		return err
 	})
-	if err != nil && sqldb.IsDenied(err) {
+	if sqldb.Classify(err) == sqldb.Denied {
 		return fmt.Errorf("%w (%w)", err, fs.ErrPermission)
 	}
 	return err

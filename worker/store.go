@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/idkit/idkit/monotonic"
 )
 
 // Errors wrap these with the details; test for them with [errors.Is].
@@ -20,7 +22,7 @@ var (
 
 	// ErrLostWrites means that the store may have lost claims, as in a failover, and
 	// grants no node until their windows have ended. It passes by itself.
-	ErrLostWrites = errors.New("the store may have lost writes")
+	ErrLostWrites = monotonic.ErrLostWrites
 
 	// ErrConflict is a [Store]'s answer to a change that came too late.
 	ErrConflict = errors.New("entry has changed")

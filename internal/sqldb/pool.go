@@ -4,20 +4,17 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/idkit/idkit/internal/retry"
 )
 
-// ErrReadOnly is for an operation to return when [Traits.ReadOnly] was 1.
-var ErrReadOnly = errors.New("the server is read-only, as a replica or a demoted primary is")
-
-// maxAttempts ends the retries of a call that has no deadline, after about 5 s.
-const maxAttempts = 60
+// retries end a call that has no deadline after about 5 s. In SQLite each try takes a lock
+// that can make another process's commit fail, so frequent tries would let none succeed.
+var retries = retry.Policy{First: 2 * time.Millisecond, Longest: 128 * time.Millisecond, Attempts: 60}
 
 // A Pool runs operations on the connections of a user's pool.
 type Pool struct {
@@ -44,34 +41,25 @@ func NewPool(db *sql.DB, d Dialect) *Pool { return &Pool{db: db, dialect: d} }
 // In SQLite the connection has synchronous = EXTRA while op runs.
 func (p *Pool) Do(ctx context.Context, op func(Conn) error) error {
 	stale := p.db.Stats().OpenConnections
-	for attempt := 1; ; attempt++ {
-		pooled := p.pooled.Load()
-		err := p.try(ctx, pooled, op)
-		switch {
-		case err == nil || attempt == maxAttempts:
-			return err
-		case isPooler(err) && !pooled:
+	var pooled bool
+	again := func(err error) bool {
+		switch Classify(err) {
+		case Pooler:
 			p.pooled.Store(true)
-			continue
-		case isReadOnly(err) && stale > 0:
+			return !pooled
+		case ReadOnly:
 			stale--
-			continue
-		case !isContention(err):
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(backoff(attempt)):
+			return stale >= 0
+		case Contention:
+			return true
+		default:
+			return false
 		}
 	}
-}
-
-// backoff grows to about 100 ms, and is random. In SQLite each try takes a lock that can
-// make another process's commit fail, so frequent tries would let none of them succeed.
-func backoff(attempt int) time.Duration {
-	limit := time.Millisecond << min(attempt, 7)
-	return limit/2 + rand.N(limit/2)
+	return retries.Do(ctx, again, func() error {
+		pooled = p.pooled.Load()
+		return p.try(ctx, pooled, op)
+	})
 }
 
 func (p *Pool) try(ctx context.Context, pooled bool, op func(Conn) error) error {
@@ -94,7 +82,7 @@ func (p *Pool) try(ctx context.Context, pooled bool, op func(Conn) error) error 
 		defer restore()
 	case MySQL:
 	}
-	if err = op(c); err != nil && isReadOnly(err) {
+	if err = op(c); Classify(err) == ReadOnly {
 		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // which makes the pool close it
 	}
 	return explainPooler(err)
@@ -116,48 +104,8 @@ func syncFully(ctx context.Context, c Conn) (restore func(), err error) {
 	}, nil
 }
 
-// sqlState returns the code of an error from pgx or lib/pq, or "".
-func sqlState(err error) string {
-	var coded interface{ SQLState() string }
-	if errors.As(err, &coded) {
-		return coded.SQLState()
-	}
-	return ""
-}
-
-// mentions reports whether err has one of the texts. The MySQL and SQLite drivers
-// have no method that gives a code, and this module does not import them.
-func mentions(err error, texts ...string) bool {
-	for _, text := range texts {
-		if strings.Contains(err.Error(), text) {
-			return true
-		}
-	}
-	return false
-}
-
-func isReadOnly(err error) bool {
-	return errors.Is(err, ErrReadOnly) || sqlState(err) == "25006" || mentions(err, "Error 1290", "Error 1792", "Error 1836")
-}
-
-func isContention(err error) bool {
-	state := sqlState(err)
-	return state == "40001" || state == "40P01" ||
-		mentions(err, "Error 1213", "database is locked", "database table is locked", "database schema is locked")
-}
-
-// isPassing reports whether PostgreSQL's error is one of the moment, such as a timeout
-// or a lack of memory, and says nothing of what the server allows.
-func isPassing(err error) bool {
-	state := sqlState(err)
-	return isContention(err) || isPooler(err) || strings.HasPrefix(state, "53") || strings.HasPrefix(state, "57")
-}
-
-// isPooler reports whether a prepared statement was missing or already there.
-func isPooler(err error) bool { return sqlState(err) == "42P05" || sqlState(err) == "26000" }
-
 func explainPooler(err error) error {
-	if isPooler(err) {
+	if Classify(err) == Pooler {
 		return fmt.Errorf("%w; behind a pooler such as PgBouncer, add default_query_exec_mode=exec to pgx's "+
 			"connection string, or binary_parameters=yes to lib/pq's", err)
 	}

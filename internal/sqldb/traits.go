@@ -129,7 +129,7 @@ func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 	var identity, instance, promoted, age, fsync sql.NullString
 	refusal := scanOne(ctx, c, "SELECT "+postgresIdentity+", "+postgresInstance+", "+postgresPromoted+", "+postgresAge,
 		&identity, &instance, &promoted, &age)
-	if refusal != nil && isPassing(refusal) {
+	if class := Classify(refusal); refusal != nil && class != Denied && class != Unsupported {
 		return refusal
 	}
 	// If this succeeds, the connection is sound and any error above was a refusal.

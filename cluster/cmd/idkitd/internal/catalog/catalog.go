@@ -14,10 +14,9 @@ import (
 
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
 	"github.com/idkit/idkit/cluster/metrics"
-	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/extra/mask"
+	"github.com/idkit/idkit/internal/retry"
 	"github.com/idkit/idkit/monotonic"
-	"github.com/idkit/idkit/worker"
 )
 
 // Options are what a [Catalog] needs beside its configuration.
@@ -62,7 +61,7 @@ func New(cfg *config.Config, opts Options) (*Catalog, error) {
 // is done. The catalog is not ready meanwhile.
 func (c *Catalog) Start(ctx context.Context) error {
 	err := c.openFirst(ctx)
-	if errors.Is(err, worker.ErrLostWrites) || errors.Is(err, counter.ErrLostWrites) {
+	if errors.Is(err, monotonic.ErrLostWrites) {
 		c.Log.Warn("waiting for the store, and not ready", "reason", err)
 		c.waiting.Store(&err)
 		go c.keepOpening(ctx)
@@ -85,12 +84,7 @@ func (c *Catalog) openFirst(ctx context.Context) error {
 }
 
 func (c *Catalog) keepOpening(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-		}
+	for retry.Sleep(ctx, time.Second) {
 		err := c.openFirst(ctx)
 		if err == nil {
 			c.waiting.Store(nil)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/monotonic"
-	"github.com/idkit/idkit/worker"
 )
 
 // A problem is an error as RFC 9457 writes it.
@@ -34,10 +33,10 @@ func unavailable(err error) *problem {
 	switch {
 	case errors.Is(err, monotonic.ErrClosed):
 		detail = "the replica is shutting down"
-	case errors.Is(err, worker.ErrLostWrites):
-		detail = "the store may have lost writes, so it grants no node until the leases that it may have lost have ended"
-	case errors.Is(err, counter.ErrLostWrites):
+	case errors.Is(err, monotonic.ErrLostWrites) && errors.Is(err, counter.ErrUnavailable):
 		detail = "the store may have lost writes, so an operator must raise the counter"
+	case errors.Is(err, monotonic.ErrLostWrites):
+		detail = "the store may have lost writes, so it grants no node until the leases that it may have lost have ended"
 	case errors.Is(err, monotonic.ErrNoLease):
 		detail = "the generator has no lease on a node"
 	case errors.Is(err, monotonic.ErrClockRollback):
