@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,7 +29,7 @@ func isNumber(c codec) bool {
 	switch c := c.(type) {
 	case numberCodec, snowflakeCodec, tsidCodec:
 		return true
-	case *foreignCodec:
+	case foreignCodec:
 		return c.isNumber()
 	}
 	return false
@@ -77,15 +78,17 @@ type layout[T ~uint64] interface {
 }
 
 // laidOut is the part of a codec that a layout decides.
-type laidOut[T ~uint64, L layout[T]] struct{ layout L }
+type laidOut[T ~uint64, L layout[T]] struct {
+	layout L
+	prefix numberPrefix
+}
 
-func (laidOut[T, L]) size() int                       { return numberSize }
-func (c laidOut[T, L]) parse(text string) (ID, error) { return fromNumber(c.layout.Parse(text)) }
-func (c laidOut[T, L]) time(id ID) (time.Time, bool)  { return c.layout.Time(T(id.hi)), true }
+func (laidOut[T, L]) size() int                      { return numberSize }
+func (c laidOut[T, L]) time(id ID) (time.Time, bool) { return c.layout.Time(T(id.hi)), true }
 
 func (c laidOut[T, L]) info() Info {
 	l := c.layout
-	return Info{Tick: l.Tick(), Epoch: l.Epoch(), End: l.End(), Order: OrderStrict, Nodes: l.Nodes(), Rate: l.Rate()}
+	return Info{Tick: l.Tick(), Epoch: l.Epoch(), End: l.End(), Order: OrderStrict, Nodes: l.Nodes(), Rate: l.Rate(), Prefix: string(c.prefix)}
 }
 
 func (c laidOut[T, L]) bounds(from, to time.Time) (lowest, highest ID) {
@@ -109,7 +112,14 @@ func snowflakes(preset string, layout snowflake.Layout) snowflakeCodec {
 	return c
 }
 
-func (c snowflakeCodec) textLength() int { return c.digits }
+func (c snowflakeCodec) textLength() int { return c.prefix.textLength(c.digits) }
+
+func (c snowflakeCodec) parse(text string) (ID, error) {
+	if c.prefix != "" {
+		return c.prefix.parse(c, text)
+	}
+	return fromNumber(c.layout.Parse(text))
+}
 
 func (c snowflakeCodec) name() string {
 	if c.preset == "" {
@@ -128,23 +138,29 @@ func (c snowflakeCodec) configure(s *spectext.List) codec {
 		s.Fail(err)
 		return c
 	}
+	c = snowflakes("", layout)
 	for _, spec := range Formats() {
 		if preset, ok := spec.codec().(snowflakeCodec); ok && preset.layout == layout {
-			return preset
+			c = preset
+			break
 		}
 	}
-	return snowflakes("", layout)
+	// In a layout with a field of that name, the key sets the field.
+	if !slices.ContainsFunc(layout.Fields(), func(f Field) bool { return f.Name == "prefix" }) {
+		c.prefix.read(s)
+	}
+	return c
 }
 
 func (c snowflakeCodec) settings() []string {
 	if c.preset != "" {
-		return nil
+		return c.prefix.appendSetting(nil)
 	}
 	list := []string{"epoch=" + spectext.ShortTime(c.layout.Epoch())}
 	if tick := c.layout.Tick(); tick != time.Millisecond {
 		list = append(list, "tick="+spectext.SpellDuration(tick))
 	}
-	return append(list, "layout="+c.spellFields())
+	return c.prefix.appendSetting(append(list, "layout="+c.spellFields()))
 }
 
 func (c snowflakeCodec) spellFields() string {
@@ -157,7 +173,10 @@ func (c snowflakeCodec) spellFields() string {
 
 func (c snowflakeCodec) info() Info {
 	info := c.laidOut.info()
-	info.Fields, info.NeedsNode, info.Notation = fields(c.spellFields()), true, NotationUnpadded
+	info.Fields, info.NeedsNode = fields(c.spellFields()), true
+	if c.prefix == "" {
+		info.Notation = NotationUnpadded
+	}
 	return info
 }
 
@@ -170,7 +189,10 @@ func (c snowflakeCodec) fromBytes(b []byte) (ID, error) {
 	return fromNumber(n, err)
 }
 
-func (snowflakeCodec) appendText(dst []byte, id ID) []byte {
+func (c snowflakeCodec) appendText(dst []byte, id ID) []byte {
+	if c.prefix != "" {
+		return marshal.AppendPrefixed64(dst, string(c.prefix), id.hi)
+	}
 	return encoding.AppendDecimal(dst, id.hi)
 }
 
@@ -195,10 +217,20 @@ func tsids(layout tsid.Layout) (c tsidCodec) {
 }
 
 func (tsidCodec) name() string                   { return "tsid" }
-func (tsidCodec) textLength() int                { return tsidLength }
+func (c tsidCodec) textLength() int              { return c.prefix.textLength(tsidLength) }
 func (tsidCodec) fromBytes(b []byte) (ID, error) { return fromNumber(tsid.FromBytes(b)) }
 
-func (tsidCodec) appendText(dst []byte, id ID) []byte {
+func (c tsidCodec) parse(text string) (ID, error) {
+	if c.prefix != "" {
+		return c.prefix.parse(c, text)
+	}
+	return fromNumber(c.layout.Parse(text))
+}
+
+func (c tsidCodec) appendText(dst []byte, id ID) []byte {
+	if c.prefix != "" {
+		return marshal.AppendPrefixed64(dst, string(c.prefix), id.hi)
+	}
 	return encoding.AppendBase32Uint64(dst, id.hi)
 }
 
@@ -211,7 +243,9 @@ func (c tsidCodec) configure(s *spectext.List) codec {
 		s.Fail(err)
 		return c
 	}
-	return tsids(layout)
+	c.layout = layout
+	c.prefix.read(s)
+	return c
 }
 
 func (c tsidCodec) settings() (list []string) {
@@ -222,7 +256,7 @@ func (c tsidCodec) settings() (list []string) {
 	if nodeBits := c.layout.NodeBits(); nodeBits != preset.NodeBits() {
 		list = append(list, fmt.Sprint("nodebits=", nodeBits))
 	}
-	return list
+	return c.prefix.appendSetting(list)
 }
 
 func (c tsidCodec) info() Info {
@@ -251,5 +285,44 @@ func (c tsidCodec) newGenerator(config *config, _ Spec) (_ Generator[ID], err er
 		err := fmt.Errorf("tsid: the spec has %d node bits, and the node count in the environment needs %d", asked, got)
 		return nil, errors.Join(err, typed.Close())
 	}
-	return adaptNumbers(typed, specOf(tsids(typed.Layout()))), nil
+	c.layout = typed.Layout()
+	return adaptNumbers(typed, specOf(c)), nil
+}
+
+// A numberPrefix, unless it is empty, gives a 64-bit ID the text of a typed.Int64. The
+// number, its layout and what a database stores stay the same.
+type numberPrefix string
+
+func (p *numberPrefix) read(s *spectext.List) {
+	spectext.Read(s, "prefix", p, func(text string) (numberPrefix, error) {
+		if !marshal.ValidPrefix(text) {
+			return "", marshal.PrefixError("idkit", text, len(text))
+		}
+		return numberPrefix(text), nil
+	})
+}
+
+func (p numberPrefix) appendSetting(list []string) []string {
+	if p == "" {
+		return list
+	}
+	return append(list, "prefix="+string(p))
+}
+
+func (p numberPrefix) textLength(unprefixed int) int {
+	if p == "" {
+		return unprefixed
+	}
+	return len(p) + 1 + marshal.Prefixed64Digits
+}
+
+func (p numberPrefix) parse(c codec, text string) (ID, error) {
+	switch prefix, n, ok := marshal.CutPrefixed64(text); {
+	case !ok:
+		return ID{}, invalid.Text(c.name(), text, "want "+string(p)+"_ and then 64 bits in 13 digits of lower-case base32")
+	case prefix != string(p):
+		return ID{}, invalid.Text(c.name(), text, fmt.Sprintf("the prefix is %.64q, want %q", strings.Clone(prefix), p))
+	default:
+		return c.fromBytes(numberID(n).Bytes())
+	}
 }

@@ -300,21 +300,26 @@ type foreign struct {
 	Pieces   []radix.Piece // for a text that is not one number
 }
 
+// A foreignCodec is a foreign format with an epoch.
 type foreignCodec struct {
-	readOnly
-	row      foreign
-	facts    Info
-	text     *radix.Codec
-	pieces   *radix.Pieces // nil if the text is one number
-	scale    timescale.Scale
-	shift    int    // how many bits of the first word lie below the time
-	longest  int    // the length of the greatest value's text
-	greatest []byte // the highest value that both the fields and the text can hold
+	*foreignFormat
+	scale timescale.Scale
 }
 
-func (row foreign) codec() *foreignCodec {
+type foreignFormat struct {
+	readOnly
+	row      foreign
+	facts    Info // without those that depend on the epoch
+	text     *radix.Codec
+	pieces   *radix.Pieces // nil if the text is one number
+	shift    int           // how many bits of the first word lie below the time
+	longest  int           // the length of the greatest value's text
+	greatest []byte        // the highest value that both the fields and the text can hold
+}
+
+func (row foreign) codec() foreignCodec {
 	row.Alphabet = cmp.Or(row.Alphabet, decimalDigits)
-	c := &foreignCodec{row: row, text: radix.New(row.Name, row.Alphabet, row.Length, row.AnyCase)}
+	c := foreignCodec{foreignFormat: &foreignFormat{row: row, text: radix.New(row.Name, row.Alphabet, row.Length, row.AnyCase)}}
 	info := Info{Fields: fields(row.Fields), Tick: row.Tick, Order: OrderByTick, ReadOnly: true, Notation: NotationUnpadded}
 	width := 0
 	for _, f := range info.Fields {
@@ -337,8 +342,6 @@ func (row foreign) codec() *foreignCodec {
 	timeBits := info.Fields[0].Bits
 	c.scale = timescale.Must(time.UnixMilli(row.Epoch), row.Tick, timeBits)
 	c.shift = 64 - (8*len(c.greatest) - width) - timeBits
-	info.Epoch = c.scale.Epoch()
-	info.End, _ = c.time(holdBytes(c.greatest))
 	if last := info.Fields[len(info.Fields)-1]; last.Name == "sequence" && c.size() == numberSize {
 		info.Nodes = 1 << (width - timeBits - last.Bits)
 		info.Rate = math.Ldexp(float64(time.Second)/float64(row.Tick), last.Bits)
@@ -355,18 +358,40 @@ func holdBytes(b []byte) (id ID) {
 	return id
 }
 
-func (c *foreignCodec) name() string                   { return c.row.Name }
-func (c *foreignCodec) configure(*spectext.List) codec { return c }
-func (c *foreignCodec) settings() []string             { return nil }
-func (c *foreignCodec) size() int                      { return len(c.greatest) }
-func (c *foreignCodec) info() Info                     { return c.facts }
-func (c *foreignCodec) textLength() int                { return c.longest }
+func (c foreignCodec) name() string    { return c.row.Name }
+func (c foreignCodec) size() int       { return len(c.greatest) }
+func (c foreignCodec) textLength() int { return c.longest }
 
-func (c *foreignCodec) isNumber() bool {
+func (c foreignCodec) configure(s *spectext.List) codec {
+	epoch := c.scale.Epoch()
+	spectext.Read(s, "epoch", &epoch, spectext.ParseAbsoluteTime)
+	scale, err := timescale.New(epoch, c.row.Tick, c.scale.Bits())
+	if err != nil {
+		s.Fail(err)
+		return c
+	}
+	return foreignCodec{c.foreignFormat, scale}
+}
+
+func (c foreignCodec) settings() []string {
+	if epoch := c.scale.Epoch(); !epoch.Equal(time.UnixMilli(c.row.Epoch)) {
+		return []string{"epoch=" + spectext.ShortTime(epoch)}
+	}
+	return nil
+}
+
+func (c foreignCodec) info() Info {
+	info := c.facts
+	info.Epoch = c.scale.Epoch()
+	info.End, _ = c.time(holdBytes(c.greatest))
+	return info
+}
+
+func (c foreignCodec) isNumber() bool {
 	return c.size() == numberSize && c.row.Alphabet == decimalDigits
 }
 
-func (c *foreignCodec) parse(text string) (ID, error) {
+func (c foreignCodec) parse(text string) (ID, error) {
 	if c.isNumber() { // as strict as the other 64-bit formats, and as fast
 		n, err := encoding.ParseDecimal(text)
 		if err != nil {
@@ -385,7 +410,7 @@ func (c *foreignCodec) parse(text string) (ID, error) {
 	return c.fromBytes(value[:c.size()])
 }
 
-func (c *foreignCodec) fromBytes(b []byte) (ID, error) {
+func (c foreignCodec) fromBytes(b []byte) (ID, error) {
 	if err := marshal.CheckSize(c.name(), b, c.size()); err != nil {
 		return ID{}, err
 	}
@@ -398,7 +423,7 @@ func (c *foreignCodec) fromBytes(b []byte) (ID, error) {
 	return holdBytes(b), nil
 }
 
-func (c *foreignCodec) appendText(dst []byte, id ID) []byte {
+func (c foreignCodec) appendText(dst []byte, id ID) []byte {
 	inline := id.inline()
 	if c.pieces != nil {
 		return c.pieces.Append(dst, inline[:c.size()])
@@ -406,11 +431,11 @@ func (c *foreignCodec) appendText(dst []byte, id ID) []byte {
 	return c.text.Append(dst, inline[:c.size()])
 }
 
-func (c *foreignCodec) time(id ID) (time.Time, bool) {
+func (c foreignCodec) time(id ID) (time.Time, bool) {
 	return c.scale.Time(int64(id.hi >> c.shift)), true
 }
 
-func (c *foreignCodec) bounds(from, to time.Time) (lowest, highest ID) {
+func (c foreignCodec) bounds(from, to time.Time) (lowest, highest ID) {
 	greatest := holdBytes(c.greatest)
 	startOf := func(t time.Time) uint64 { return min(uint64(c.scale.Clamp(t)), greatest.hi>>c.shift) << c.shift }
 	below := ID{hi: math.MaxUint64, mid: math.MaxUint64, lo: math.MaxUint64}
@@ -424,12 +449,12 @@ func (c *foreignCodec) bounds(from, to time.Time) (lowest, highest ID) {
 	return ID{hi: startOf(from)}, holdBytes(end[:c.size()])
 }
 
-func (c *foreignCodec) newAt(time.Time) (ID, error) {
+func (c foreignCodec) newAt(time.Time) (ID, error) {
 	return ID{}, fmt.Errorf("%s: %w", c.name(), errReadOnly)
 }
 
 // startsWell is a quick test that refuses most texts of the same length in other formats.
-func (c *foreignCodec) startsWell(text string) bool {
+func (c foreignCodec) startsWell(text string) bool {
 	at := 0
 	for _, p := range c.row.Pieces {
 		if !strings.HasPrefix(text[at:], p.Before) {

@@ -115,7 +115,7 @@ var candidates = sync.OnceValue(func() *candidateIndex {
 		}
 		c.mayRead = func(string, bool) bool { return true }
 		shortest, longest := info.TextLength, info.TextLength
-		if foreign, ok := spec.codec().(*foreignCodec); ok {
+		if foreign, ok := spec.codec().(foreignCodec); ok {
 			shortest = c.restrict(foreign)
 		}
 		if isNumber(spec.codec()) {
@@ -148,7 +148,7 @@ func mayBeTypeID(text string, _ bool) bool {
 
 // restrict keeps a read-only format from claiming the words and numbers that happen
 // to be valid in it. It returns the length of the shortest text to try.
-func (c *candidate) restrict(format *foreignCodec) (shortest int) {
+func (c *candidate) restrict(format foreignCodec) (shortest int) {
 	row := format.row
 	switch {
 	case format.isNumber():

@@ -159,7 +159,7 @@ type Info struct {
 	Fields     []Field // from the highest bits down; they add up to Bits
 
 	Notation Notation
-	Prefix   string // a TypeID's, if the spec sets one
+	Prefix   string // that of a TypeID, Snowflake or TSID, if the spec sets one
 	Alphabet string // a NanoID's, in order
 
 	// Tick is the resolution of the time, or 0 if the format holds none. Epoch and

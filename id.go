@@ -173,7 +173,7 @@ func appendRun(dst []byte, ids []ID, sep string) []byte {
 		return encoding.AppendBase32s(dst, gather(&batch, ids), sep)
 	}
 	dst = slices.Grow(dst, len(ids)*(c.textLength()+len(sep)))
-	if _, isDecimal := c.(snowflakeCodec); isDecimal {
+	if c, ok := c.(snowflakeCodec); ok && c.prefix == "" {
 		for i := range ids {
 			dst = append(encoding.AppendDecimal(dst, ids[i].hi), sep...)
 		}

@@ -163,6 +163,7 @@ func (s Spec) parseColumn(text string) (ID, error) {
 	switch c, shape := s.codec(), shapeOf(text); {
 	case c.size() == uuidSize && c.name() != "nanoid" && shape == "uuid":
 		column = presets()[shape]
+	case shape == "tsid" && isDigits(text) && isNumber(c) && c.info().Prefix != "": // its own text is longer
 	case !isNumber(c) || shape != numberShape:
 		return s.Parse(text)
 	}

@@ -8,14 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
 //go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -typed -output int64_gen.go -type Int64[K] -decoder int64Decoder(prefixOf[K]()) -target (*[8]byte)(id) -size id.textSize() -scans "an integer or its digits, or text with K's prefix"
 
-const int64Digits = 13
+const int64Digits = marshal.Prefixed64Digits
 
 // An Int64 is K's prefix and 13 digits of base32 in text, and an integer in a
 // database. It holds the integer's big-endian bytes, and works with == and as a map key.
@@ -58,14 +57,8 @@ func MaxInt64At[K Kind, N ~uint64](layout Layout[N], t time.Time) Int64[K] {
 func ParseInt64[K Kind](s string) (Int64[K], error) { return parseInt64(prefixOf[K](), s) }
 
 func parseInt64(prefix, s string) (id [8]byte, err error) {
-	if hasPrefix(s, prefix, int64Digits) {
-		// A TSID's parser would also take capitals and the letters I, L and O, which
-		// would give one ID many spellings.
-		digits, v := s[len(s)-int64Digits:], &digitValues
-		top, a, b, c := int64(v[digits[0]]), v.Quad(digits[1:5], 5), v.Quad(digits[5:9], 5), v.Quad(digits[9:13], 5)
-		if top|a|b|c >= 0 && top <= 15 {
-			return bigEndian(uint64(top<<60 | a<<40 | b<<20 | c)), nil
-		}
+	if got, n, ok := marshal.CutPrefixed64(s); ok && got == prefix {
+		return bigEndian(n), nil
 	}
 	return id, textError(s, prefix, int64Digits, 'f')
 }
@@ -105,24 +98,12 @@ func (id Int64[K]) AppendBinary(b []byte) ([]byte, error) { return append(b, id[
 // String returns K's prefix, "_" and 13 digits of lower-case base32.
 func (id Int64[K]) String() string {
 	prefix := prefixOf[K]()
-	return marshal.String(appendInt64(make([]byte, 0, len(prefix)+1+int64Digits), prefix, id.bits()))
+	return marshal.String(marshal.AppendPrefixed64(make([]byte, 0, len(prefix)+1+int64Digits), prefix, id.bits()))
 }
 
 // AppendText appends the text of [Int64.String] to b. It never fails.
 func (id Int64[K]) AppendText(b []byte) ([]byte, error) {
-	return appendInt64(b, prefixOf[K](), id.bits()), nil
-}
-
-func appendInt64(b []byte, prefix string, n uint64) []byte {
-	b = encoding.AppendBase32Uint64(append(append(b, prefix...), '_'), n)
-	// This bit makes a letter lower case, and digits already have it.
-	const lowerCase = 0x20202020
-	digits, le := (*[int64Digits]byte)(b[len(b)-int64Digits:]), binary.LittleEndian
-	digits[0] |= lowerCase & 0xff
-	le.PutUint32(digits[1:], le.Uint32(digits[1:])|lowerCase)
-	le.PutUint32(digits[5:], le.Uint32(digits[5:])|lowerCase)
-	le.PutUint32(digits[9:], le.Uint32(digits[9:])|lowerCase)
-	return b
+	return marshal.AppendPrefixed64(b, prefixOf[K](), id.bits()), nil
 }
 
 func (Int64[K]) textSize() int { return len(prefixOf[K]()) + 1 + int64Digits }

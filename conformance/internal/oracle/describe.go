@@ -27,7 +27,7 @@ func formatOf(spec idkit.Spec) (*Format, error) {
 	}
 	epoch, tick := time.UnixMilli(d.EpochMs), time.Duration(d.TickUs)*time.Microsecond
 	info := spec.Info()
-	if strings.Contains(spec.String(), ":") && info.Nodes > 0 {
+	if strings.Contains(spec.String(), ":") && (info.Nodes > 0 || info.ReadOnly) {
 		epoch, tick, fields = info.Epoch, info.Tick, nil
 		for _, field := range info.Fields {
 			fields = append(fields, bitfield.Field{Name: field.Name, Bits: field.Bits})
