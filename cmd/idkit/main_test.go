@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -11,7 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"idkit": main})
+	os.Exit(testscript.RunMain(m, map[string]func() int{"idkit": func() int { main(); return 0 }}))
 }
 
 // TestScript runs testdata/script/*.txtar. Beside testscript's own commands
