@@ -12,6 +12,7 @@ import (
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/tsid"
@@ -46,7 +47,7 @@ func (numberCodec) textLength() int                  { return numberLength }
 func (numberCodec) time(ID) (time.Time, bool)        { return time.Time{}, false }
 
 func (numberCodec) info() Info {
-	return Info{Fields: fields("number64"), Notation: NotationUnpadded, Order: OrderNone, ReadOnly: true}
+	return Info{Fields: fields("number64"), textNotation: notation.Unpadded, Order: OrderNone, ReadOnly: true}
 }
 
 func (numberCodec) parse(text string) (ID, error) { return fromNumber(encoding.ParseDecimal(text)) }
@@ -175,7 +176,7 @@ func (c snowflakeCodec) info() Info {
 	info := c.laidOut.info()
 	info.Fields, info.NeedsNode = fields(c.spellFields()), true
 	if c.prefix == "" {
-		info.Notation = NotationUnpadded
+		info.textNotation = notation.Unpadded
 	}
 	return info
 }

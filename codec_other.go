@@ -22,6 +22,7 @@ import (
 	"github.com/idkit/idkit/extra/uuid"
 	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/format/radix"
 	"github.com/idkit/idkit/internal/format/timescale"
 	"github.com/idkit/idkit/internal/spectext"
@@ -64,7 +65,7 @@ func (uuidCodec) size() int                        { return uuidSize }
 func (uuidCodec) textLength() int                  { return uuidLength }
 
 func (uuidCodec) info() Info {
-	return Info{Fields: fields("high48+version4+middle12+variant2+low62"), Notation: NotationUUID, Order: OrderNone, ReadOnly: true}
+	return Info{Fields: fields("high48+version4+middle12+variant2+low62"), textNotation: notation.UUID, Order: OrderNone, ReadOnly: true}
 }
 
 func (uuidCodec) parse(text string) (ID, error) { return byVersion(fromArray(uuid.Parse(text))) }
@@ -117,7 +118,7 @@ func (c typeIDCodec) textLength() int { return len(c.prefix) + min(len(c.prefix)
 
 func (c typeIDCodec) info() Info {
 	info := c.arrayCodec.info()
-	info.Prefix, info.Notation = c.prefix, NotationPrefixed
+	info.Prefix, info.textNotation = c.prefix, notation.Prefixed
 	return info
 }
 
@@ -204,7 +205,7 @@ func (c nanoIDCodec) settings() (list []string) {
 
 func (c nanoIDCodec) info() Info {
 	bits := int(float64(c.length) * math.Log2(float64(utf8.RuneCountInString(c.alphabet))))
-	return Info{Fields: []Field{{Name: "random", Bits: bits}}, RandomBits: bits, Order: OrderNone, Notation: NotationCharacters, Alphabet: c.alphabet}
+	return Info{Fields: []Field{{Name: "random", Bits: bits}}, RandomBits: bits, Order: OrderNone, textNotation: notation.Characters, Alphabet: c.alphabet}
 }
 
 // zeroText stands for all bits zero: the lowest symbol in every place.
@@ -320,14 +321,14 @@ type foreignFormat struct {
 func (row foreign) codec() foreignCodec {
 	row.Alphabet = cmp.Or(row.Alphabet, decimalDigits)
 	c := foreignCodec{foreignFormat: &foreignFormat{row: row, text: radix.New(row.Name, row.Alphabet, row.Length, row.AnyCase)}}
-	info := Info{Fields: fields(row.Fields), Tick: row.Tick, Order: OrderByTick, ReadOnly: true, Notation: NotationUnpadded}
+	info := Info{Fields: fields(row.Fields), Tick: row.Tick, Order: OrderByTick, ReadOnly: true, textNotation: notation.Unpadded}
 	width := 0
 	for _, f := range info.Fields {
 		width += f.Bits
 	}
 	limit := new(big.Int).Lsh(big.NewInt(1), uint(width))
 	if row.Length > 0 {
-		info.Notation = NotationPadded
+		info.textNotation = notation.Padded
 		if texts := new(big.Int).Exp(big.NewInt(int64(len(row.Alphabet))), big.NewInt(int64(row.Length)), nil); texts.Cmp(limit) < 0 {
 			limit = texts
 		}

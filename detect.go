@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/inspect/plausible"
 )
 
@@ -122,14 +123,14 @@ var candidates = sync.OnceValue(func() *candidateIndex {
 			index.numbers = append(index.numbers, c)
 		}
 		switch {
-		case isNumber(spec.codec()) && info.Notation == NotationUnpadded:
+		case isNumber(spec.codec()) && info.textNotation == notation.Unpadded:
 			continue
-		case info.Notation == NotationUUID && !info.ReadOnly:
+		case info.textNotation == notation.UUID && !info.ReadOnly:
 			continue // the spec for any version gives the same ID
-		case info.Notation == NotationUUID:
+		case info.textNotation == notation.UUID:
 			shortest, longest = 32, len("urn:uuid:")+uuidLength
 			c.mayRead = func(text string, _ bool) bool { return len(text) == 32 || strings.IndexByte(text, '-') >= 0 }
-		case info.Notation == NotationPrefixed:
+		case info.textNotation == notation.Prefixed:
 			longest, c.mayRead = len(index.byLength)-1, mayBeTypeID
 		}
 		for length := shortest; length <= longest; length++ {

@@ -12,6 +12,7 @@ import (
 	"github.com/idkit/idkit/extra/uuidv4"
 	"github.com/idkit/idkit/extra/xid"
 	"github.com/idkit/idkit/internal/format/bitfield"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/format/radix"
 	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/snowflake"
@@ -25,7 +26,7 @@ func table() []codec {
 	v7 := &arrayCodec[uuidv7.ID]{
 		Name: "uuidv7", Parse: uuidv7.Parse, FromBytes: uuidv7.FromBytes, Generate: generate(uuidv7.NewGenerator),
 		Time: uuidv7.ID.Time, NewAt: uuidv7.NewAt, MinAt: uuidv7.MinAt, MaxAt: uuidv7.MaxAt,
-		Info: Info{Fields: fields("time48+version4+rand_a12+variant2+rand_b62"), TextLength: uuidLength, Notation: NotationUUID, Tick: time.Millisecond, RandomBits: 73, Order: OrderStrict},
+		Info: Info{Fields: fields("time48+version4+rand_a12+variant2+rand_b62"), TextLength: uuidLength, textNotation: notation.UUID, Tick: time.Millisecond, RandomBits: 73, Order: OrderStrict},
 	}
 	return []codec{
 		versionCodec{v7},
@@ -49,7 +50,7 @@ func table() []codec {
 		snowflakes("baidu", snowflake.Baidu()),
 		versionCodec{&arrayCodec[uuidv4.ID]{
 			Name: "uuidv4", Parse: uuidv4.Parse, FromBytes: uuidv4.FromBytes, Generate: generate(uuidv4.NewGenerator),
-			Info: Info{Fields: fields("random_a48+version4+random_b12+variant2+random_c62"), TextLength: uuidLength, Notation: NotationUUID, RandomBits: 122, Order: OrderNone},
+			Info: Info{Fields: fields("random_a48+version4+random_b12+variant2+random_c62"), TextLength: uuidLength, textNotation: notation.UUID, RandomBits: 122, Order: OrderNone},
 		}},
 		&arrayCodec[objectid.ID]{
 			Name: "objectid", Parse: objectid.Parse, FromBytes: objectid.FromBytes, Generate: generate(objectid.NewGenerator),
@@ -158,7 +159,7 @@ type Info struct {
 	TextLength int     // in characters; the most, for a decimal number
 	Fields     []Field // from the highest bits down; they add up to Bits
 
-	Notation Notation
+	textNotation
 	Prefix   string // that of a TypeID, Snowflake or TSID, if the spec sets one
 	Alphabet string // a NanoID's, in order
 
@@ -182,23 +183,8 @@ type Info struct {
 // A Field is a named run of bits in an ID.
 type Field = snowflake.Field
 
-// A Notation says how an ID's text is written.
-type Notation int
-
-const (
-	// NotationPadded is a fixed number of digits, as in a ULID.
-	NotationPadded Notation = iota + 1
-	// NotationUnpadded is a number without leading zeros, as in a Snowflake. Such
-	// texts do not sort as their IDs do.
-	NotationUnpadded
-	// NotationUUID is hex digits in five groups.
-	NotationUUID
-	// NotationPrefixed is the name of a type and then a UUID in base32, as in a TypeID.
-	NotationPrefixed
-	// NotationCharacters is text that spells no number, as in a NanoID. The ID's
-	// bytes are those of its text.
-	NotationCharacters
-)
+// textNotation is embedded in Info, where only package notation can read it.
+type textNotation = notation.Notation
 
 // An Order says how the IDs of one generator sort.
 type Order int

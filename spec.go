@@ -10,6 +10,7 @@ import (
 	"unique"
 
 	"github.com/idkit/idkit/internal/format/marshal"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
@@ -124,7 +125,7 @@ func (s Spec) Info() Info {
 	c := s.codec()
 	info := c.info()
 	info.Size, info.TextLength = c.size(), c.textLength()
-	info.Fields, info.Notation = slices.Clone(info.Fields), cmp.Or(info.Notation, NotationPadded)
+	info.Fields, info.textNotation = slices.Clone(info.Fields), cmp.Or(info.textNotation, notation.Padded)
 	for _, f := range info.Fields {
 		info.Bits += f.Bits
 	}

@@ -2,7 +2,6 @@ package conformance_test
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/segmentio/ksuid"
 
@@ -25,19 +24,4 @@ func ExampleCheck() {
 	}
 	// Output:
 	// encoding/invalid Parse reads "ERROR: connection timed out" as ERROV8fconnectioqftimegfout
-}
-
-func ExampleCheckStream() {
-	ids := strings.NewReader(`id
-01FWHE4YDGFK1SHH6W1G60EECF
-01FWHE4YDGFK1SHH6W1G60EECG
-01fwhe4ydgfk1shh6w1g60eecf
-`)
-	report, err := conformance.CheckStream([]conformance.Input{{Reader: ids}}, nil)
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	fmt.Println(report.Format, report.Count, report.Duplicates, report.Inversions, report.Failed())
-	// Output: ulid 3 1 1 true
 }

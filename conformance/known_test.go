@@ -9,6 +9,7 @@ import (
 
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
+	"github.com/idkit/idkit/internal/judge"
 )
 
 type findings map[string]conformance.Verdict
@@ -50,7 +51,7 @@ func TestKnownFaultsOfThePeers(t *testing.T) {
 				assert.Equal(t, want, findingsOf(conformance.Check(subjects[0])))
 				return
 			}
-			assert.Equal(t, want, findingsOf(conformance.CheckInBubbles(t, subjects[0])))
+			assert.Equal(t, want, findingsOf(judge.CheckInBubbles(t, subjects[0])))
 		})
 	}
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/judge"
 )
 
 // These tests need node, and `npm ci` in drivers/npm: run scripts/test-driver.
 
 func checkNPM(t *testing.T, subject string) conformance.Report {
-	report, err := conformance.CheckDriver(t.Context(), "node drivers/npm/driver.mjs "+subject, nil)
+	report, err := judge.CheckDriver(t.Context(), "node drivers/npm/driver.mjs "+subject, nil)
 	require.NoError(t, err)
 	return report
 }

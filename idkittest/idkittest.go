@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/repeatable"
 	"github.com/idkit/idkit/monotonic"
 )
@@ -95,7 +96,7 @@ func convert[T any, P ID[T]](dst *T, id idkit.ID) (err error) {
 		*same = id
 		return nil
 	}
-	if id.Spec().Info().Notation == idkit.NotationPrefixed {
+	if notation.Of(id.Spec().Info()) == notation.Prefixed {
 		err = P(dst).UnmarshalText([]byte(id.String()))
 	} else {
 		err = P(dst).UnmarshalBinary(id.Bytes())

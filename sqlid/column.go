@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/sqldb"
 )
 
@@ -78,7 +79,7 @@ func ColumnType(spec idkit.Spec, d Dialect, storage Storage) (string, error) {
 		return `text COLLATE "C"`, nil
 	case use{Text, MySQL}:
 		const binaryASCII = " CHARACTER SET ascii COLLATE ascii_bin"
-		if info.Notation == idkit.NotationPrefixed && info.Prefix == "" {
+		if notation.Of(info) == notation.Prefixed && info.Prefix == "" {
 			return "varchar(90)" + binaryASCII, nil // room for any prefix
 		}
 		return mysqlString("char", info.TextLength) + binaryASCII, nil
@@ -101,7 +102,7 @@ func isNumber(spec idkit.Spec) bool {
 	return err == nil && ok
 }
 
-func isUUID(spec idkit.Spec) bool { return spec.Info().Notation == idkit.NotationUUID }
+func isUUID(spec idkit.Spec) bool { return notation.Of(spec.Info()) == notation.UUID }
 
 func plainStorage(spec idkit.Spec, d Dialect) Storage {
 	switch {
@@ -123,7 +124,7 @@ func checkStorage(spec idkit.Spec, d Dialect, storage Storage) error {
 		return errors.New("it does not have 128 bits")
 	case storage == UUID && d != Postgres:
 		return errors.New("only PostgreSQL has a uuid type that keeps every value in order; use bytes")
-	case storage == Text && info.Notation == idkit.NotationUnpadded && isNumber(spec):
+	case storage == Text && notation.Of(info) == notation.Unpadded && isNumber(spec):
 		return errors.New("numbers of different lengths do not sort as text; use bigint")
 	}
 	return nil

@@ -14,12 +14,15 @@ import (
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
 	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/judge/driver"
+	"github.com/idkit/idkit/internal/judge/verdicts"
+	"github.com/idkit/idkit/internal/listcheck"
 	"github.com/idkit/idkit/internal/terminal"
 )
 
 type checkFlags struct {
-	stream          conformance.StreamOptions
-	expression      conformance.Expression
+	stream          listcheck.Options
+	expression      driver.Code
 	policy          conformance.Policy
 	library, driver string
 	format          string
@@ -56,7 +59,7 @@ One check holds up to 100 million IDs.`,
 
 	flags.StringVar(&f.library, "library", "", "check the Go library `NAME`: "+strings.Join(peers.Libraries(), ", "))
 	flags.StringVar(&f.driver, "driver", "", "check the library behind a driver that this shell `COMMAND` starts")
-	flags.StringVar(&f.expression.Language, "lang", "", "check a library in this `LANGUAGE`: "+strings.Join(conformance.Languages(), ", "))
+	flags.StringVar(&f.expression.Language, "lang", "", "check a library in this `LANGUAGE`: "+strings.Join(driver.Languages(), ", "))
 	flags.StringVar(&f.expression.Setup, "setup", "", "with --lang, `CODE` to run first, such as imports")
 	flags.StringVar(&f.expression.Next, "next", "", "with --lang, the `EXPRESSION` that makes an ID")
 	flags.StringVar(&f.expression.Parse, "parse", "", "with --lang, the `EXPRESSION` that reads the variable text")
@@ -78,8 +81,8 @@ One check holds up to 100 million IDs.`,
 	cmd.MarkFlagsMutuallyExclusive("library", "driver", "lang", "unordered")
 	cmd.MarkFlagsRequiredTogether("lang", "next")
 	completeFlag(cmd, "library", peers.Libraries())
-	completeFlag(cmd, "lang", conformance.Languages())
-	completeFlag(cmd, "only", conformance.CheckNames())
+	completeFlag(cmd, "lang", driver.Languages())
+	completeFlag(cmd, "only", verdicts.CheckNames())
 	completeFlag(cmd, "format", append(specNames(), formatsWithoutSpec...))
 	return cmd
 }
@@ -123,16 +126,16 @@ func (f *checkFlags) run(cmd *cobra.Command, files []string) error {
 	if err := f.validate(given, files); err != nil {
 		return wrongCall(err)
 	}
-	judge := f.checkStream
+	check := f.checkStream
 	switch {
 	case f.print:
 		return f.printDriver(cmd.OutOrStdout())
 	case given("library"):
-		judge = f.checkLibrary
+		check = f.checkLibrary
 	case given("driver"):
-		judge = f.checkDriver
+		check = f.checkDriver
 	case given("lang"):
-		judge = f.checkExpression
+		check = f.checkExpression
 	}
 	if given("junit") { // a path that cannot be written shows before the run
 		if err := writeJUnit(f.junit, nil); err != nil {
@@ -141,7 +144,7 @@ func (f *checkFlags) run(cmd *cobra.Command, files []string) error {
 	}
 
 	progress := terminal.NewProgress(cmd.ErrOrStderr())
-	reports, err := judge(cmd, files, progress)
+	reports, err := check(cmd, files, progress)
 	if progress.Clear(); err != nil {
 		return err
 	}
@@ -173,13 +176,13 @@ func (f *checkFlags) checkStream(cmd *cobra.Command, files []string, progress *t
 	}
 	var report conformance.Report
 	err := withFiles(files, cmd.InOrStdin(), func(readers []io.Reader) (err error) {
-		inputs := make([]conformance.Input, len(files))
+		inputs := make([]listcheck.Input, len(files))
 		for i, name := range files {
 			if inputs[i].Reader = readers[i]; name != "-" {
 				inputs[i].Name = name
 			}
 		}
-		report, err = conformance.CheckStream(inputs, &f.stream)
+		report, err = listcheck.Check(inputs, &f.stream)
 		return err
 	})
 	if errors.Is(err, idlist.ErrColumn) {

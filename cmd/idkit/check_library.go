@@ -18,6 +18,8 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
+	"github.com/idkit/idkit/internal/judge"
+	"github.com/idkit/idkit/internal/judge/verdicts"
 	"github.com/idkit/idkit/internal/terminal"
 )
 
@@ -51,7 +53,7 @@ func (f *checkFlags) checkLibrary(_ *cobra.Command, _ []string, progress *termin
 		}
 		subject.Timeout, subject.Policy = f.timeout, f.policy
 		subject.Progress = func(check string) { showCheck(progress, subject.Format+" "+check) }
-		reports = append(reports, conformance.CheckInBubbles(backgroundTest(), subject))
+		reports = append(reports, judge.CheckInBubbles(backgroundTest(), subject))
 	}
 	if len(reports) == 0 {
 		return nil, wrongCallf("%s has no subject for %s", f.library, f.format)
@@ -63,17 +65,17 @@ func (f *checkFlags) checkDriver(cmd *cobra.Command, _ []string, progress *termi
 	if strings.TrimSpace(f.driver) == "" {
 		return nil, wrongCallf("--driver needs a command")
 	}
-	return f.drive(cmd, progress, func(ctx context.Context, opts *conformance.DriverOptions) (conformance.Report, error) {
-		return conformance.CheckDriver(ctx, f.driver, opts)
+	return f.drive(cmd, progress, func(ctx context.Context, opts *judge.DriverOptions) (conformance.Report, error) {
+		return judge.CheckDriver(ctx, f.driver, opts)
 	})
 }
 
 func (f *checkFlags) checkExpression(cmd *cobra.Command, _ []string, progress *terminal.Progress) ([]conformance.Report, error) {
-	if _, err := f.expression.Driver(); err != nil {
+	if _, err := f.expression.Source(); err != nil {
 		return nil, wrongCall(err)
 	}
-	reports, err := f.drive(cmd, progress, func(ctx context.Context, opts *conformance.DriverOptions) (conformance.Report, error) {
-		return conformance.CheckExpression(ctx, f.expression, opts)
+	reports, err := f.drive(cmd, progress, func(ctx context.Context, opts *judge.DriverOptions) (conformance.Report, error) {
+		return judge.CheckExpression(ctx, f.expression, opts)
 	})
 	if err != nil && !errors.Is(err, context.Canceled) {
 		err = wrongCall(err) // the code or the program that the flags name does not run
@@ -82,7 +84,7 @@ func (f *checkFlags) checkExpression(cmd *cobra.Command, _ []string, progress *t
 }
 
 func (f *checkFlags) printDriver(out io.Writer) error {
-	source, err := f.expression.Driver()
+	source, err := f.expression.Source()
 	if err != nil {
 		return wrongCall(err)
 	}
@@ -90,8 +92,8 @@ func (f *checkFlags) printDriver(out io.Writer) error {
 	return err
 }
 
-func (f *checkFlags) drive(cmd *cobra.Command, progress *terminal.Progress, check func(context.Context, *conformance.DriverOptions) (conformance.Report, error)) ([]conformance.Report, error) {
-	claims, err := conformance.ParseClaims(f.claims...)
+func (f *checkFlags) drive(cmd *cobra.Command, progress *terminal.Progress, check func(context.Context, *judge.DriverOptions) (conformance.Report, error)) ([]conformance.Report, error) {
+	claims, err := verdicts.ParseClaims(f.claims...)
 	if err != nil {
 		return nil, wrongCall(err)
 	}
@@ -99,7 +101,7 @@ func (f *checkFlags) drive(cmd *cobra.Command, progress *terminal.Progress, chec
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	progress.Update("starting the driver")
-	report, err := check(ctx, &conformance.DriverOptions{
+	report, err := check(ctx, &judge.DriverOptions{
 		Timeout: f.timeout, Format: f.format, Claims: claims, Serial: f.serial, Policy: f.policy,
 		Progress: func(check string) { showCheck(progress, check) },
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -25,7 +26,7 @@ func own() (subjects []conformance.Subject) {
 			continue
 		case info.Nodes > 0:
 			text += fmt.Sprint(":node=", min(1, info.Nodes-1))
-		case info.Notation == idkit.NotationPrefixed:
+		case notation.Of(info) == notation.Prefixed:
 			text += ":prefix=user"
 		}
 		subjects = append(subjects, ownSubject(idkit.MustParseSpec(text)))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/format/bitfield"
+	"github.com/idkit/idkit/internal/format/notation"
 )
 
 // A Field is a named part of an ID, other than its time.
@@ -65,12 +66,12 @@ func gregorianFields(first, last string) []idkit.Field {
 }
 
 func layoutOf(info *idkit.Info, b []byte) []idkit.Field {
-	switch info.Notation {
-	case idkit.NotationCharacters:
+	switch notation.Of(info) {
+	case notation.Characters:
 		return nil
-	case idkit.NotationPrefixed:
+	case notation.Prefixed:
 		return layoutOf(infoOf(asUUID(b).Spec()), b)
-	case idkit.NotationUUID:
+	case notation.UUID:
 		switch {
 		case b[8]>>6 != 0b10: // another variant has no version
 			return otherVariant
@@ -88,7 +89,7 @@ func fieldsOf(id idkit.ID, b []byte) Fields {
 	info := infoOf(id.Spec())
 	layout := layoutOf(info, b)
 	fields := make(Fields, 0, len(layout)+2)
-	if info.Notation == idkit.NotationPrefixed {
+	if notation.Of(info) == notation.Prefixed {
 		fields = append(fields, Field{Name: "prefix", Value: info.Prefix}, Field{Name: "uuid", Value: asUUID(b).String()})
 	}
 	node, showsNode, end := uint64(0), false, 8*len(b)-info.Bits

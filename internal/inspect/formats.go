@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/format/notation"
 )
 
 const (
@@ -57,7 +58,7 @@ func infoOf(spec idkit.Spec) *idkit.Info {
 func spellsNumber(spec idkit.Spec) bool {
 	const shortestDecimal = 15
 	info := infoOf(spec)
-	return info.Size == numberSize && info.Tick > 0 && (info.Notation == idkit.NotationPadded || info.ReadOnly && info.TextLength < shortestDecimal)
+	return info.Size == numberSize && info.Tick > 0 && (notation.Of(info) == notation.Padded || info.ReadOnly && info.TextLength < shortestDecimal)
 }
 
 func asUUID(b []byte) idkit.ID {

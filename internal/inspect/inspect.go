@@ -11,6 +11,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/format/invalid"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect/plausible"
 	"github.com/idkit/idkit/internal/spectext"
@@ -130,13 +131,13 @@ func explain(text string) error {
 	}
 	isFormOf := []func(idkit.Info) bool{
 		func(f idkit.Info) bool {
-			return !f.ReadOnly && f.Notation != idkit.NotationUnpadded && f.Notation != idkit.NotationUUID && f.TextLength == len(text)
+			return !f.ReadOnly && notation.Of(f) != notation.Unpadded && notation.Of(f) != notation.UUID && f.TextLength == len(text)
 		},
 		func(f idkit.Info) bool { // the spec that reads every version
-			return f.Notation == idkit.NotationUUID && f.ReadOnly && (f.TextLength == len(text) || strings.Count(text, "-") == 4)
+			return notation.Of(f) == notation.UUID && f.ReadOnly && (f.TextLength == len(text) || strings.Count(text, "-") == 4)
 		},
 		func(f idkit.Info) bool {
-			return f.Notation == idkit.NotationPrefixed && len(text) > f.TextLength && strings.Contains(text, "_")
+			return notation.Of(f) == notation.Prefixed && len(text) > f.TextLength && strings.Contains(text, "_")
 		},
 	}
 	formats := idkit.Formats()
@@ -213,7 +214,7 @@ func IsID(text string, spec idkit.Spec) bool {
 	switch {
 	case best.takesAnyWord():
 		return plausible.LooksRandom(text) && digits+capitals >= 4
-	case best.rank < plausible.Timeless || best.notation() == idkit.NotationUUID:
+	case best.rank < plausible.Timeless || best.notation() == notation.UUID:
 		return true
 	case best.takesAnyName():
 		// All but 1 in 2,000 have this mix of cases. That one is reported as a header.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect/plausible"
 )
@@ -18,9 +19,9 @@ type match struct {
 	prefix   string // what stood before the ID, if that is its wrapping
 }
 
-func (m match) isPlausible() bool        { return m.rank <= plausible.Timeless }
-func (m match) isDated() bool            { return m.rank < plausible.Timeless }
-func (m match) notation() idkit.Notation { return infoOf(m.id.Spec()).Notation }
+func (m match) isPlausible() bool           { return m.rank <= plausible.Timeless }
+func (m match) isDated() bool               { return m.rank < plausible.Timeless }
+func (m match) notation() notation.Notation { return notation.Of(infoOf(m.id.Spec())) }
 
 func (m match) name() string {
 	if m.wrapping == "" {
@@ -46,7 +47,7 @@ func (m match) takesAnyName() bool {
 // takesAnyWord reports whether the text was read in a format that has letters for
 // digits and no fixed length, as a shortcode has.
 func (m match) takesAnyWord() bool {
-	return m.wrapping == "" && m.notation() == idkit.NotationUnpadded && !isDigits(m.id.String())
+	return m.wrapping == "" && m.notation() == notation.Unpadded && !isDigits(m.id.String())
 }
 
 func isDigits(text string) bool {
@@ -118,7 +119,7 @@ func (r reader) bare(text string) []match {
 	for i, id := range ids {
 		found[i] = r.match(id)
 	}
-	if len(found) == 1 && len(text) >= 2*uuidSize && found[0].notation() == idkit.NotationUUID {
+	if len(found) == 1 && len(text) >= 2*uuidSize && found[0].notation() == notation.UUID {
 		return r.inUUID(found)
 	}
 	return found
@@ -128,7 +129,7 @@ func (r reader) bare(text string) []match {
 // shows it: a TSID as a number, or a ULID as a UUID.
 func parseBare(spec idkit.Spec, text string) (idkit.ID, error) {
 	if len(text) == uuidLength && text[8] == '-' {
-		if info := infoOf(spec); info.Size == uuidSize && info.Notation <= idkit.NotationUnpadded {
+		if info := infoOf(spec); info.Size == uuidSize && notation.Of(info) <= notation.Unpadded {
 			if uuid, err := anyUUID.Parse(text); err == nil {
 				return spec.FromBytes(uuid.Bytes())
 			}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/format/notation"
 )
 
 const (
@@ -71,10 +72,10 @@ func (r reader) likely(text string) []match {
 	}
 	hyphenated := strings.Contains(text, "-")
 	found := slices.DeleteFunc(r.bare(text), func(m match) bool {
-		switch notation := m.notation(); {
+		switch written := m.notation(); {
 		case m.isTSID() && len(text) == shortestID && isDigits(text):
 			return !named // Unix milliseconds, far more often
-		case notation == idkit.NotationUUID && hyphenated, notation == idkit.NotationPrefixed && strings.Contains(text, "_"):
+		case written == notation.UUID && hyphenated, written == notation.Prefixed && strings.Contains(text, "_"):
 			return false
 		case m.wrapping != "" && !hyphenated:
 			return true // a hash or a trace's ID
@@ -82,7 +83,7 @@ func (r reader) likely(text string) []match {
 		return !m.isDated() && (!named || !m.isPlausible())
 	})
 	// A log has more tokens that pass for a Flake, and numbers for yitter's, than it has such IDs.
-	if !named && len(found) == 1 && found[0].notation() == idkit.NotationUnpadded && infoOf(found[0].id.Spec()).ReadOnly && len(text) < 19 {
+	if !named && len(found) == 1 && found[0].notation() == notation.Unpadded && infoOf(found[0].id.Spec()).ReadOnly && len(text) < 19 {
 		return nil
 	}
 	return found

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/byteorder"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/format/radix"
 	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect/plausible"
@@ -121,11 +121,11 @@ func (r reader) afterPrefix(text string) []match {
 		}
 		found := slices.DeleteFunc(r.bare(rest), func(m match) bool {
 			switch m.notation() {
-			case idkit.NotationPrefixed:
+			case notation.Prefixed:
 				return m.id.Spec().Info().Prefix == "" || !m.isPlausible() // a TypeID with a bad prefix is still a ULID
-			case idkit.NotationUUID:
+			case notation.UUID:
 				return len(rest) < uuidLength && !isKnownVersion(m.id.Bytes())
-			case idkit.NotationCharacters:
+			case notation.Characters:
 				return !plausible.LooksRandom(rest) || word[len(word)-1] != '_'
 			}
 			if m.id.Spec() == ksuid && !plausible.LooksRandom(rest) {
@@ -149,7 +149,7 @@ func (r reader) withGuesses(text string, found []match) []match {
 		return found
 	}
 	// A NanoID's alphabet has every character of "tw_175928847299117063".
-	if len(found) == 1 && found[0].wrapping == "" && found[0].notation() == idkit.NotationCharacters {
+	if len(found) == 1 && found[0].wrapping == "" && found[0].notation() == notation.Characters {
 		return append(r.afterPrefix(text), found...)
 	}
 	// .NET and MongoDB's older drivers encode a UUID's bytes in their own orders.

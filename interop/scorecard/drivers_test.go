@@ -13,16 +13,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/judge"
+	"github.com/idkit/idkit/internal/judge/driver"
 )
 
 // These tests give each built-in driver a small generator whose faults are known.
 
-func expression(language, setup, next string) conformance.Expression {
-	return conformance.Expression{Language: language, Setup: setup, Next: next, Program: runtimes[language].program}
+func expression(language, setup, next string) driver.Code {
+	return driver.Code{Language: language, Setup: setup, Next: next, Program: runtimes[language].program}
 }
 
-func only(verdicts map[string]string) *conformance.DriverOptions {
-	var opts conformance.DriverOptions
+func only(verdicts map[string]string) *judge.DriverOptions {
+	var opts judge.DriverOptions
 	for name := range verdicts {
 		opts.Policy.Only = append(opts.Policy.Only, name)
 	}
@@ -88,7 +90,7 @@ func TestDriversControlClockEntropyAndFork(t *testing.T) {
 			if language == "java" {
 				next = "g.call()"
 			}
-			report, err := conformance.CheckExpression(t.Context(), expression(language, setup, next), only(want))
+			report, err := judge.CheckExpression(t.Context(), expression(language, setup, next), only(want))
 			require.NoError(t, err)
 			assert.Equal(t, "uuidv7", report.Format)
 			assertVerdicts(t, want, report)
@@ -98,7 +100,7 @@ func TestDriversControlClockEntropyAndFork(t *testing.T) {
 
 func TestDriversRunThreads(t *testing.T) {
 	needLibraries(t)
-	for _, e := range []conformance.Expression{
+	for _, e := range []driver.Code{
 		expression("python", "import time\nn = 0\ndef make():\n    global n\n    mine = n + 1\n    time.sleep(1e-4)\n    n = mine\n    return mine", "make()"),
 		expression("ruby", "$n = 0", "mine = $n + 1; sleep 1e-4; $n = mine"),
 		expression("java", "long[] n = {0}", "{ long mine = n[0] + 1; Thread.sleep(1); return n[0] = mine; }"),
@@ -106,7 +108,7 @@ func TestDriversRunThreads(t *testing.T) {
 		t.Run(e.Language, func(t *testing.T) {
 			t.Parallel()
 			want := map[string]string{"order/goroutines": "FAIL"}
-			report, err := conformance.CheckExpression(t.Context(), e, only(want))
+			report, err := judge.CheckExpression(t.Context(), e, only(want))
 			require.NoError(t, err)
 			assertVerdicts(t, want, report)
 		})
@@ -124,7 +126,7 @@ def make():
     n, last = n + 1 if now == last else 0, now
     return now - 1288834974657 << 22 | n`
 	e, opts := expression("python", sleepsWhenFull, "make()"), only(map[string]string{"overflow/counter": ""})
-	report, err := conformance.CheckExpression(t.Context(), e, opts)
+	report, err := judge.CheckExpression(t.Context(), e, opts)
 	require.NoError(t, err)
 	assert.Equal(t, "waits for the next tick", report.Checks[0].Detail)
 }
@@ -143,27 +145,27 @@ def make():
         n += 1
     return f"{last >> 16:08x}-{last & 0xffff:04x}-7000-8000-{n:012x}"`
 	want := map[string]string{"overflow/counter": "PASS"}
-	report, err := conformance.CheckExpression(t.Context(), expression("python", reseedsWhenFull, "make()"), only(want))
+	report, err := judge.CheckExpression(t.Context(), expression("python", reseedsWhenFull, "make()"), only(want))
 	require.NoError(t, err)
 	assertVerdicts(t, want, report)
 }
 
 func TestBrokenExpressionIsNoVerdict(t *testing.T) {
 	needLibraries(t)
-	for _, language := range conformance.Languages() {
+	for _, language := range driver.Languages() {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
-			_, err := conformance.CheckExpression(t.Context(), expression(language, "", "missing_function()"), nil)
+			_, err := judge.CheckExpression(t.Context(), expression(language, "", "missing_function()"), nil)
 			assert.ErrorContains(t, err, "missing_function")
 		})
 	}
-	_, err := conformance.CheckExpression(t.Context(), expression("python", "import uuid", "uuid.uuid7"), nil)
+	_, err := judge.CheckExpression(t.Context(), expression("python", "import uuid", "uuid.uuid7"), nil)
 	assert.ErrorContains(t, err, "it must call the generator")
 }
 
 // checkPrinted edits the printed driver for Node.js, and runs it as a driver of one's own.
 func checkPrinted(t *testing.T, setup string, want map[string]string, edits ...string) {
-	source, err := expression("node", setup, "make()").Driver()
+	source, err := expression("node", setup, "make()").Source()
 	require.NoError(t, err)
 	for i := 0; i < len(edits); i += 2 {
 		require.Contains(t, source, edits[i])
@@ -172,7 +174,7 @@ func checkPrinted(t *testing.T, setup string, want map[string]string, edits ...s
 	require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer(edits...).Replace(source)), 0o600))
 	opts := only(want)
 	opts.Timeout = 5 * time.Second // one test waits it out
-	report, err := conformance.CheckDriver(t.Context(), "node '"+path+"'", opts)
+	report, err := judge.CheckDriver(t.Context(), "node '"+path+"'", opts)
 	require.NoError(t, err)
 	assertVerdicts(t, want, report)
 }

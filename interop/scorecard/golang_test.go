@@ -20,6 +20,7 @@ import (
 
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
+	"github.com/idkit/idkit/internal/judge"
 )
 
 func goEntries(t *testing.T) []entry {
@@ -86,7 +87,7 @@ func gofrsUUID() conformance.Subject {
 func TestNewAtLeavesAPackageLevelGeneratorInThePresent(t *testing.T) {
 	subject := gofrsUUID()
 	subject.NewGenerator = nil
-	for _, result := range conformance.CheckInBubbles(t, subject).Checks {
+	for _, result := range judge.CheckInBubbles(t, subject).Checks {
 		if strings.HasPrefix(result.Name, "clock/rollback") || strings.HasPrefix(result.Name, "overflow/") {
 			assert.NotEqual(t, conformance.Skip, result.Verdict, "%s: %s", result.Name, result.Detail)
 		}

@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/judge"
+	"github.com/idkit/idkit/internal/judge/driver"
 )
 
 var (
@@ -60,12 +62,12 @@ func (e entry) run(t *testing.T) row {
 		Call: e.call, Setup: e.setup, Next: e.next, Parse: e.parse, Claims: (e.claims | e.subject.Claims).String(),
 	}
 	if language == "go" {
-		r.Report = conformance.CheckInBubbles(t, e.subject)
+		r.Report = judge.CheckInBubbles(t, e.subject)
 	} else {
 		var err error
-		r.Report, err = conformance.CheckExpression(t.Context(), conformance.Expression{
+		r.Report, err = judge.CheckExpression(t.Context(), driver.Code{
 			Language: language, Setup: e.setup, Next: e.next, Parse: e.parse, Program: runtimes[language].program, Env: runtimes[language].env,
-		}, &conformance.DriverOptions{Format: e.format, Claims: e.claims, Serial: e.serial})
+		}, &judge.DriverOptions{Format: e.format, Claims: e.claims, Serial: e.serial})
 		require.NoError(t, err)
 	}
 	r.Subject = ""

@@ -13,6 +13,7 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/byteorder"
 	"github.com/idkit/idkit/internal/format/invalid"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/inspect"
 	"github.com/idkit/idkit/internal/inspect/plausible"
 	"github.com/idkit/idkit/ulid"
@@ -179,7 +180,7 @@ func (c *Converter) Convert(text string) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case c.size > 0 && len(b) != c.size && c.to.spec.Info().Notation != idkit.NotationCharacters:
+	case c.size > 0 && len(b) != c.size && notation.Of(c.to.spec.Info()) != notation.Characters:
 		return "", invalid.Text(c.to.name, text, fmt.Sprintf("it has %d bytes, want %d", len(b), c.size))
 	}
 	if c.order != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/idset"
 )
 
@@ -64,7 +65,7 @@ func (s stepBack) size() int64 { return s.from - s.to }
 func newGroup(spec idkit.Spec) *group {
 	g := &group{spec: spec, info: spec.Info(), sources: map[int]*source{}, rate: newHistogram()}
 	g.ids = idset.NewList(g.info.Size)
-	g.holdsAnyUUID = spec == anyUUID || g.info.Notation == idkit.NotationPrefixed
+	g.holdsAnyUUID = spec == anyUUID || notation.Of(g.info) == notation.Prefixed
 	g.epoch, g.timeShift = g.info.Epoch.UnixMicro(), 64-(8*g.info.Size-g.info.Bits)-g.info.Fields[0].Bits
 	zero, err := spec.FromBytes(make([]byte, g.info.Size))
 	if _, isNumber := zero.Uint64(); isNumber && err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect"
 )
@@ -67,7 +68,7 @@ func newParser(named idkit.Spec) parser {
 	p.chosen[shortNumbers].isSet = true
 	if named != (idkit.Spec{}) {
 		for c := range classes {
-			p.chosen[c] = choice{spec: named, isSet: true, isUUID: named.Info().Notation == idkit.NotationUUID}
+			p.chosen[c] = choice{spec: named, isSet: true, isUUID: notation.Of(named.Info()) == notation.UUID}
 		}
 	}
 	return p
@@ -76,12 +77,12 @@ func newParser(named idkit.Spec) parser {
 // newChoice returns the choice for texts like the given one, which is an ID of spec.
 func newChoice(spec idkit.Spec, text string) choice {
 	info := spec.Info()
-	if info.Notation == idkit.NotationUUID {
+	if notation.Of(info) == notation.UUID {
 		spec = anyUUID
 	}
 	return choice{
 		spec: spec, isSet: true, isUUID: spec == anyUUID, inUUID: spec != anyUUID && len(text) == 36 && text[8] == '-',
-		byStart: info.Notation == idkit.NotationPadded && info.Tick > 0 && len(text) == info.TextLength,
+		byStart: notation.Of(info) == notation.Padded && info.Tick > 0 && len(text) == info.TextLength,
 	}
 }
 
@@ -157,12 +158,12 @@ func (p *parser) read(text string, groupOf func(idkit.Spec) (*group, error)) (*g
 	g, err := groupOf(id.Spec())
 	b := bytesOf(id, p.bytes[:0])
 	switch {
-	case chosen.isUUID && g != nil && g.info.Notation == idkit.NotationUUID:
+	case chosen.isUUID && g != nil && notation.Of(g.info) == notation.UUID:
 		// Nil and Max have no version, and are valid where other such UUIDs are not.
 		if version := uuid.ID(b).Version(); version != 0 || chosen.spec == anyUUID {
 			chosen.groups[version] = g
 		}
-	case id.Spec() == chosen.spec && g != nil && (g.info.Notation != idkit.NotationPrefixed || g.info.Prefix != ""):
+	case id.Spec() == chosen.spec && g != nil && (notation.Of(g.info) != notation.Prefixed || g.info.Prefix != ""):
 		chosen.groups[0] = g
 	}
 	return g, b, err
@@ -178,7 +179,7 @@ func (p *parser) readLikeTheLast(text string, c class, n uint64) (*group, []byte
 			return chosen.groups[uuid.ID(*asUUID).Version()], asUUID[:]
 		}
 	case g == nil:
-	case g.isNumber && (c == longNumbers || c == shortNumbers && g.info.Notation == idkit.NotationUnpadded):
+	case g.isNumber && (c == longNumbers || c == shortNumbers && notation.Of(g.info) == notation.Unpadded):
 		if n>>g.info.Bits == 0 {
 			return g, binary.BigEndian.AppendUint64(p.bytes[:0], n)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/listcheck"
 	"github.com/idkit/idkit/internal/spectext"
 )
 
@@ -254,7 +254,7 @@ func BenchmarkSurvey(b *testing.B) {
 		})
 		b.Run(spec+"/check", func(b *testing.B) {
 			for b.Loop() {
-				_, err := conformance.CheckStream([]conformance.Input{{Reader: strings.NewReader(input)}}, nil)
+				_, err := listcheck.Check([]listcheck.Input{{Reader: strings.NewReader(input)}}, nil)
 				require.NoError(b, err)
 			}
 		})

@@ -1,0 +1,226 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/idkit/idkit/internal/judge/driver"
+	"github.com/idkit/idkit/internal/judge/driver/faketime"
+	"github.com/idkit/idkit/internal/judge/oracle"
+	"github.com/idkit/idkit/internal/judge/verdicts"
+)
+
+// driven turns a driver's processes into a Subject.
+type driven struct {
+	ctx     context.Context
+	opts    DriverOptions
+	start   func(env []string) (*driver.Child, error)
+	builtIn bool
+	dir     string // for this run's files
+
+	ops    []string
+	format *oracle.Format
+	shared *driver.Child // serves all but generators
+
+	// The outside clock is one that libfaketime gives to a process.
+	libfaketime   string // its path
+	noLibfaketime error  // why there is none
+	serverClock   *faketime.Clock
+	stopServer    func()
+
+	ownClock       atomic.Bool // the driver's "clock" request is in use
+	hungOnOwnClock atomic.Bool
+	triedSwitch    bool
+
+	mu       sync.Mutex
+	children []*driver.Child
+	failure  error // a process could not be started, which ends the run
+}
+
+func (d *driven) has(op string) bool { return slices.Contains(d.ops, op) }
+
+func (d *driven) usesOutsideClock() bool { return !d.ownClock.Load() && d.libfaketime != "" }
+
+func (d *driven) setsClock() bool { return d.ownClock.Load() || d.libfaketime != "" }
+
+// canSwitchClock is true once, if there is an outside clock to try.
+func (d *driven) canSwitchClock() bool {
+	can := d.libfaketime != "" && !d.triedSwitch
+	d.triedSwitch = true
+	return can
+}
+
+// err returns why the run cannot go on.
+func (d *driven) err() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return cmp.Or(d.ctx.Err(), d.failure)
+}
+
+// abort ends the trial and the run, for a reason that is not the library's fault.
+func (d *driven) abort(err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.failure = cmp.Or(d.failure, err)
+	panic(found(Skip, "%v", err))
+}
+
+func (d *driven) launch(env []string) (*driver.Child, driver.Reply, error) {
+	c, err := d.start(env)
+	if err != nil {
+		return nil, driver.Reply{}, fmt.Errorf("did not start: %w", err)
+	}
+	d.mu.Lock()
+	d.children = append(d.children, c)
+	d.mu.Unlock()
+	greeting, err := c.Exchange(driver.Request{Op: driver.OpHello, Protocol: driver.ProtocolVersion, OutsideClock: d.libfaketime != ""}, 6*d.opts.Timeout)
+	if err == nil && greeting.Error != nil {
+		err = fmt.Errorf("refused the greeting: %.200s", *greeting.Error)
+	}
+	return c, greeting, err
+}
+
+func (d *driven) mustLaunch(env []string) *driver.Child {
+	c, _, err := d.launch(env)
+	if err != nil && env != nil {
+		d.abort(fmt.Errorf("with libfaketime preloaded, which %s=off prevents, the driver %w", faketime.Variable, err))
+	} else if err != nil {
+		d.abort(fmt.Errorf("the driver %w", err))
+	}
+	return c
+}
+
+func (d *driven) close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, c := range d.children {
+		c.Stop()
+	}
+	if d.stopServer != nil {
+		d.stopServer()
+	}
+	_ = os.RemoveAll(d.dir) // it is in the system's folder for temporary files
+}
+
+// mustReply ends the trial if the exchange of q broke down.
+func mustReply(q driver.Request, err error) {
+	if errors.Is(err, driver.ErrSilent) {
+		panic(stuck{found(Fail, "the driver %v", err).ShownBy(q.String())})
+	}
+	if err != nil {
+		panic(found(Fail, "the driver %v", err).ShownBy(q.String()))
+	}
+}
+
+// ask sends a request that needs no generator.
+func (d *driven) ask(q driver.Request) driver.Reply {
+	if d.shared.Stopped() {
+		d.shared = d.mustLaunch(nil)
+	}
+	r, err := d.shared.Exchange(q, d.opts.Timeout)
+	mustReply(q, err)
+	return r
+}
+
+// member returns the member of r that answers q, or else the library's refusal.
+func member[T any](q driver.Request, r driver.Reply, name string, value *T) (zero T, err error) {
+	if r.Error != nil {
+		return zero, r.Refusal()
+	}
+	if value == nil {
+		panic(found(Fail, "the driver's reply has neither %q nor \"error\"", name).ShownBy(q.String()))
+	}
+	return *value, nil
+}
+
+func (d *driven) subject(greeting driver.Reply) (Subject, error) {
+	s := Subject{
+		Name: cmp.Or(d.opts.Name, greeting.Name, "driver"), Format: cmp.Or(d.opts.Format, greeting.Format),
+		Serial: d.opts.Serial, Policy: d.opts.Policy, Progress: d.opts.Progress,
+		Timeout: 8 * d.opts.Timeout, // only a backstop: exchange keeps the time, and ends the process
+	}
+	claims, err := verdicts.ParseClaims(greeting.Claims...)
+	if err != nil {
+		return s, err
+	}
+	s.Claims, d.ops = claims|d.opts.Claims, greeting.Ops
+	d.ownClock.Store(d.has(driver.OpClock))
+
+	text := func(q driver.Request) (string, error) {
+		r := d.ask(q)
+		return member(q, r, "text", r.Text)
+	}
+	for _, op := range d.ops {
+		switch op {
+		case driver.OpGenerate:
+			s.NewGenerator = d.newGenerator
+		case driver.OpParse:
+			s.Parse = d.parse
+		case driver.OpFormat:
+			s.Text = func(id []byte) (string, error) { return text(driver.Request{Op: op, Hex: hex.EncodeToString(id)}) }
+		case driver.OpTime:
+			s.Time = d.time
+		case driver.OpToUUID:
+			s.ToUUID = func(from string) (string, error) { return text(driver.Request{Op: op, Text: &from}) }
+		case driver.OpFromUUID:
+			s.FromUUID = func(from string) (string, error) { return text(driver.Request{Op: op, Text: &from}) }
+		}
+		if !slices.Contains(driver.Ops(), op) {
+			return s, fmt.Errorf("unknown op %.64q; the ops are %s", op, strings.Join(driver.Ops(), ", "))
+		}
+	}
+	if len(d.ops) == 0 {
+		return s, errors.New(`it lists no "ops", so nothing can be checked`)
+	}
+	return s, nil
+}
+
+func (d *driven) time(id []byte) (time.Time, error) {
+	q := driver.Request{Op: driver.OpTime, Hex: hex.EncodeToString(id)}
+	r := d.ask(q)
+	ms, err := member(q, r, "unix_ms", r.UnixMs)
+	return time.UnixMilli(ms), err
+}
+
+// A foreignTextError is the result of a parser that accepted its input, where that
+// result is no ID's text.
+type foreignTextError string
+
+func (e foreignTextError) Error() string { return fmt.Sprintf("the result %.80q is no ID", string(e)) }
+
+func (d *driven) parse(text string) ([]byte, error) {
+	q := driver.Request{Op: driver.OpParse, Text: &text}
+	r := d.ask(q)
+	if r.Error == nil && r.Hex == nil && r.Text != nil {
+		return d.bytesOf(*r.Text)
+	}
+	digits, err := member(q, r, "hex", r.Hex)
+	if err != nil {
+		return nil, err
+	}
+	data, err := hex.DecodeString(digits)
+	if err != nil {
+		panic(found(Fail, "the driver's \"hex\" is not hex: %.64q", digits).ShownBy(q.String()))
+	}
+	return data, nil
+}
+
+// bytesOf reads a parser's result, which is the ID's text or its bytes in hex.
+func (d *driven) bytesOf(result string) ([]byte, error) {
+	if data := make([]byte, d.format.Size); d.format.Parse(data, result) == nil {
+		return d.format.Binary(data), nil
+	}
+	if data, err := hex.DecodeString(result); err == nil && len(data) == d.format.Size && !d.format.IsText && !d.format.Decimal {
+		return data, nil
+	}
+	return nil, foreignTextError(result)
+}

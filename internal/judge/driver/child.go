@@ -1,0 +1,164 @@
+package driver
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/idkit/idkit/internal/judge/driver/faketime"
+)
+
+// MostReply bounds a reply's line.
+const MostReply = 1 << 20
+
+// ErrSilent is for a driver that has hung.
+var ErrSilent = errors.New("gave no answer")
+
+// A Child is one running driver.
+type Child struct {
+	requests io.Writer
+	replies  *bufio.Scanner
+	// end makes reads and writes fail, and says how the driver ended. It may be
+	// called again.
+	end  func() string
+	done chan struct{} // closed by stop
+	once sync.Once
+}
+
+// NewChild returns the driver at the other end of two pipes.
+func NewChild(requests io.Writer, replies io.Reader, end func() string) *Child {
+	scanner := bufio.NewScanner(replies)
+	scanner.Buffer(nil, MostReply)
+	return &Child{requests: requests, replies: scanner, end: sync.OnceValue(end), done: make(chan struct{})}
+}
+
+// A Command is how to start a driver: as a line for the shell, or as a program
+// with its arguments.
+type Command struct {
+	Line string
+	Args []string
+	Dir  string
+	Env  []string
+}
+
+// Start starts the driver with the variables in extraEnv added.
+func (l Command) Start(ctx context.Context, extraEnv []string) (*Child, error) {
+	// A driver that is given the end of its input should leave by itself.
+	const grace = time.Second
+	ctx, kill := context.WithCancel(ctx)
+	cmd := shellCommand(ctx, l.Line)
+	if l.Args != nil {
+		cmd = groupCommand(ctx, l.Args...)
+	}
+	cmd.Dir, cmd.Env = l.Dir, l.Env
+	cmd.Env = append(cmd.Environ(), extraEnv...)
+	var stderr tail
+	cmd.Stderr, cmd.WaitDelay = &stderr, grace
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		kill()
+		return nil, err
+	}
+	return NewChild(stdin, stdout, func() string {
+		defer kill()
+		_ = stdin.Close() // Wait reports what matters
+		defer time.AfterFunc(grace, kill).Stop()
+		_ = cmd.Wait() // the state says more than the error
+		if len(extraEnv) > 0 {
+			faketime.Tidy(cmd.Process.Pid)
+		}
+		if last := stderr.String(); last != "" {
+			return fmt.Sprintf("%v; its last words were %q", cmd.ProcessState, last)
+		}
+		return cmd.ProcessState.String()
+	}), nil
+}
+
+// Stop ends the driver, and says how it ended.
+func (c *Child) Stop() string {
+	c.once.Do(func() { close(c.done) })
+	return c.end()
+}
+
+// Stopped reports whether the driver has been stopped.
+func (c *Child) Stopped() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (q Request) String() string { return fmt.Sprintf("%.200s", q.line()) }
+
+func (q Request) line() []byte {
+	line, _ := json.Marshal(q) // it holds only strings and integers
+	return line
+}
+
+// Exchange sends a request and reads its reply. After an error the child is
+// stopped. Errors read as what the driver did.
+func (c *Child) Exchange(q Request, timeout time.Duration) (Reply, error) {
+	watchdog := time.AfterFunc(timeout, func() { c.Stop() })
+	r, err := c.converse(q)
+	if !watchdog.Stop() {
+		err = fmt.Errorf("%w within %v", ErrSilent, timeout)
+	}
+	if err == nil {
+		return r, nil
+	}
+	if ending := c.Stop(); errors.Is(err, io.EOF) {
+		err = fmt.Errorf("exited: %s", ending)
+	}
+	return Reply{}, err
+}
+
+func (c *Child) converse(q Request) (r Reply, err error) {
+	if _, err := c.requests.Write(append(q.line(), '\n')); err != nil {
+		return r, io.EOF
+	}
+	if !c.replies.Scan() {
+		if errors.Is(c.replies.Err(), bufio.ErrTooLong) {
+			return r, errors.New("wrote a line longer than 1 MiB")
+		}
+		return r, io.EOF
+	}
+	line := bytes.TrimSpace(bytes.TrimPrefix(c.replies.Bytes(), []byte("\ufeff")))
+	if !bytes.HasPrefix(line, []byte("{")) {
+		return r, fmt.Errorf("wrote %.100q, which is not a JSON object; all but replies belongs on standard error", line)
+	}
+	if err := json.Unmarshal(line, &r); err != nil {
+		return r, fmt.Errorf("wrote %.100q: %w", line, err)
+	}
+	return r, nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 600
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p[max(len(p)-keep, 0):]...)
+	t.text = t.text[max(len(t.text)-keep, 0):]
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.Join(strings.Fields(string(t.text)), " ")
+}

@@ -1,0 +1,215 @@
+package judge
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/idkit/idkit/internal/judge/driver"
+	"github.com/idkit/idkit/internal/judge/driver/faketime"
+	"github.com/idkit/idkit/internal/judge/verdicts"
+)
+
+// A process is one of a driver's generators.
+type process struct {
+	d     *driven
+	child *driver.Child
+	clock *testClock      // nil if the library sees the system's
+	file  *faketime.Clock // what carries clock to the library, unless the driver does
+
+	highest time.Time     // that clock has shown
+	slowest time.Duration // of the replies that needed no help from the clock
+	waits   bool          // the library has waited for the clock in the course of a batch
+}
+
+func (d *driven) newGenerator(env Env) (Generator, error) {
+	p := &process{d: d}
+	var variables []string
+	if clock, ok := env.Clock.(*testClock); ok && d.setsClock() {
+		if p.clock = clock; d.usesOutsideClock() {
+			variables = p.prepareOutsideClock()
+		}
+	}
+	began := time.Now()
+	p.child = d.mustLaunch(variables)
+	p.slowest = time.Since(began) / 10 // a first measure of the machine's load
+	if env.Entropy != nil && d.has(driver.OpEntropy) {
+		// This is more than Env.Entropy has, since many libraries draw a byte for each digit.
+		p.send(driver.Request{Op: driver.OpEntropy, Hex: strings.Repeat("ff", 32)})
+	}
+	return Generator{process: p, Close: func() error { p.child.Stop(); return nil }}, nil
+}
+
+// prepareOutsideClock returns the variables that give a new process its clock.
+func (p *process) prepareOutsideClock() []string {
+	if p.file = p.d.serverClock; p.file != nil {
+		return nil
+	}
+	var err error
+	if p.file, err = faketime.New(p.d.libfaketime, p.d.dir); err != nil {
+		p.d.abort(err)
+	}
+	// A library may read the clock as it loads. But a language may not start at all
+	// in a distant year, so it is taken there only afterwards.
+	if now := p.clock.lend(); now.Year() > 1970 && now.Year() < 2200 {
+		p.mustSet(p.file.Freeze(now))
+	}
+	return p.file.Env()
+}
+
+func (p *process) mustSet(err error) {
+	if err != nil {
+		p.d.abort(fmt.Errorf("setting the driver's clock: %w", err))
+	}
+}
+
+func (p *process) send(q driver.Request) driver.Reply {
+	r, err := p.child.Exchange(q, p.d.opts.Timeout)
+	mustReply(q, err)
+	return r
+}
+
+// call sends a request that makes IDs, at the time that the suite's clock shows.
+func (p *process) call(q driver.Request) driver.Reply {
+	var r driver.Reply
+	var err error
+	switch {
+	case p.clock == nil:
+		if p.d.serverClock != nil {
+			p.mustSet(p.d.serverClock.Release())
+		}
+		return p.send(q)
+	case p.file != nil:
+		r, err = p.callOnOutsideClock(q)
+	default:
+		r, err = p.callOnOwnClock(q)
+	}
+	if errors.Is(err, driver.ErrSilent) {
+		p.d.hungOnOwnClock.Store(p.file == nil)
+		panic(stuck{finding{Verdict: Skip}})
+	}
+	if p.file != nil && strings.Contains(fmt.Sprint(err, r.Refusal()), "Invalid argument") {
+		panic(found(Skip, "a call fails with \"Invalid argument\", as Python's time.sleep does under libfaketime; the built-in driver shows the remedy"))
+	}
+	mustReply(q, err)
+	return r
+}
+
+// unseed replaces the chosen bytes that the library has left with random ones. Two
+// draws of all ones would give a duplicate that is the suite's own doing.
+func (p *process) unseed() {
+	random := make([]byte, 32)
+	_, _ = rand.Read(random) // it never fails
+	p.send(driver.Request{Op: driver.OpEntropy, Hex: hex.EncodeToString(random)})
+}
+
+func (p *process) callOnOwnClock(q driver.Request) (driver.Reply, error) {
+	before := p.clock.lend().UnixMilli()
+	if err := p.send(driver.Request{Op: driver.OpClock, UnixMs: &before}).Refusal(); err != nil {
+		panic(found(Skip, "the driver cannot set its clock to %d: %.100v", before, err.Error()))
+	}
+	r, err := p.child.Exchange(q, p.d.opts.Timeout)
+	if r.UnixMs != nil && *r.UnixMs > before {
+		p.clock.Sleep(time.UnixMilli(*r.UnixMs).Sub(time.UnixMilli(before)))
+	}
+	return r, err
+}
+
+func (p *process) callOnOutsideClock(q driver.Request) (driver.Reply, error) {
+	start := p.clock.lend()
+	if start.After(p.highest) {
+		p.highest = start
+	}
+	p.mustSet(p.file.Freeze(start))
+
+	answered, reached := make(chan struct{}), make(chan time.Time)
+	go func() { reached <- p.moveClockUntil(answered, start) }()
+	began := time.Now()
+	r, err := p.child.Exchange(q, p.d.opts.Timeout+2*p.patience())
+	close(answered)
+	if end := <-reached; end.After(start) {
+		p.clock.set(end)
+		p.waits = p.waits || q.Count > few
+	} else {
+		p.slowest = max(p.slowest, time.Since(began))
+	}
+	return r, err
+}
+
+// patience is how long a silence must last to be a wait for the clock. It grows
+// with the machine's load, so that a slow reply is not taken for one.
+func (p *process) patience() time.Duration {
+	return min(max(time.Second, 20*p.slowest), p.d.opts.Timeout/2)
+}
+
+// moveClockUntil moves the clock on for as long as the library is silent: by one
+// tick, then past the step back if there was one, then tick by tick. It returns the
+// time that it reached.
+func (p *process) moveClockUntil(answered <-chan struct{}, now time.Time) time.Time {
+	const soon = 5 * time.Millisecond
+	pause := p.patience()
+	if p.waits && !now.Before(p.highest) {
+		pause /= 10
+	}
+	for moves := 0; silentFor(answered, pause); moves++ {
+		if moves > 0 && now.Before(p.highest) {
+			now = p.highest
+		}
+		now = now.Add(p.clock.tick)
+		_ = p.file.Freeze(now) // if this fails, the silence goes on and is reported
+		if now.After(p.highest) || moves > 0 {
+			pause = soon
+		}
+	}
+	return now
+}
+
+// silentFor reports whether d passes before answered is closed. It sleeps in parts,
+// so that a stall of this whole process does not count as silence.
+func silentFor(answered <-chan struct{}, d time.Duration) bool {
+	const parts = 5
+	for range parts {
+		select {
+		case <-answered:
+			return false
+		case <-time.After(d / parts):
+		}
+	}
+	return true
+}
+
+// generate makes n IDs, and stops at the library's first refusal.
+func (p *process) generate(n int) (texts []string, err error) {
+	for len(texts) < n {
+		q := driver.Request{Op: driver.OpGenerate, Count: min(n-len(texts), driver.MostBatch)}
+		r := p.call(q)
+		if len(r.IDs) > q.Count || len(r.IDs) < q.Count && r.Error == nil {
+			panic(found(Fail, "the driver gave %s for %d", verdicts.Plural(len(r.IDs), "ID"), q.Count).ShownBy(q.String()))
+		}
+		if texts = append(texts, r.IDs...); len(r.IDs) < q.Count {
+			return texts, r.Refusal()
+		}
+	}
+	return texts, nil
+}
+
+// fork returns the parent's n IDs and then the child's.
+func (p *process) fork(n int) []string {
+	r := p.call(driver.Request{Op: driver.OpFork, Count: n})
+	if len(r.IDs) == 0 || len(r.ChildIDs) == 0 {
+		panic(found(Skip, "no IDs came from both sides of the fork: %.100v", r.Refusal()))
+	}
+	return append(r.IDs, r.ChildIDs...)
+}
+
+// threads has each of several threads make n IDs.
+func (p *process) threads(n int) []driver.TimedCall {
+	r := p.call(driver.Request{Op: driver.OpThreads, Threads: threads, Count: n})
+	if r.Error != nil {
+		panic(found(Skip, "the driver cannot run threads: %.100s", *r.Error))
+	}
+	return r.Calls
+}
