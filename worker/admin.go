@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/idkit/idkit/internal/retry"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -16,10 +17,11 @@ import (
 type Node struct {
 	_ struct{}
 
-	Node int
-	Held bool
-	Mark time.Time // the node is not claimed before this time
-	Job  string    // the name under which it is set aside or reserved, if it is
+	Node   int
+	Layout string // the String of the layout that the node's namespace has recorded
+	Held   bool
+	Mark   time.Time // the node is not claimed before this time
+	Job    string    // the name under which it is set aside or reserved, if it is
 
 	Reserved bool // by [Reserve]
 
@@ -28,9 +30,9 @@ type Node struct {
 
 	// The latest holder, with the times by its clock. A hold in files does not
 	// expire, but ends with its process.
-	Host, Datacenter string
-	PID              int
-	Since, Expires   time.Time
+	Host, Label    string
+	PID            int
+	Since, Expires time.Time
 }
 
 // List returns, in order, the nodes of the options' namespace that have ever been
@@ -46,7 +48,7 @@ func List(ctx context.Context, store Store, opts *Options) ([]Node, error) {
 	if err := ns.resolve(ctx, ""); err != nil {
 		return nil, ns.wrap(err)
 	}
-	v, err := ns.readWithDamage(ctx, Query{withDamaged: true})
+	v, err := ns.readWithDamage(ctx, "")
 	if err != nil {
 		return nil, ns.wrap(err)
 	}
@@ -55,8 +57,8 @@ func List(ctx context.Context, store Store, opts *Options) ([]Node, error) {
 		h := s.Holder
 		job, reserved := s.reservation()
 		nodes[i] = Node{
-			Node: s.node, Held: s.held, Mark: s.Mark, Job: job, Reserved: reserved,
-			Host: h.Host, Datacenter: h.Datacenter, PID: h.PID, Since: h.Since, Expires: h.Expires,
+			Node: s.node, Layout: v.layout, Held: s.held, Mark: s.Mark, Job: job, Reserved: reserved,
+			Host: h.Host, Label: h.Label, PID: h.PID, Since: h.Since, Expires: h.Expires,
 		}
 		if s.damage != nil {
 			nodes[i].Damage = s.damage.Error()
@@ -106,7 +108,7 @@ func (n namespace) repair(ctx context.Context, node int, hostNow time.Time) erro
 	case s.covers(now):
 		return fmt.Errorf("node %d may have issued IDs for the present time, so its mark must stay at %s", node, stamp(s.Mark))
 	}
-	s.history, s.Released = s.movedTo(now), true
+	s.grants, s.Released = s.movedTo(now), true
 	return n.write(ctx, &s, 0)
 }
 
@@ -114,12 +116,12 @@ func (n namespace) repair(ctx context.Context, node int, hostNow time.Time) erro
 type Layout interface {
 	String() string
 	Nodes() int
+	Tick() time.Duration
 }
 
 // checkLayout refuses a zero Layout, which a namespace would record for good.
 func checkLayout(layout Layout) error {
-	timed, ok := layout.(interface{ Tick() time.Duration })
-	if layout == nil || layout.String() == "" || ok && timed.Tick() <= 0 {
+	if layout == nil || layout.String() == "" || layout.Tick() <= 0 {
 		return errors.New("worker: the layout is nil or zero")
 	}
 	return nil
@@ -177,14 +179,6 @@ func (n namespace) setAside(ctx context.Context, layout string, nodes nodeRange,
 
 // untilSettled repeats op while it conflicts.
 func untilSettled(ctx context.Context, op func() error) error {
-	for round := 1; ; round++ {
-		if err := op(); !errors.Is(err, ErrConflict) || round == maxRounds {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Duration(min(round, 20)) * time.Millisecond):
-		}
-	}
+	policy := retry.Policy{First: time.Millisecond, Longest: 20 * time.Millisecond, Attempts: maxRounds}
+	return policy.Do(ctx, func(err error) bool { return errors.Is(err, ErrConflict) }, op)
 }

@@ -15,7 +15,7 @@ const (
 	maxRounds = 200
 	// maxWriteFailures lets a first claim survive a few lost acknowledgements.
 	maxWriteFailures = 3
-	settlePoll       = 50 * time.Millisecond
+	pollInterval     = 50 * time.Millisecond
 )
 
 // acquire makes the lease's first claim. After a failover it waits for up to FailoverWait.
@@ -28,16 +28,26 @@ func (k *keeper) acquire(ctx context.Context) error {
 		case waits && refusal.wait <= patience:
 			pause := min(refusal.wait, time.Second) // an operator may end the wait
 			patience -= pause
-			k.terms.Clock.Sleep(pause)
+			if k.sleep(ctx, pause); ctx.Err() != nil {
+				return fmt.Errorf("%w: %w", context.Cause(ctx), err)
+			}
 		case !waits && err != nil && (len(k.pending) > 0 || errors.Is(err, errNewLineage)) && failures < maxWriteFailures:
 			failures++
 		default:
-			if err == nil && k.risks != "" {
-				k.tell(monotonic.EventUnprotected, 0, "nodes are not protected from lost writes: "+k.risks)
+			if err == nil && k.watch.seen.server.Risk != "" {
+				k.tell(monotonic.EventUnprotected, 0, "nodes are not protected from lost writes: "+k.watch.seen.server.Risk)
 			}
 			k.lastStep = k.terms.Clock.Now()
 			return err
 		}
+	}
+}
+
+// sleep waits by the generator's clock, or until ctx ends. A clock's sleep cannot be
+// interrupted, so it is taken in short parts.
+func (k *keeper) sleep(ctx context.Context, d time.Duration) {
+	for ; d > 0 && ctx.Err() == nil; d -= pollInterval {
+		k.terms.Clock.Sleep(min(d, pollInterval))
 	}
 }
 
@@ -50,9 +60,6 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 		v, err := k.observe(ctx, "")
 		if err != nil {
 			return err
-		}
-		if k.board.claims() == 0 {
-			k.risks = k.risksIn(&v)
 		}
 		if k.reconcile(&v) {
 			if err := k.extend(ctx); k.held != nil && !errors.Is(err, ErrConflict) {
@@ -72,15 +79,15 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 		if err = k.bindLayout(ctx, &v); err == nil {
 			var c choice
 			switch c, err = r.choose(&v); {
-			case c.unsettled && settling < shortestLead+grace+settlePoll:
-				settling += settlePoll
-				k.terms.Clock.Sleep(settlePoll)
+			case c.unsettled && settling < shortestLead+grace+pollInterval:
+				settling += pollInterval
+				k.sleep(ctx, pollInterval)
 				continue
 			case c.delay > 0 && !delayed:
 				// Wait for the mark before claiming. Otherwise each process that is killed while
 				// it waits would leave the mark further ahead.
 				delayed = true
-				k.terms.Clock.Sleep(c.delay)
+				k.sleep(ctx, c.delay)
 				continue
 			case err == nil:
 				err = k.race(ctx, c.candidates, &r, standby)
@@ -89,7 +96,7 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 		if !errors.Is(err, ErrConflict) {
 			return err
 		}
-		k.terms.Clock.Sleep(time.Duration(1+k.random(min(2+2*round, 40))) * time.Millisecond)
+		k.sleep(ctx, time.Duration(1+k.random(min(2+2*round, 40)))*time.Millisecond)
 	}
 	return fmt.Errorf("%w: other processes keep %v busy", ErrTaken, k.nodes)
 }
@@ -126,13 +133,13 @@ func (k *keeper) request(standby bool) request {
 // growing number of them, so that leases which start together spread out.
 func (k *keeper) race(ctx context.Context, candidates []slot, r *request, standby bool) error {
 	for i, stride := 0, 1; i < len(candidates); i, stride = i+1+k.random(stride), 2*stride {
-		c := claim{slot: candidates[i], number: k.board.claims() + 1, prior: candidates[i].history, standby: standby}
+		c := claim{slot: candidates[i], number: k.board.claims() + 1, prior: candidates[i].grants, standby: standby}
 		c.after = latest(c.opening(r.now, r.reach, r.lead), r.floor)
-		c.history = c.movedTo(c.after)
+		c.grants = c.movedTo(c.after)
 		c.Mark = c.limit(k.target(r.now, latest(r.reach, c.after)))
 		c.Released = false
 		c.Holder = holder{
-			Host: k.opts.Host, PID: k.pid, Datacenter: k.opts.Datacenter,
+			Host: k.opts.Host, PID: k.pid, Label: k.opts.Label,
 			Since: r.now, Expires: r.now.Add(k.opts.TTL), HorizonMillis: (k.horizon() + time.Millisecond - 1).Milliseconds(),
 		}
 		if err := k.commit(ctx, c); !errors.Is(err, ErrConflict) || stride >= maxCandidates {

@@ -36,7 +36,7 @@ func (n namespace) setAsideDamaged(ctx context.Context, node int) error {
 	if err := n.resolve(ctx, ""); err != nil {
 		return err
 	}
-	v, err := n.readWithDamage(ctx, Query{Key: strconv.Itoa(node), withDamaged: true})
+	v, err := n.readWithDamage(ctx, strconv.Itoa(node))
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/idkit/idkit/monotonic"
@@ -89,11 +88,10 @@ func (k *keeper) observe(ctx context.Context, key string) (view, error) {
 	for round := 1; errors.Is(err, ErrConflict) && round < maxRounds; round++ {
 		l, err = k.recordLineage(ctx, v.lineage.ID) // another lease wrote the record first
 	}
-	switch {
-	case errors.Is(err, fs.ErrPermission) && !w.active:
-		v.lineage.Risk = fmt.Sprintf("a failover or a restore cannot be noticed without the namespace %s: %v", lineageNamespace, err)
-		return v, nil
-	case err != nil:
+	if errors.Is(err, fs.ErrPermission) {
+		err = fmt.Errorf("%w; grant this account the right to read and write the namespace %s, where leases record failovers", err, lineageNamespace)
+	}
+	if err != nil {
 		return view{}, err
 	}
 	k.adoptLineage(ctx, l)
@@ -193,7 +191,7 @@ func (k *keeper) reopening(v *view) (at time.Time, wait time.Duration) {
 	horizon := k.horizon()
 	for i := range v.slots {
 		if s := &v.slots[i]; l.Lost.Sub(latest(s.Holder.Expires, s.Mark)) < horizonMemory {
-			horizon = max(horizon, s.horizon(k.drift()))
+			horizon = max(horizon, s.horizon())
 		}
 	}
 	at, now := l.Lost.Add(horizon), k.now()
@@ -213,14 +211,9 @@ func (k *keeper) reopening(v *view) (at time.Time, wait time.Duration) {
 	return at, wait
 }
 
-// horizon returns the horizon of the record's holder. The first release does not record
-// one, so there it is estimated from the last window.
-func (r *record) horizon(drift time.Duration) time.Duration {
-	h := r.Holder
-	if h.HorizonMillis > 0 || r.Released {
-		return time.Duration(min(h.HorizonMillis, 4*longestDuration.Milliseconds())) * time.Millisecond
-	}
-	return drift + min(latest(r.Mark, h.Expires).Sub(latest(h.Since, h.Renewed)), leap)
+// horizon returns the horizon of the record's holder, cut so that it cannot overflow.
+func (r *record) horizon() time.Duration {
+	return time.Duration(min(r.Holder.HorizonMillis, 4*longestDuration.Milliseconds())) * time.Millisecond
 }
 
 // A waitError refuses a claim until lost windows have ended.
@@ -232,20 +225,6 @@ func (e waitError) Error() string {
 }
 
 func (waitError) Unwrap() error { return ErrLostWrites }
-
-// risksIn lists the ways in which a loss of writes could still cause a duplicate.
-func (k *keeper) risksIn(v *view) string {
-	var risks []string
-	if v.lineage.Risk != "" {
-		risks = append(risks, v.lineage.Risk)
-	}
-	older := func(s slot) bool { return s.held && s.Holder.HorizonMillis == 0 }
-	if i := slices.IndexFunc(v.slots, older); i >= 0 && v.lineage.tells() {
-		risks = append(risks, fmt.Sprintf("node %d is held by %v, whose release of idkit does not wait after a failover",
-			v.slots[i].node, v.slots[i].Holder))
-	}
-	return strings.Join(risks, "; ")
-}
 
 func (k *keeper) tell(kind monotonic.EventKind, gap time.Duration, detail string) {
 	event := monotonic.Event{Kind: kind, Time: k.now(), Gap: gap, Detail: detail}

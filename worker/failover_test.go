@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -153,6 +152,26 @@ func TestAgeShortensTheWaitAndResumeEndsIt(t *testing.T) {
 	})
 }
 
+func TestContextBoundsTheStartAndNotTheLease(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := newReplicated(worker.Lineage{ID: "a"})
+		ctx, cancel := context.WithCancel(t.Context())
+		g := start(t, quietLease(store, worker.Options{}).StartWithin(ctx), nil)
+		cancel()
+		time.Sleep(time.Hour)
+		next(t, g)
+
+		store.promote(store.replica(), worker.Lineage{ID: "b"})
+		ctx, cancel = context.WithTimeout(t.Context(), 1230*time.Millisecond)
+		defer cancel()
+		began := time.Now()
+		err := refusal(quietLease(store, worker.Options{}).StartWithin(ctx), nil)
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		require.ErrorIs(t, err, worker.ErrLostWrites)
+		assert.Equal(t, 1250*time.Millisecond, time.Since(began))
+	})
+}
+
 func TestRunningHolderServesThroughAFailover(t *testing.T) {
 	for name, x := range map[string]struct{ before, after worker.Lineage }{
 		"a new ID":             {worker.Lineage{ID: "a"}, worker.Lineage{ID: "b"}},
@@ -289,32 +308,20 @@ func (c confined) Write(ctx context.Context, change worker.Change) error {
 	return c.Store.Write(ctx, change)
 }
 
-// firstRelease is a client that writes records as the first release does.
-type firstRelease struct{ worker.Store }
-
-func (c firstRelease) Write(ctx context.Context, change worker.Change) error {
-	change.Data, change.Previous = regexp.MustCompile(`,"horizon_ms":\d+`).ReplaceAllString(change.Data, ""), ""
-	return c.Store.Write(ctx, change)
+func TestAccountThatCannotRecordFailoversIsRefused(t *testing.T) {
+	err := refusal(worker.NewLease(confined{newReplicated(worker.Lineage{ID: "a"})}, nil), nil)
+	require.ErrorIs(t, err, fs.ErrPermission)
+	assert.ErrorContains(t, err, "the right to read and write the namespace _lineage")
 }
 
-func TestWhatCannotBeProtectedIsToldOnce(t *testing.T) {
-	for want, open := range map[string]func(*testing.T) worker.Store{
-		"fsync is off":                   func(*testing.T) worker.Store { return newReplicated(worker.Lineage{Risk: "fsync is off"}) },
-		"without the namespace _lineage": func(*testing.T) worker.Store { return confined{newReplicated(worker.Lineage{ID: "a"})} },
-		"does not wait after a failover": func(t *testing.T) worker.Store {
-			store := newReplicated(worker.Lineage{ID: "a"})
-			start(t, quietLease(firstRelease{store}, worker.Options{}), nil)
-			return store
-		},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			var log eventLog
-			g := start(t, worker.NewLease(open(t), &worker.Options{Observer: log.add}), nil)
-			time.Sleep(5 * time.Minute)
-			next(t, g)
-			assert.Contains(t, log.only(t, monotonic.EventUnprotected).Detail, want)
-		})
-	}
+func TestStoresRiskIsToldOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log eventLog
+		g := start(t, worker.NewLease(newReplicated(worker.Lineage{Risk: "fsync is off"}), &worker.Options{Observer: log.add}), nil)
+		time.Sleep(5 * time.Minute)
+		next(t, g)
+		assert.Contains(t, log.only(t, monotonic.EventUnprotected).Detail, "fsync is off")
+	})
 }
 
 func TestClientThatIsNotToldTheIDCausesNoWait(t *testing.T) {

@@ -88,7 +88,7 @@ func (s *fileStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 
 	snapshot := Snapshot{Locks: true}
 	for _, key := range keys {
-		lines, err := s.linesOf(q, key)
+		lines, err := s.linesOf(q.Namespace, key)
 		if err != nil {
 			return Snapshot{}, err
 		}
@@ -122,24 +122,31 @@ func keysIn(folder string) (keys []string, err error) {
 	return slices.Compact(keys), err
 }
 
-// linesOf reads the file that holds a key.
-func (s *fileStore) linesOf(q Query, key string) ([]line, error) {
-	state, lock, err := s.paths(q.Namespace, key)
+// linesOf reads the file that holds a key. A record that has gone is damage, except to
+// its holder, who can put it back.
+func (s *fileStore) linesOf(namespace, key string) ([]line, error) {
+	state, lock, err := s.paths(namespace, key)
 	if err != nil {
 		return nil, err
 	}
-	if !q.withDamaged || s.single {
+	if s.single {
 		return s.load(state)
 	}
 	used := wasUsed(lock) // first, because a writer notes it after saving the record
 	lines, err := s.load(state)
-	if err == nil && len(lines) == 0 && used {
+	if err == nil && len(lines) == 0 && used && !s.holding(lock) {
 		err = errRecordGone(state, key)
 	}
 	if errors.Is(err, ErrDamaged) {
-		return []line{{q.Namespace, Entry{Key: key, Version: 1, Held: true, damage: err}}}, nil
+		return []line{{namespace, Entry{Key: key, Version: 1, Held: true, Damage: err}}}, nil
 	}
 	return lines, err
+}
+
+func (s *fileStore) holding(lockPath string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.holds[lockPath] != nil
 }
 
 // wasUsed reports whether a node has ever had a record. Its lock file is empty until
@@ -206,7 +213,7 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 		}
 	}
 	used := wasUsed(lockPath)
-	if c.overDamage {
+	if c.OverDamage {
 		err = s.replaceDamaged(state, c)
 	} else {
 		err = s.replace(ctx, state, c, used && !wasHeld) // only its holder may put back a record that has gone

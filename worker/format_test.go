@@ -25,10 +25,10 @@ func TestFrozenSamplesOpen(t *testing.T) {
 		require.Len(t, nodes, 3)
 		noon := time.Date(2076, 3, 1, 12, 0, 0, 250e6, time.UTC)
 		assert.Equal(t, Node{
-			Node: 0, Mark: noon.Add(3 * time.Second), Host: "web-0", Datacenter: "eu-west", PID: 4242,
+			Node: 0, Layout: snowflake.Twitter().String(), Mark: noon.Add(3 * time.Second), Host: "web-0", Label: "eu-west", PID: 4242,
 			Since: noon.Add(-time.Hour), Expires: noon.Add(30 * time.Second),
 		}, nodes[0])
-		assert.Equal(t, Node{Node: 1023, Job: "orders"}, nodes[2])
+		assert.Equal(t, Node{Node: 1023, Layout: snowflake.Twitter().String(), Job: "orders"}, nodes[2])
 
 		g, err := snowflake.NewLeased(snowflake.Twitter(), NewLease(store, nil), nil)
 		require.NoError(t, err)

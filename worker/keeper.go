@@ -31,7 +31,6 @@ type keeper struct {
 	board   *board
 	costly  bool // the store asks for few writes
 	watch   lineageWatch
-	risks   string // why lost writes could go unnoticed, as found by the first claim
 
 	held    *claim  // nil while the lease has no node
 	pending []claim // writes that may or may not have been made
@@ -47,7 +46,7 @@ type claim struct {
 	slot
 	number  uint64    // counts the lease's claims from 1
 	after   time.Time // where its window starts
-	prior   history   // the node's history before the claim
+	prior   grants    // what the node had been granted before the claim
 	sent    time.Time // when its latest write began
 	standby bool
 }
@@ -283,11 +282,11 @@ func (k *keeper) release(ctx context.Context, u monotonic.Usage) error {
 }
 
 // giveBack ends the hold, and lowers the mark to the last time used. If the claim was never
-// used, it restores the history that the claim found.
+// used, it restores the grants that the claim found.
 func (k *keeper) giveBack(ctx context.Context, c claim, u monotonic.Usage) error {
 	switch {
 	case u.Claim != c.number || !u.Last.After(c.after):
-		c.history = c.prior
+		c.grants = c.prior
 	case u.Last.Before(c.Mark):
 		c.Mark = u.Last.UTC()
 	}

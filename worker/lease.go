@@ -22,6 +22,7 @@ type Lease struct {
 	store Store
 	opts  Options
 	fixed bool
+	start context.Context // bounds Acquire
 	// prepare completes or refuses the settings once the terms are known.
 	prepare func(*Lease, monotonic.Terms) error
 
@@ -37,7 +38,7 @@ type Lease struct {
 // NewLease returns a lease on the lowest node that nobody holds and whose mark has
 // passed. If the node is ever lost, the lease finds another.
 func NewLease(store Store, opts *Options) *Lease {
-	l := &Lease{store: store, drive: inBackground, random: rand.IntN}
+	l := &Lease{store: store, start: context.Background(), drive: inBackground, random: rand.IntN}
 	if opts != nil {
 		l.opts = *opts
 	}
@@ -69,6 +70,14 @@ func NewFixed(store Store, node int, opts *Options) *Lease {
 	return l
 }
 
+// StartWithin makes ctx bound the first claim, with any wait after a failover, and
+// returns l. Call it before the generator's constructor. Once that has returned, the
+// end of ctx has no effect.
+func (l *Lease) StartWithin(ctx context.Context) *Lease {
+	l.start = ctx
+	return l
+}
+
 // Acquire claims a node and starts to extend its window.
 func (l *Lease) Acquire(terms monotonic.Terms) (monotonic.Window, error) {
 	if l.used.Swap(true) {
@@ -78,13 +87,12 @@ func (l *Lease) Acquire(terms monotonic.Terms) (monotonic.Window, error) {
 	if err != nil {
 		return monotonic.Window{}, fmt.Errorf("worker: %w", err)
 	}
-	if err := k.acquire(context.Background()); err != nil {
+	if err := k.acquire(l.start); err != nil {
 		if k.held != nil {
-			_ = k.release(context.Background(), monotonic.Usage{}) // if this fails, the hold expires
+			_ = k.release(l.start, monotonic.Usage{}) // if this fails, the hold expires
 		}
 		return monotonic.Window{}, k.wrap(err)
 	}
-	k.warnOfLabel()
 	first := k.board.window
 	l.stop = l.drive(k)
 	l.keeper.Store(k)

@@ -54,7 +54,7 @@ func TestNamespaceHasOneLayout(t *testing.T) {
 func TestFixedCollisionNamesTheHolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newStore()
-		start(t, worker.NewFixed(store, 7, &worker.Options{Host: "web-7", Datacenter: "eu"}), nil)
+		start(t, worker.NewFixed(store, 7, &worker.Options{Host: "web-7", Label: "eu"}), nil)
 		for _, host := range []string{"web-7", "other"} {
 			err := refusal(worker.NewFixed(store, 7, &worker.Options{Host: host}), nil)
 			require.ErrorIs(t, err, worker.ErrTaken)
@@ -62,7 +62,7 @@ func TestFixedCollisionNamesTheHolder(t *testing.T) {
 		}
 
 		n := list(t, store)[0]
-		assert.Equal(t, []any{7, true, "web-7", "eu", os.Getpid()}, []any{n.Node, n.Held, n.Host, n.Datacenter, n.PID})
+		assert.Equal(t, []any{7, true, "web-7", "eu", os.Getpid()}, []any{n.Node, n.Held, n.Host, n.Label, n.PID})
 		assert.WithinDuration(t, time.Now().Add(30*time.Second), n.Expires, time.Second)
 	})
 }
@@ -80,7 +80,7 @@ func TestBadOptionsAreRefusedBeforeAnyCall(t *testing.T) {
 		"the window is -1s":              worker.NewLease(store, &worker.Options{Window: -time.Second}),
 		"the timeout is -1s":             worker.NewLease(store, &worker.Options{Timeout: -time.Second}),
 		`the host is "a\x1b"`:            worker.NewLease(store, &worker.Options{Host: "a\x1b"}),
-		"the datacenter is":              worker.NewLease(store, &worker.Options{Datacenter: strings.Repeat("x", 256)}),
+		"the label is":                   worker.NewLease(store, &worker.Options{Label: strings.Repeat("x", 256)}),
 		"node 1024 does not fit":         worker.NewFixed(store, 1024, nil),
 		"7 is not among nodes 8 to 1023": worker.NewFixed(store, 7, &worker.Options{FirstNode: 8}),
 		"no standby":                     worker.NewFixed(store, 7, &worker.Options{Standby: true}),

@@ -9,8 +9,7 @@ import (
 	"time"
 )
 
-// The lineage record has a namespace of its own, because the first release takes an
-// unknown key among the nodes for damage.
+// The lineage record has a namespace of its own, since it concerns the whole store.
 const (
 	lineageNamespace = "_lineage"
 	lineageKey       = "store"
@@ -58,16 +57,16 @@ func (l *lineageView) hasNewID() bool { return l.server.ID != "" && l.server.ID 
 
 func (n namespace) readLineage(ctx context.Context) (lineageView, error) {
 	n.name = lineageNamespace
-	snapshot, err := n.snapshot(ctx, Query{Key: lineageKey, withDamaged: true})
+	snapshot, err := n.snapshot(ctx, lineageKey)
 	if err == nil {
-		err = snapshot.readOnly
+		err = snapshot.ReadOnly
 	}
 	if err != nil {
 		return lineageView{}, err
 	}
 	l := lineageView{server: snapshot.Lineage, storeNow: snapshot.Now.UTC(), locks: snapshot.Locks}
 	for _, e := range snapshot.Entries {
-		l.version, l.data, l.held, l.unreadable = e.Version, e.Data, e.Held, e.damage != nil
+		l.version, l.data, l.held, l.unreadable = e.Version, e.Data, e.Held, e.Damage != nil
 		err := json.Unmarshal([]byte(e.Data), &l.lineageRecord)
 		err = checkFormat(l.Format, err)
 		// A damaged record is replaced, and counts as a change.
@@ -88,7 +87,7 @@ func (n namespace) writeLineage(ctx context.Context, l *lineageView, lost time.T
 	if l.locks { // such a hold would never lapse
 		hold = 0
 	}
-	change := Change{Key: lineageKey, Version: l.version, Previous: l.data, Data: string(data), Hold: hold, overDamage: l.unreadable}
+	change := Change{Key: lineageKey, Version: l.version, Previous: l.data, Data: string(data), Hold: hold, OverDamage: l.unreadable}
 	n.name, l.version, l.held = lineageNamespace, l.version+1, hold > 0
 	return n.put(ctx, change)
 }

@@ -31,11 +31,10 @@ type view struct {
 	readOnly error
 }
 
-func (n namespace) snapshot(ctx context.Context, q Query) (Snapshot, error) {
+func (n namespace) snapshot(ctx context.Context, key string) (Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, n.timeout)
 	defer cancel()
-	q.Namespace = n.name
-	snapshot, err := n.store.Read(ctx, q)
+	snapshot, err := n.store.Read(ctx, Query{Namespace: n.name, Key: key})
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("read the store: %w", err)
 	}
@@ -44,7 +43,7 @@ func (n namespace) snapshot(ctx context.Context, q Query) (Snapshot, error) {
 
 // read returns the entry under key, or all if key is empty. It fails if one is damaged.
 func (n namespace) read(ctx context.Context, key string) (view, error) {
-	v, err := n.readWithDamage(ctx, Query{Key: key})
+	v, err := n.readWithDamage(ctx, key)
 	if err = cmp.Or(err, v.damageError()); err != nil {
 		return view{}, err
 	}
@@ -52,20 +51,20 @@ func (n namespace) read(ctx context.Context, key string) (view, error) {
 }
 
 // readWithDamage does not fail for a node's damaged record, but says so in its slot.
-func (n namespace) readWithDamage(ctx context.Context, q Query) (view, error) {
-	snapshot, err := n.snapshot(ctx, q)
+func (n namespace) readWithDamage(ctx context.Context, key string) (view, error) {
+	snapshot, err := n.snapshot(ctx, key)
 	if err != nil {
 		return view{}, err
 	}
 	v := view{
 		slots: make([]slot, 0, len(snapshot.Entries)), storeNow: snapshot.Now.UTC(),
-		locks: snapshot.Locks, lineage: snapshot.Lineage, readOnly: snapshot.readOnly,
+		locks: snapshot.Locks, lineage: snapshot.Lineage, readOnly: snapshot.ReadOnly,
 		costly: snapshot.CostlyWrites, volatile: snapshot.Volatile,
 	}
 	for _, e := range snapshot.Entries {
 		if e.Key == layoutKey {
 			v.layout, err = parseLayout(e.Data)
-			err = cmp.Or(e.damage, err)
+			err = cmp.Or(e.Damage, err)
 		} else {
 			var s slot
 			s, err = parseSlot(e)
@@ -93,7 +92,7 @@ func (n namespace) write(ctx context.Context, s *slot, hold time.Duration) error
 	if err != nil {
 		return err
 	}
-	change := Change{Key: strconv.Itoa(s.node), Version: s.version, Previous: s.data, Data: data, Hold: hold, overDamage: s.unreadable}
+	change := Change{Key: strconv.Itoa(s.node), Version: s.version, Previous: s.data, Data: data, Hold: hold, OverDamage: s.unreadable}
 	s.version, s.data = s.version+1, data
 	return n.put(ctx, change)
 }

@@ -15,19 +15,13 @@ import (
 // "default" is not among them, since its nodes are in the namespace that is named
 // after its layout.
 //
-// The store must have this method, as all of idkit's do, or the error matches
-// [errors.ErrUnsupported]. It returns every namespace that has an entry, in any
-// order and as often as it likes.
-//
-//	Namespaces(context.Context) ([]string, error)
+// The store must be a [NamespaceLister], or the error matches [errors.ErrUnsupported].
 func Namespaces(ctx context.Context, store Store, opts *Options) ([]string, error) {
 	ns, _, err := open(store, opts)
 	if err != nil {
 		return nil, fmt.Errorf("worker: %w", err)
 	}
-	lister, ok := store.(interface {
-		Namespaces(context.Context) ([]string, error)
-	})
+	lister, ok := store.(NamespaceLister)
 	if !ok {
 		return nil, fmt.Errorf("worker: the store cannot list its namespaces: %w", errors.ErrUnsupported)
 	}
@@ -42,17 +36,6 @@ func Namespaces(ctx context.Context, store Store, opts *Options) ([]string, erro
 	})
 	slices.Sort(names)
 	return slices.Compact(names), nil
-}
-
-// LayoutOf returns the String of the layout that the options' namespace has recorded,
-// or "" if it has none yet.
-func LayoutOf(ctx context.Context, store Store, opts *Options) (string, error) {
-	ns, _, err := open(store, opts)
-	if err != nil {
-		return "", fmt.Errorf("worker: %w", err)
-	}
-	v, err := ns.read(ctx, layoutKey)
-	return v.layout, ns.wrap(err)
 }
 
 func (s *fileStore) Namespaces(context.Context) (names []string, err error) {
@@ -78,7 +61,7 @@ func (s *fileStore) Namespaces(context.Context) (names []string, err error) {
 	return names, err
 }
 
-// Namespaces lets the function [Namespaces] list this store.
+// Namespaces implements [NamespaceLister].
 func (s *SQLStore) Namespaces(ctx context.Context) (names []string, err error) {
 	err = s.pool.Do(ctx, func(c sqldb.Conn) error {
 		rows, err := c.QueryContext(ctx, s.statement("SELECT DISTINCT namespace FROM %s"))

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 
 	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/monotonic"
@@ -50,20 +49,4 @@ func (r nodeRange) String() string {
 		text += " with " + r.region.Spell(r.layout)
 	}
 	return text
-}
-
-// warnOfLabel reports a Datacenter that reads as a value of the layout's field of that
-// name, while the lease may take nodes with other values. The label is allowed, since
-// it is harmless where all datacenters share one store.
-func (k *keeper) warnOfLabel() {
-	number, err := strconv.Atoi(k.opts.Datacenter)
-	if err != nil {
-		return
-	}
-	meant, err := nodespace.RegionOf(k.terms.Layout, map[string]int{"datacenter": number})
-	if err != nil || k.nodes.region.Mask&meant.Mask != 0 || meant.Has(k.nodes.first) && meant.Has(k.nodes.last) {
-		return
-	}
-	k.tell(monotonic.EventUnprotected, 0, fmt.Sprintf("Datacenter %q is only a label, so the lease takes any of %v; "+
-		`if each datacenter has its own store, set Region to {"datacenter": %d}, or IDs will repeat`, k.opts.Datacenter, k.nodes, number))
 }

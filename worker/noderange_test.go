@@ -1,7 +1,6 @@
 package worker_test
 
 import (
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/worker"
 )
@@ -68,24 +66,4 @@ func TestARegionBindsFixedNodesSpecsAndJobs(t *testing.T) {
 	}
 	_, err = worker.SetAside(t.Context(), store, regional, "one more", opts)
 	require.ErrorIs(t, err, worker.ErrTaken)
-}
-
-func TestANumberAsTheDatacenterLabelIsReported(t *testing.T) {
-	for _, c := range []struct {
-		opts     worker.Options
-		reported bool
-	}{
-		{worker.Options{Datacenter: "3"}, true},
-		{worker.Options{Datacenter: "0"}, true},
-		{worker.Options{Datacenter: "eu-west"}, false},
-		{worker.Options{Datacenter: "3", FirstNode: 12}, false},
-		{worker.Options{Datacenter: "3", Region: map[string]int{"datacenter": 3}}, false},
-	} {
-		var details string
-		c.opts.Observer = func(e monotonic.Event) { details += e.Detail }
-		g, err := snowflake.NewLeased(regional, worker.NewLease(newStore(), &c.opts), nil)
-		require.NoError(t, err)
-		require.NoError(t, g.Close())
-		assert.Equal(t, c.reported, strings.Contains(details, "is only a label"), "%+v", c.opts)
-	}
 }

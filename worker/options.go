@@ -59,10 +59,9 @@ type Options struct {
 	// past MaxDrift. IDs stay unique, but their order starts again.
 	Standby bool
 
-	// Host and Datacenter go into the record for operators to read. The default
+	// Host and Label go into the record for operators to read. The default
 	// Host is the host name. Holders with the same Host must share a clock.
-	// Datacenter is only a label; Region sets the layout's field of that name.
-	Host, Datacenter string
+	Host, Label string
 
 	// FailoverWait is how long the generator's constructor may wait for a store that
 	// may have lost writes. If the store needs longer, the constructor fails at once
@@ -95,7 +94,7 @@ func (o *Options) resolved() (Options, error) {
 		checkDuration("window", cmp.Or(r.Window, r.TTL), shortestLead),
 		checkDuration("timeout", r.Timeout, time.Millisecond),
 		checkLabel("host", r.Host),
-		checkLabel("datacenter", r.Datacenter),
+		checkLabel("label", r.Label),
 	)
 }
 

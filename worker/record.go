@@ -25,7 +25,7 @@ type record struct {
 	// its own from one by a clone of its process.
 	Token string `json:"token"`
 
-	history
+	grants
 	Holder   holder `json:"holder,omitzero"` // the latest
 	Released bool   `json:"released,omitempty"`
 	Job      string `json:"job,omitempty"`
@@ -33,22 +33,22 @@ type record struct {
 
 // A holder is the process that claimed a node. Its times are by its own clock.
 type holder struct {
-	Host       string    `json:"host"`
-	PID        int       `json:"pid"`
-	Datacenter string    `json:"datacenter,omitempty"`
-	Since      time.Time `json:"since"`
-	Renewed    time.Time `json:"renewed,omitzero"`
-	Expires    time.Time `json:"expires"`
+	Host    string    `json:"host"`
+	PID     int       `json:"pid"`
+	Label   string    `json:"datacenter,omitempty"`
+	Since   time.Time `json:"since"`
+	Renewed time.Time `json:"renewed,omitzero"`
+	Expires time.Time `json:"expires"`
 
 	// HorizonMillis is the furthest ahead of the store's clock that this holder puts a
-	// mark. The first release does not write it.
+	// mark. It is 0 in records that were written without it.
 	HorizonMillis int64 `json:"horizon_ms,omitempty"`
 }
 
 func (h holder) String() string {
 	s := fmt.Sprintf("process %d on %q", h.PID, h.Host)
-	if h.Datacenter != "" {
-		s += fmt.Sprintf(" in %q", h.Datacenter)
+	if h.Label != "" {
+		s += fmt.Sprintf(" in %q", h.Label)
 	}
 	return s
 }
@@ -132,9 +132,9 @@ func parseSlot(e Entry) (slot, error) {
 	if err != nil || node < 0 || strconv.Itoa(node) != e.Key || e.Version == 0 {
 		return slot{}, fmt.Errorf("%w: it is not a node's", ErrDamaged)
 	}
-	s := slot{node: node, version: e.Version, data: e.Data, held: e.Held, unreadable: e.damage != nil}
+	s := slot{node: node, version: e.Version, data: e.Data, held: e.Held, unreadable: e.Damage != nil}
 	s.record, err = parseRecord(e.Data)
-	if err = cmp.Or(e.damage, err); errors.Is(err, ErrDamaged) {
+	if err = cmp.Or(e.Damage, err); errors.Is(err, ErrDamaged) {
 		s.damage, err = err, nil
 	}
 	return s, err

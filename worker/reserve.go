@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// reservedPrefix starts the Job of a reserved node, so that the first release
-	// takes the node for one that is set aside. No real job's name can hold a tab.
+	// reservedPrefix starts the Job of a reserved node, since a lease skips every node that
+	// has a Job. No real job's name can hold a tab.
 	reservedPrefix = "reserved\t"
 	// maxReserved bounds one call, since every later claim reads each of the records.
 	maxReserved = 1024
@@ -141,7 +141,7 @@ func (n namespace) unreserve(ctx context.Context, nodes []int) error {
 		// The node may have been used at any time up to now, so no gap is left to repair into.
 		mark := latest(s.Mark, v.now().Add(reservedDrift))
 		ahead := slices.DeleteFunc(slices.Clone(s.Spent), func(spent span) bool { return !spent.Until.After(mark) })
-		s.record = record{history: history{Mark: mark, Spent: ahead}, Released: true}
+		s.record = record{grants: grants{Mark: mark, Spent: ahead}, Released: true}
 		return true, nil
 	})
 }

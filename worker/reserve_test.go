@@ -26,7 +26,7 @@ func TestReserveAndGiveBack(t *testing.T) {
 		assert.Equal(t, 1, layout.Node(next(t, start(t, worker.NewLease(store, three), nil))))
 		require.ErrorIs(t, refusal(worker.NewLease(store, three), nil), worker.ErrTaken)
 		require.ErrorContains(t, refusal(worker.NewFixed(store, 0, nil), nil), `node 0 is reserved for "old"`)
-		assert.Equal(t, worker.Node{Job: "old", Reserved: true}, list(t, store)[0])
+		assert.Equal(t, worker.Node{Layout: layout.String(), Job: "old", Reserved: true}, list(t, store)[0])
 
 		// The old generator's clock is 9 s fast.
 		old, err := snowflake.NewGenerator(layout, 0, &snowflake.Options{Clock: clockOffBy(9 * time.Second)})
@@ -144,11 +144,7 @@ func TestNamespaces(t *testing.T) {
 		names, err = worker.Namespaces(t.Context(), store, nil)
 		require.NoError(t, err)
 		assert.Equal(t, []string{layoutNamespace, "orders"}, names)
-		for name, want := range map[string]string{"": layout.String(), "orders": layout.String(), "unused": ""} {
-			got, err := worker.LayoutOf(t.Context(), store, &worker.Options{Namespace: name})
-			require.NoError(t, err)
-			assert.Equal(t, want, got)
-		}
+		assert.Equal(t, layout.String(), list(t, store)[0].Layout)
 	}
 	_, err := worker.Namespaces(t.Context(), newStore(), nil)
 	require.ErrorIs(t, err, errors.ErrUnsupported)

@@ -134,11 +134,11 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		if err != nil {
 			return err
 		}
-		snapshot, err = scanSnapshot(rows, q.withDamaged)
+		snapshot, err = scanSnapshot(rows)
 		if err = cmp.Or(err, rows.Close()); errors.Is(err, errNoAutocommit) {
 			_, _ = c.ExecContext(ctx, "ROLLBACK") // the read has begun a transaction, which may hold locks
 		}
-		return cmp.Or(err, snapshot.readOnly)
+		return cmp.Or(err, snapshot.ReadOnly)
 	})
 	if err != nil && !errors.Is(err, sqldb.ErrReadOnly) {
 		return Snapshot{}, err
@@ -147,7 +147,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	return snapshot, nil
 }
 
-func scanSnapshot(rows *sql.Rows, withDamaged bool) (Snapshot, error) {
+func scanSnapshot(rows *sql.Rows) (Snapshot, error) {
 	var snapshot Snapshot
 	for rows.Next() {
 		var (
@@ -164,7 +164,7 @@ func scanSnapshot(rows *sql.Rows, withDamaged bool) (Snapshot, error) {
 			return Snapshot{}, errNoAutocommit
 		}
 		if readOnly == 1 {
-			snapshot.readOnly = sqldb.ErrReadOnly
+			snapshot.ReadOnly = sqldb.ErrReadOnly
 		}
 		snapshot.Now = time.UnixMilli(now)
 		snapshot.Lineage = Lineage{ID: identity, Inherited: promoted == 1, Age: time.Duration(age) * time.Millisecond}
@@ -172,11 +172,11 @@ func scanSnapshot(rows *sql.Rows, withDamaged bool) (Snapshot, error) {
 			continue
 		}
 		e := Entry{Key: key.String, Version: uint64(max(version.Int64, 1)), Data: data.String, Held: heldUntil.Int64 > now}
-		if e.damage = checkFormat(int(format.Int64), nil); e.damage == nil && version.Int64 < 1 {
-			e.damage = fmt.Errorf("%w: its version is %d", ErrDamaged, version.Int64)
+		if e.Damage = checkFormat(int(format.Int64), nil); e.Damage == nil && version.Int64 < 1 {
+			e.Damage = fmt.Errorf("%w: its version is %d", ErrDamaged, version.Int64)
 		}
-		if e.damage != nil && (!withDamaged || !errors.Is(e.damage, ErrDamaged)) {
-			return Snapshot{}, fmt.Errorf("row %.80q: %w", key.String, e.damage)
+		if e.Damage != nil && !errors.Is(e.Damage, ErrDamaged) {
+			return Snapshot{}, fmt.Errorf("row %.80q: %w", key.String, e.Damage)
 		}
 		snapshot.Entries = append(snapshot.Entries, e)
 	}
@@ -200,7 +200,7 @@ func (s *SQLStore) Write(ctx context.Context, c Change) error {
 	statement := fmt.Sprintf(s.flavor.insert, "%s (held_until, record, namespace, name, format, version) "+
 		"VALUES ("+heldUntil+", ?, ?, ?, ?, CASE WHEN "+t.Durable+" THEN 1 END)")
 	switch {
-	case c.overDamage:
+	case c.OverDamage:
 		statement = "UPDATE %s SET held_until = " + heldUntil + ", record = ?, format = ?, version = ? " +
 			"WHERE namespace = ? AND name = ? AND (format < 1 OR version < 1) AND " + t.Durable
 		args = append(args[:3], storedFormat, int64(c.Version+1), c.Namespace, c.Key)

@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/idkit/idkit/internal/retry"
 )
 
 // A state file is a header, then a line for each entry:
@@ -130,13 +133,9 @@ func (sync disk) saveState(path string, lines []line) error {
 // despiteSharing retries op on Windows, where a file cannot be replaced while it
 // is being read, nor read while it is being replaced.
 func despiteSharing(op func() error) error {
-	for attempt := 0; ; attempt++ {
-		err := op()
-		if err == nil || runtime.GOOS != "windows" || errors.Is(err, fs.ErrNotExist) || attempt == 100 {
-			return err
-		}
-		time.Sleep(2 * time.Millisecond)
-	}
+	policy := retry.Policy{First: 2 * time.Millisecond, Longest: 4 * time.Millisecond, Attempts: 100}
+	shared := func(err error) bool { return runtime.GOOS == "windows" && !errors.Is(err, fs.ErrNotExist) }
+	return policy.Do(context.Background(), shared, op)
 }
 
 // makeFolder is os.MkdirAll, but durable.

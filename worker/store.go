@@ -30,7 +30,7 @@ var (
 
 // A Store keeps versioned entries, and knows which of them have a live holder.
 // It is safe for concurrent use, and any number of leases may share it. Package
-// storetest tests an implementation.
+// storetest tests an implementation. It may also be a [NamespaceLister] and a [TableCreator].
 //
 // Uniqueness rests on Write alone. Holds and the clock only decide how soon a
 // node is used again.
@@ -46,6 +46,19 @@ type Store interface {
 	Write(context.Context, Change) error
 }
 
+// A NamespaceLister is a [Store] that can serve [Namespaces], as all of idkit's can.
+type NamespaceLister interface {
+	// Namespaces returns every namespace that has an entry, in any order. A name may repeat.
+	Namespaces(context.Context) ([]string, error)
+}
+
+// A TableCreator is a [Store] that must be set up before its first use, as a [SQLStore] must.
+type TableCreator interface {
+	// CreateTable makes what is missing. If nothing is, it needs no right to create.
+	// Many processes may call it at once.
+	CreateTable(context.Context) error
+}
+
 // A Query selects entries. Namespaces and keys are 1 to 64 bytes from a-z, 0-9,
 // '-' and '_'.
 type Query struct {
@@ -53,9 +66,6 @@ type Query struct {
 
 	Namespace string
 	Key       string // empty for all of the namespace
-
-	// withDamaged asks for a file or a row that cannot be read as an entry with damage set.
-	withDamaged bool
 }
 
 // A Snapshot is the answer to a [Query].
@@ -83,15 +93,15 @@ type Snapshot struct {
 	// describe the server that gave the entries.
 	Lineage Lineage
 
-	// readOnly is set if the entries come from a replica. They can be listed, but may be stale.
-	readOnly error
+	// ReadOnly is set if the entries come from a server that takes no writes, such as a
+	// replica. They may be stale, so [List] shows them but a lease fails with this error.
+	ReadOnly error
 }
 
 // A Lineage tells a lease when a [Store] may have lost writes that it had
 // acknowledged. Every field is optional. Leases keep what they last saw in the
 // store's namespace "_lineage", and after a change they grant no node until every
-// window that may have been lost has ended. If a call for that namespace fails with
-// [io/fs.ErrPermission], a lease reports that it is unprotected and goes on.
+// window that may have been lost has ended.
 type Lineage struct {
 	_ struct{}
 
@@ -129,7 +139,9 @@ type Entry struct {
 	Data    string // one line of UTF-8, up to 16 KiB
 	Held    bool   // the last write's hold has not lapsed
 
-	damage error // why the store itself cannot read the entry
+	// Damage is set, and wraps [ErrDamaged], if the store cannot read what it keeps under
+	// the key, as with a file whose checksum is wrong. Version must still be at least 1.
+	Damage error
 }
 
 // A Change is a conditional write.
@@ -150,6 +162,7 @@ type Change struct {
 	// hold; 0 frees it. A store may round it up, and may end it with its client.
 	Hold time.Duration
 
-	// overDamage replaces an entry only if the store cannot read it, whatever its version.
-	overDamage bool
+	// OverDamage replaces Version and Previous as the condition: the entry must be one
+	// that Read gives with Damage. A store that never sets Damage never sees it.
+	OverDamage bool
 }

@@ -30,11 +30,12 @@ type CounterOptions struct {
 // {"next":1,"step":1000}. The store is a [counter.HistoryStore] whose history is the
 // cluster's ID, and a [counter.Lister].
 func NewCounterStore(client *clientv3.Client, opts *CounterOptions) (counter.Store, error) {
-	if client == nil {
-		return nil, errors.New("etcd: the client is nil")
+	retrying, err := newRetrier(client)
+	if err != nil {
+		return nil, err
 	}
 	prefix := cmp.Or(cmp.Or(opts, &CounterOptions{}).Prefix, "/idkit/counters")
-	return counterkv.New(&counterKeys{client: retrier{client}, prefix: strings.TrimSuffix(prefix, "/") + "/v1/", manyRevisions: 100_000}), nil
+	return counterkv.New(&counterKeys{client: retrying, prefix: strings.TrimSuffix(prefix, "/") + "/v1/", manyRevisions: 100_000}), nil
 }
 
 type counterKeys struct {

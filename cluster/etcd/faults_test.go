@@ -122,7 +122,8 @@ func TestLoginIsRenewed(t *testing.T) {
 	config := requirePassword(t, open(t, clientv3.New, clientv3.Config{Endpoints: []string{server.Addr()}}))
 	client, plain := open(t, Connect, config), open(t, clientv3.New, config)
 	requireWorks(t, client, "fresh")
-	requireWorks(t, &clientv3.Client{KV: client.KV, Lease: client.Lease}, "wrapped")
+	_, err := NewNodeStore(&clientv3.Client{KV: client.KV, Lease: client.Lease}, nil)
+	require.ErrorContains(t, err, "must come from")
 
 	time.Sleep(3 * time.Second) // Any call would keep the token alive.
 	requireWorks(t, client, "expired")

@@ -8,7 +8,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
-// Namespaces serves worker.Namespaces.
+// Namespaces implements worker.NamespaceLister.
 func (s *nodeStore) Namespaces(ctx context.Context) ([]string, error) {
 	found, err := s.client.Get(clientv3.WithRequireLeader(ctx), s.prefix, clientv3.WithPrefix(), clientv3.WithKeysOnly())
 	if err != nil {

@@ -31,11 +31,12 @@ type NodeOptions struct {
 // "held" beside it exists. etcd raises a short TTL to its minimum, and starts every
 // TTL again when its leader changes. It has no clock to check this host's against.
 func NewNodeStore(client *clientv3.Client, opts *NodeOptions) (worker.Store, error) {
-	if client == nil {
-		return nil, errors.New("etcd: the client is nil")
+	retrying, err := newRetrier(client)
+	if err != nil {
+		return nil, err
 	}
 	prefix := cmp.Or(cmp.Or(opts, &NodeOptions{}).Prefix, "/idkit/nodes")
-	return &nodeStore{client: retrier{client}, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
+	return &nodeStore{client: retrying, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
 }
 
 type nodeStore struct {
@@ -103,7 +104,7 @@ func (s *nodeStore) Write(ctx context.Context, c worker.Change) error {
 	return nil
 }
 
-// nodeError marks a refusal by the user's role, which a lease treats as [worker.Lineage] says.
+// nodeError names the keys that the user's role lacks.
 func nodeError(err error, prefix string) error {
 	if errors.Is(err, rpctypes.ErrPermissionDenied) {
 		return fmt.Errorf("etcd: %w for the keys under %q (%w)", fs.ErrPermission, prefix, err)

@@ -10,6 +10,8 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/idkit/idkit/internal/retry"
 )
 
 const (
@@ -29,20 +31,27 @@ var errMaybeWritten = errors.New("a member did not answer a write, which may hav
 // member in turn, and repeats neither a write nor a call that hangs.
 type retrier struct{ *clientv3.Client }
 
+func newRetrier(client *clientv3.Client) (retrier, error) {
+	if client == nil || client.Ctx() == nil {
+		return retrier{}, errors.New("etcd: the client must come from etcd.Connect or clientv3.New")
+	}
+	return retrier{client}, nil
+}
+
 func (r retrier) Get(ctx context.Context, key string, opts ...clientv3.OpOption) (*clientv3.GetResponse, error) {
-	return retry(ctx, r, func(ctx context.Context) (*clientv3.GetResponse, error) { return r.Client.Get(ctx, key, opts...) })
+	return onAnyMember(ctx, r, func(ctx context.Context) (*clientv3.GetResponse, error) { return r.Client.Get(ctx, key, opts...) })
 }
 
 // Grant may leave a spare lease behind, which expires empty.
 func (r retrier) Grant(ctx context.Context, ttl int64) (*clientv3.LeaseGrantResponse, error) {
-	return retry(ctx, r, func(ctx context.Context) (*clientv3.LeaseGrantResponse, error) { return r.Client.Grant(ctx, ttl) })
+	return onAnyMember(ctx, r, func(ctx context.Context) (*clientv3.LeaseGrantResponse, error) { return r.Client.Grant(ctx, ttl) })
 }
 
 // writeIf applies ops if the conditions hold, and reports whether it did. The ops must
 // make one of them false, so that at most one attempt takes effect.
 func (r retrier) writeIf(ctx context.Context, conditions []clientv3.Cmp, ops ...clientv3.Op) (bool, error) {
 	unanswered := false
-	return retry(ctx, r, func(ctx context.Context) (bool, error) {
+	return onAnyMember(ctx, r, func(ctx context.Context) (bool, error) {
 		result, err := r.Txn(ctx).If(conditions...).Then(ops...).Commit()
 		switch {
 		case err != nil:
@@ -55,28 +64,21 @@ func (r retrier) writeIf(ctx context.Context, conditions []clientv3.Cmp, ops ...
 	})
 }
 
-func retry[T any](ctx context.Context, r retrier, call func(context.Context) (T, error)) (T, error) {
-	// A client that is only a struct of interfaces has no context, and Endpoints would panic.
-	patience, hasChoice := firstPatience, r.Ctx() != nil && len(r.Endpoints()) > 1
-	for attempt := 1; ; attempt++ {
+func onAnyMember[T any](ctx context.Context, r retrier, call func(context.Context) (T, error)) (result T, err error) {
+	patience, hasChoice := firstPatience, len(r.Endpoints()) > 1
+	policy := retry.Policy{First: 5 * time.Millisecond, Longest: 80 * time.Millisecond, Attempts: maxAttempts}
+	err = policy.Do(ctx, isMemberFault, func() (err error) {
 		limited, cancel := ctx, func() {}
 		if hasChoice {
 			limited, cancel = context.WithTimeout(ctx, patience)
 		}
-		result, err := call(limited)
-		if limited.Err() != nil {
+		defer cancel()
+		if result, err = call(limited); limited.Err() != nil {
 			patience *= 2
 		}
-		cancel()
-		if !isMemberFault(err) || attempt == maxAttempts {
-			return result, err
-		}
-		select {
-		case <-ctx.Done():
-			return result, r.explain(err)
-		case <-time.After(time.Duration(attempt-1) * 10 * time.Millisecond):
-		}
-	}
+		return err
+	})
+	return result, r.explain(err)
 }
 
 // explain adds a cause that the error of a plain client hides: with an expired token

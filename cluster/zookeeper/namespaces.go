@@ -6,7 +6,7 @@ import (
 	"github.com/go-zookeeper/zk"
 )
 
-// Namespaces serves worker.Namespaces.
+// Namespaces implements worker.NamespaceLister.
 func (s *nodeStore) Namespaces(ctx context.Context) ([]string, error) {
 	return detached(ctx, func() ([]string, error) {
 		// Without a sync, this session's server may be behind the leader.

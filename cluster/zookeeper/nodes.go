@@ -116,7 +116,7 @@ func (s *nodeStore) Write(ctx context.Context, c worker.Change) error {
 	return markRefusal(err)
 }
 
-// markRefusal marks a refusal by an ACL, which a lease treats as [worker.Lineage] says.
+// markRefusal marks a refusal by an ACL, so that a lease can say which right it needs.
 func markRefusal(err error) error {
 	if errors.Is(err, zk.ErrNoAuth) {
 		return fmt.Errorf("%w (%w)", err, fs.ErrPermission)

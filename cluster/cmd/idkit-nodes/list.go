@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,10 +31,10 @@ type row struct {
 	Damage     string    `json:"damage,omitempty"`
 }
 
-func rowOf(namespace, layout string, n worker.Node) row {
+func rowOf(namespace string, n worker.Node) row {
 	r := row{
-		Namespace: namespace, Layout: layout, Node: n.Node, State: "free", Mark: n.Mark.UTC(),
-		Host: n.Host, PID: n.PID, Datacenter: n.Datacenter, Job: n.Job, Damage: n.Damage,
+		Namespace: namespace, Layout: n.Layout, Node: n.Node, State: "free", Mark: n.Mark.UTC(),
+		Host: n.Host, PID: n.PID, Datacenter: n.Label, Job: n.Job, Damage: n.Damage,
 	}
 	switch {
 	case n.Damage != "":
@@ -69,10 +68,9 @@ func list(ctx context.Context, store worker.Store, opts worker.Options, asJSON b
 		in := opts
 		in.Namespace = name
 		nodes, err := worker.List(ctx, store, &in)
-		layout, layoutErr := worker.LayoutOf(ctx, store, &in)
-		failures = errors.Join(failures, cmp.Or(err, layoutErr))
+		failures = errors.Join(failures, err)
 		for _, n := range nodes {
-			rows = append(rows, rowOf(name, layout, n))
+			rows = append(rows, rowOf(name, n))
 		}
 	}
 	switch {
@@ -89,8 +87,8 @@ func list(ctx context.Context, store worker.Store, opts worker.Options, asJSON b
 	// A lone namespace needs no title if it was named, or if it is the default one.
 	titled := rows[0].Namespace != rows[len(rows)-1].Namespace
 	if !titled && opts.Namespace == "" {
-		defaultLayout, _ := worker.LayoutOf(ctx, store, &opts) // after an error, a title does no harm
-		titled = nodespace.Of(defaultLayout) != rows[0].Namespace
+		nodes, _ := worker.List(ctx, store, &opts) // after an error, a title does no harm
+		titled = len(nodes) == 0 || nodespace.Of(nodes[0].Layout) != rows[0].Namespace
 	}
 	return errors.Join(failures, printTables(out, rows, titled))
 }

@@ -22,7 +22,7 @@ func call(args ...string) (status int, stdout, stderr string) {
 func TestSeeAndRepairAMark(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("IDKIT_STORE", "folder:"+dir)
-	lease := worker.NewLease(worker.NewFolderStore(dir), &worker.Options{Host: "web-0", Datacenter: "eu"})
+	lease := worker.NewLease(worker.NewFolderStore(dir), &worker.Options{Host: "web-0", Label: "eu"})
 	clock := monotonic.NewManualClock(time.Date(2079, 1, 1, 0, 0, 0, 0, time.UTC))
 	g, err := snowflake.NewLeased(snowflake.Twitter(), lease, &snowflake.Options{Clock: clock})
 	require.NoError(t, err)

@@ -186,7 +186,7 @@ func TestRestoredDataIsNoticedByAHolder(t *testing.T) {
 	}
 }
 
-func TestEtcdRoleForOneNamespaceIsToldItIsUnprotected(t *testing.T) {
+func TestEtcdRoleForOneNamespaceIsRefused(t *testing.T) {
 	t.Parallel()
 	server := testserver.Etcd(t)
 	root, err := clientv3.New(clientv3.Config{Endpoints: []string{server.Addr()}, Logger: zap.NewNop()})
@@ -207,11 +207,8 @@ func TestEtcdRoleForOneNamespaceIsToldItIsUnprotected(t *testing.T) {
 	t.Cleanup(func() { app.Close() })
 	store, err := etcd.NewNodeStore(app, nil)
 	require.NoError(t, err)
-	_, events := observed(t, store, worker.Options{Namespace: "orders"})
-	require.Len(t, events, 1)
-	e := <-events
-	assert.Equal(t, monotonic.EventUnprotected, e.Kind)
-	assert.Contains(t, e.Detail, strings.Replace(prefix, "orders", "_lineage", 1))
+	_, err = snowflake.NewLeased(snowflake.Twitter(), worker.NewLease(store, &worker.Options{Namespace: "orders"}), nil)
+	require.ErrorContains(t, err, strings.Replace(prefix, "orders", "_lineage", 1))
 }
 
 // A store that has lost writes gives a version again, with other data.

@@ -9,10 +9,10 @@ import (
 )
 
 // Claims, extensions and repairs at any times never grant a time twice, however
-// many spans the history has had to merge.
-func TestHistoryNeverGrantsATimeTwice(t *testing.T) {
+// many spans the record has had to merge.
+func TestNoTimeIsGrantedTwice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var h history
+		var h grants
 		var granted []span
 		grant := func(until time.Time) {
 			s := span{h.Mark, latest(h.Mark, h.limit(until))}
@@ -35,7 +35,7 @@ func TestHistoryNeverGrantsATimeTwice(t *testing.T) {
 				require.True(t, h.Mark.After(now), "a claim must be usable")
 				grant(now.Add(time.Duration(rapid.IntRange(0, 15).Draw(t, "life")) * time.Minute))
 			}
-			r := record{history: h}
+			r := record{grants: h}
 			data, err := r.seal()
 			require.NoError(t, err)
 			_, err = parseRecord(data)

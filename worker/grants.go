@@ -20,13 +20,13 @@ type span struct {
 	Until time.Time `json:"until"`
 }
 
-// A history covers every window that a node's holders were ever granted: each
+// grants cover every window that a node's holders were ever given: each
 // lies in (From, Mark] or in a span of Spent.
 //
 // The mark alone would keep windows apart. The rest shows which times below the
 // mark were never granted, so that a mark from a wrong clock can be lowered
 // without the node repeating IDs when that time really comes.
-type history struct {
+type grants struct {
 	Mark  time.Time `json:"mark"`
 	From  time.Time `json:"from,omitzero"`
 	Spent []span    `json:"spent,omitempty"` // in order; above Mark only after a repair
@@ -35,12 +35,12 @@ type history struct {
 // opening returns where the window of a claim made at now starts. It skips any spent span
 // that would cut the window short: the window must last for lead after both its own start
 // and reach, which is the latest time that the generator needs.
-func (h history) opening(now, reach time.Time, lead time.Duration) time.Time {
-	after := h.Mark
+func (g grants) opening(now, reach time.Time, lead time.Duration) time.Time {
+	after := g.Mark
 	if now.Sub(after) > leap {
 		after = now.Add(-lead)
 	}
-	for _, s := range h.Spent {
+	for _, s := range g.Spent {
 		if s.Until.After(after) && s.After.Before(latest(reach, after).Add(lead)) {
 			after = s.Until
 		}
@@ -49,29 +49,29 @@ func (h history) opening(now, reach time.Time, lead time.Duration) time.Time {
 }
 
 // limit returns t, or the start of the next spent span if that comes first.
-func (h history) limit(t time.Time) time.Time {
-	for _, s := range h.Spent {
-		if s.Until.After(h.Mark) && s.After.Before(t) {
-			return latest(s.After, h.Mark)
+func (g grants) limit(t time.Time) time.Time {
+	for _, s := range g.Spent {
+		if s.Until.After(g.Mark) && s.After.Before(t) {
+			return latest(s.After, g.Mark)
 		}
 	}
 	return t
 }
 
 // covers reports whether t may have been granted.
-func (h history) covers(t time.Time) bool {
+func (g grants) covers(t time.Time) bool {
 	within := func(s span) bool { return t.After(s.After) && !t.After(s.Until) }
-	return within(span{h.From, h.Mark}) || slices.ContainsFunc(h.Spent, within)
+	return within(span{g.From, g.Mark}) || slices.ContainsFunc(g.Spent, within)
 }
 
-// movedTo returns the history with its mark at t and nothing granted on the way.
-func (h history) movedTo(t time.Time) history {
-	if t.Equal(h.Mark) {
-		return h
+// movedTo returns the grants with the mark at t and nothing granted on the way.
+func (g grants) movedTo(t time.Time) grants {
+	if t.Equal(g.Mark) {
+		return g
 	}
-	spent := slices.Clone(h.Spent)
-	if h.Mark.After(h.From) {
-		spent = append(spent, span{h.From, h.Mark})
+	spent := slices.Clone(g.Spent)
+	if g.Mark.After(g.From) {
+		spent = append(spent, span{g.From, g.Mark})
 	}
 	slices.SortFunc(spent, func(a, b span) int { return a.After.Compare(b.After) })
 
@@ -89,7 +89,7 @@ func (h history) movedTo(t time.Time) history {
 		spent[best].Until = latest(spent[best].Until, spent[best+1].Until)
 		spent = slices.Delete(spent, best+1, best+2)
 	}
-	return history{Mark: t, From: t, Spent: spent}
+	return grants{Mark: t, From: t, Spent: spent}
 }
 
 func latest(a, b time.Time) time.Time {
