@@ -36,6 +36,7 @@ type table struct {
 // tableTraits are the server's traits, and the statements that were made from them.
 type tableTraits struct {
 	sqldb.Traits
+	tableRisk  string   // what is wrong with the table, as opposed to the server
 	statements sync.Map // from statementKey to string
 }
 
@@ -103,6 +104,7 @@ func (t *table) learn(ctx context.Context) error {
 		})
 		return answer, err
 	}
+	var tableRisk string
 	switch {
 	case t.dialect == MySQL: // Ask before any table is touched, which would begin a transaction.
 		if commits, err := ask("SELECT @@autocommit = 1"); err != nil || commits == 0 {
@@ -115,25 +117,22 @@ func (t *table) learn(ctx context.Context) error {
 			return err
 		}
 		if tables > 1 {
-			traits.Risk = sentences(traits.Risk, fmt.Sprintf("%d schemas on search_path have a table %s, and the first "+
-				"hides the counters of the others; name the table as schema.table", tables, t.quoted))
+			tableRisk = fmt.Sprintf("%d schemas on search_path have a table %s, and the first "+
+				"hides the counters of the others; name the table as schema.table", tables, t.quoted)
 		}
 	}
-	t.traits.Store(&tableTraits{Traits: traits})
+	t.traits.Store(&tableTraits{Traits: traits, tableRisk: tableRisk})
 	return nil
 }
 
-// relearn follows a change in MySQL's settings, if the server was last asked at least
+// relearn follows a change in the server's traits, if the server was last asked at least
 // maxAge ago. learn has succeeded.
 func (t *table) relearn(ctx context.Context, q querier, maxAge time.Duration) error {
-	if t.dialect != MySQL {
-		return nil
-	}
 	traits, err := t.pool.Recheck(ctx, q, maxAge)
 	if err != nil || traits == t.traits.Load().Traits {
 		return err
 	}
-	t.traits.Store(&tableTraits{Traits: traits})
+	t.traits.Store(&tableTraits{Traits: traits, tableRisk: t.traits.Load().tableRisk})
 	return nil
 }
 
@@ -263,7 +262,8 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (_ State, instance string, _ error) {
 	query := `SELECT ` + columns + `, {server} FROM (SELECT 1 AS one) AS one
 		LEFT JOIN %[1]s AS c ON c.` + c.table.key + ` = ? LEFT JOIN %[1]s AS k ON k.` + c.table.key + ` = ?`
-	state := State{Risk: c.table.traits.Load().Risk}
+	traits := c.table.traits.Load()
+	state := State{Risk: sentences(traits.Risk, traits.tableRisk)}
 	var readOnly, commits bool
 	dst = append(dst, &state.History, &instance, &state.Promoted, &readOnly, &commits)
 	switch _, err := c.queryRow(ctx, query, []any{tag, checkpointRow(tag)}, dst...); {

@@ -116,20 +116,17 @@ func (s *SQLStore) CreateTable(ctx context.Context) error {
 
 // Read implements [Store].
 func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
-	t, err := s.pool.Traits(ctx)
-	if err != nil {
-		return Snapshot{}, err
-	}
-	// The join gives one row, for the server's own columns, even if no entry matches.
-	query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record FROM (SELECT "+
-		s.flavor.now+" AS ms, "+s.flavor.commits+" AS commits, "+t.ReadOnly+" AS replica, "+
-		t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age"+
-		") c LEFT JOIN %s n ON n.namespace = ?", []any{q.Namespace}
-	if q.Key != "" {
-		query, args = query+" AND n.name = ?", append(args, q.Key)
-	}
 	var snapshot Snapshot
-	err = s.pool.Do(ctx, func(c sqldb.Conn) error {
+	err := s.pool.Do(ctx, func(c sqldb.Conn) error {
+		t := c.Traits
+		// The join gives one row, for the server's own columns, even if no entry matches.
+		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record FROM (SELECT "+
+			s.flavor.now+" AS ms, "+s.flavor.commits+" AS commits, "+t.ReadOnly+" AS replica, "+
+			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age"+
+			") c LEFT JOIN %s n ON n.namespace = ?", []any{q.Namespace}
+		if q.Key != "" {
+			query, args = query+" AND n.name = ?", append(args, q.Key)
+		}
 		rows, err := c.QueryContext(ctx, s.statement(query), args...)
 		if err != nil {
 			return err
@@ -138,12 +135,12 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		if err = cmp.Or(err, rows.Close()); errors.Is(err, errNoAutocommit) {
 			_, _ = c.ExecContext(ctx, "ROLLBACK") // the read has begun a transaction, which may hold locks
 		}
+		snapshot.Lineage.Risk = t.Risk
 		return cmp.Or(err, snapshot.ReadOnly)
 	})
 	if err != nil && !errors.Is(err, sqldb.ErrReadOnly) {
 		return Snapshot{}, err
 	}
-	snapshot.Lineage.Risk = t.Risk
 	return snapshot, nil
 }
 

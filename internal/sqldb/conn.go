@@ -11,6 +11,9 @@ import (
 // A Conn is one connection of a [Pool]. Once a pooler in transaction mode has been
 // noticed, its statements through pgx leave nothing prepared on the server.
 type Conn struct {
+	// Traits are those of the server, as it told them at most [TraitsLifetime] ago.
+	Traits Traits
+
 	conn    *sql.Conn
 	options []any // for the driver, which takes them before the arguments
 }

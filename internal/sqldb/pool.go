@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -37,11 +36,14 @@ func NewPool(db *sql.DB, d Dialect) *Pool { return &Pool{db: db, dialect: d} }
 //     or a deadlock.
 //   - A pooler in transaction mode has mixed up pgx's prepared statements. From then on
 //     none is prepared, which is slower.
+//   - The server lacks something that the traits rely on, because they came from another
+//     server. It is asked for its own, so op should take them from its [Conn].
 //
-// In SQLite the connection has synchronous = EXTRA while op runs.
+// While op runs, SQLite flushes each commit, and a member of a Galera cluster or of a
+// replication group catches up with the others before each statement.
 func (p *Pool) Do(ctx context.Context, op func(Conn) error) error {
 	stale := p.db.Stats().OpenConnections
-	var pooled bool
+	var pooled, askedAgain bool
 	again := func(err error) bool {
 		switch Classify(err) {
 		case Pooler:
@@ -50,6 +52,10 @@ func (p *Pool) Do(ctx context.Context, op func(Conn) error) error {
 		case ReadOnly:
 			stale--
 			return stale >= 0
+		case Unsupported, Denied:
+			p.expire()
+			askedAgain = !askedAgain
+			return askedAgain
 		case Contention:
 			return true
 		default:
@@ -58,50 +64,34 @@ func (p *Pool) Do(ctx context.Context, op func(Conn) error) error {
 	}
 	return retries.Do(ctx, again, func() error {
 		pooled = p.pooled.Load()
-		return p.try(ctx, pooled, op)
+		return explainPooler(p.try(ctx, pooled, op))
 	})
 }
 
-func (p *Pool) try(ctx context.Context, pooled bool, op func(Conn) error) error {
+func (p *Pool) try(ctx context.Context, pooled bool, op func(Conn) error) (err error) {
 	conn, err := p.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
+	defer func() {
+		if Classify(err) == ReadOnly {
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // which makes the pool close it
+		}
+		conn.Close()
+	}()
 	c := Conn{conn: conn}
-	switch p.dialect {
-	case Postgres:
-		if pooled {
-			c.options = unprepared(conn)
-		}
-	case SQLite:
-		restore, err := syncFully(ctx, c)
-		if err != nil {
-			return err
-		}
-		defer restore()
-	case MySQL:
+	if pooled {
+		c.options = unprepared(conn)
 	}
-	if err = op(c); Classify(err) == ReadOnly {
-		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // which makes the pool close it
+	if c.Traits, err = p.traitsWithin(ctx, c, TraitsLifetime); err != nil {
+		return err
 	}
-	return explainPooler(err)
-}
-
-// syncFully raises SQLite's synchronous setting, which belongs to the connection.
-// Below EXTRA, a power cut can undo a commit in one journal mode or another.
-func syncFully(ctx context.Context, c Conn) (restore func(), err error) {
-	var level int
-	if err := scanOne(ctx, c, "PRAGMA synchronous", &level); err != nil {
-		return nil, err
+	restore, err := c.Traits.session.apply(ctx, c)
+	if err != nil {
+		return err
 	}
-	if _, err := c.ExecContext(ctx, "PRAGMA synchronous = EXTRA"); err != nil {
-		return nil, err
-	}
-	return func() {
-		// If this fails, the user's commits are only slower.
-		_, _ = c.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = "+strconv.Itoa(level))
-	}, nil
+	defer restore()
+	return op(c)
 }
 
 func explainPooler(err error) error {

@@ -209,7 +209,6 @@ func TestStores(t *testing.T) {
 				{"risky settings", b.isSQL() && b.server != nil, testRiskySettingsAreReported},
 				{"narrow character set", b.kind == "mysql", testNarrowCharacterSet},
 				{"new schema", kind == "pgx", testNewSchemaHidesNothing},
-				{"hidden identity", kind == "pgx", testServerThatHidesItsIdentity},
 				{"PgBouncer", kind == "pgx", testPgBouncer},
 				{"synchronous", kind == "sqlite", testSQLiteSyncsEachWrite},
 				{"narrow ACL", kind == "zookeeper", testZnodesCannotBeCreated},

@@ -273,17 +273,6 @@ func testSQLiteSyncsEachWrite(t *testing.T, b backend) {
 	assert.Equal(t, 0, after, "the user's own setting")
 }
 
-// A hosted PostgreSQL may keep the functions that identify it from ordinary roles.
-func testServerThatHidesItsIdentity(t *testing.T, b backend) {
-	admin := b.db(t)
-	exec(t, admin, "REVOKE EXECUTE ON FUNCTION pg_control_system() FROM PUBLIC")
-	defer exec(t, admin, "GRANT EXECUTE ON FUNCTION pg_control_system() TO PUBLIC")
-	var j journal
-	b = b.as(t, "hosted", "SELECT, INSERT, UPDATE ON leaf_alloc, idkit_tickets")
-	assert.Equal(t, []int64{1, 1}, firstOfEach(t, b, "hosted", &j))
-	assert.Equal(t, 2, j.count(monotonic.EventUnprotected, "does not tell its timeline"))
-}
-
 // A replica runs the statements again, and would skip any that names the primary.
 func TestStatementBasedReplication(t *testing.T) {
 	t.Parallel()

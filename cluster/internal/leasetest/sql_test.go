@@ -92,8 +92,6 @@ func TestPostgresSetUps(t *testing.T) {
 		assert.Contains(t, risks(t, open()), "without the namespace _lineage")
 		server.Exec("ALTER TABLE idkit_nodes DISABLE ROW LEVEL SECURITY")
 		assert.Regexp(t, "^[^;]*fsync = off[^;]*$", risks(t, open()), "the test server's one risk")
-		server.Exec("REVOKE EXECUTE ON FUNCTION pg_control_system FROM PUBLIC")
-		assert.Contains(t, risks(t, open()), "a failover cannot be noticed")
 	})
 }
 

@@ -105,18 +105,25 @@ func (p *Pair) Open(t testing.TB) *sql.DB {
 // CatchUp waits until the replica has applied all that the primary has committed.
 func (p *Pair) CatchUp() {
 	p.t.Helper()
-	primary, replica := p.Primary.Open(p.t), p.Replica.Open(p.t)
+	primary := p.Primary.Open(p.t)
 	defer primary.Close()
-	defer replica.Close()
 	var position string
 	require.NoError(p.t, primary.QueryRow(p.position).Scan(&position))
+	p.Replica.await(fmt.Sprintf(p.reached, position))
+}
+
+// await waits until a query gives true.
+func (d *Database) await(query string) {
+	d.t.Helper()
+	db := d.Open(d.t)
+	defer db.Close()
 	for deadline := time.Now().Add(startLimit); ; time.Sleep(20 * time.Millisecond) {
 		var reached bool
-		require.NoError(p.t, replica.QueryRow(fmt.Sprintf(p.reached, position)).Scan(&reached))
+		require.NoError(d.t, db.QueryRow(query).Scan(&reached))
 		if reached {
 			return
 		}
-		require.False(p.t, time.Now().After(deadline), "the replica does not catch up:\n%s", p.Replica.logTail())
+		require.False(d.t, time.Now().After(deadline), "%s stays false:\n%s", query, d.logTail())
 	}
 }
 

@@ -4,6 +4,7 @@ package testserver
 
 import (
 	"net"
+	"slices"
 	"sync"
 	"testing"
 
@@ -16,7 +17,7 @@ type Proxy struct {
 	listener net.Listener
 
 	mu      sync.Mutex
-	target  string
+	targets []string // the first gets the next connection
 	changed *sync.Cond
 	fault   fault
 	conns   map[net.Conn]struct{}
@@ -36,7 +37,7 @@ func NewProxy(t testing.TB, target string) *Proxy {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	p := &Proxy{listener: listener, target: target, conns: map[net.Conn]struct{}{}}
+	p := &Proxy{listener: listener, targets: []string{target}, conns: map[net.Conn]struct{}{}}
 	p.changed = sync.NewCond(&p.mu)
 	go func() {
 		for {
@@ -70,12 +71,12 @@ func (p *Proxy) HoldReplies() { p.set(repliesHeld) }
 // Restore ends the fault, and delivers what was held back.
 func (p *Proxy) Restore() { p.set(none) }
 
-// Redirect sends new connections to target, as a change of DNS does. Open
-// connections stay where they are.
-func (p *Proxy) Redirect(target string) {
+// Redirect sends new connections to a target, as a change of DNS does, or to several in
+// turn, as a balancer does. Open connections stay where they are.
+func (p *Proxy) Redirect(targets ...string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.target = target
+	p.targets = slices.Clone(targets)
 }
 
 func (p *Proxy) set(f fault) {
@@ -97,7 +98,8 @@ func (p *Proxy) serve(client net.Conn) {
 		return
 	}
 	p.mu.Lock()
-	target := p.target
+	target := p.targets[0]
+	p.targets = append(p.targets[1:], target)
 	p.mu.Unlock()
 	server, err := net.Dial("tcp", target)
 	if err != nil {

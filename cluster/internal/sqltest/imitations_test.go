@@ -1,0 +1,78 @@
+//go:build integration && unix
+
+package sqltest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idkit/idkit/internal/sqldb"
+	"github.com/idkit/idkit/internal/testkit/testserver"
+)
+
+// imitate returns clients for which the functions that define adds hide PostgreSQL's own.
+func imitate(t *testing.T, server *testserver.Database, schema string) (c *clients, define func(signature, body string)) {
+	server.Exec("CREATE SCHEMA " + schema)
+	return connect(t, sqldb.Postgres, server.DSN()+"&search_path="+schema+",pg_catalog"), func(signature, body string) {
+		server.Exec(fmt.Sprintf("CREATE OR REPLACE FUNCTION %s.%s LANGUAGE plpgsql AS $$ BEGIN %s; END $$", schema, signature, body))
+	}
+}
+
+func TestServersThatSpeakPostgreSQL(t *testing.T) {
+	t.Parallel()
+	server := testserver.Postgres(t, "fsync=on")
+
+	t.Run("aurora, whose reader answers first", func(t *testing.T) {
+		c, define := imitate(t, server, "aurora")
+		define("pg_current_wal_lsn() RETURNS pg_lsn", "RAISE feature_not_supported")
+		define("pg_is_in_recovery() RETURNS boolean", "RETURN true")
+		nodes := c.nodes()
+		require.NoError(t, nodes.CreateTable(t.Context()))
+		tickets := c.tickets()
+
+		define("pg_is_in_recovery() RETURNS boolean", "RETURN false")
+		require.NoError(t, c.lease(nodes))
+		c.drawInOrder(tickets, 0, 3)
+		assert.Contains(t, fmt.Sprint(c.heard()), "does not tell its timeline")
+	})
+
+	t.Run("yugabyte, whose nodes each have an identifier", func(t *testing.T) {
+		c, define := imitate(t, server, "yugabyte")
+		define("version() RETURNS text", "RETURN 'PostgreSQL 15.2-YB-2.25.1.0-b0 on x86_64-pc-linux-gnu'")
+		define("pg_control_system(OUT system_identifier bigint)", "system_identifier := pg_backend_pid()")
+		c.db.SetMaxIdleConns(0)
+		nodes := c.nodes()
+		require.NoError(t, nodes.CreateTable(t.Context()))
+		for round := range int64(3) {
+			require.NoError(t, c.lease(nodes))
+			c.drawInOrder(c.tickets(), 2*round, 2)
+		}
+		assert.Empty(t, c.heard())
+	})
+
+	t.Run("a grant that is missing, and then given", func(t *testing.T) {
+		server.Exec("CREATE USER app", "CREATE SCHEMA app AUTHORIZATION app")
+		c := connect(t, sqldb.Postgres, server.DSN()+"&user=app")
+		nodes := c.nodes()
+		require.NoError(t, nodes.CreateTable(t.Context()))
+		server.Exec("REVOKE EXECUTE ON FUNCTION pg_control_system FROM PUBLIC")
+		require.ErrorContains(t, c.lease(nodes), "GRANT EXECUTE ON FUNCTION pg_control_system")
+		server.Exec("GRANT EXECUTE ON FUNCTION pg_control_system TO app")
+		require.NoError(t, c.lease(nodes))
+		assert.Empty(t, c.heard())
+	})
+}
+
+func TestNeonNeedsNoFsync(t *testing.T) {
+	t.Parallel()
+	server := testserver.Postgres(t, "fsync=off", "neon.timeline_id=b93d7329d4488763dfd47b0faa75e33d")
+	c := connect(t, sqldb.Postgres, server.DSN())
+	nodes := c.nodes()
+	require.NoError(t, nodes.CreateTable(t.Context()))
+	require.NoError(t, c.lease(nodes))
+	c.drawInOrder(c.tickets(), 0, 3)
+	assert.Empty(t, c.heard())
+}

@@ -1,0 +1,64 @@
+package sqldb
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// The timeline is the first 8 hex digits of the current WAL file's name. The one in
+// the control file stays the old one until the first checkpoint after a promotion.
+const (
+	timeline = "substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8)"
+
+	postgresIdentity = "CASE WHEN pg_is_in_recovery() THEN '' ELSE " +
+		"'postgres:' || (SELECT system_identifier FROM pg_control_system()) || ':' || " + timeline + " END"
+	postgresPromoted = "CASE WHEN pg_is_in_recovery() THEN 1 WHEN " + timeline + " = '00000001' THEN 0 ELSE 1 END"
+
+	// A primary keeps its timeline until it stops, and this reads no file as pg_control_system does.
+	postgresInstance = "CAST(CAST(EXTRACT(EPOCH FROM pg_postmaster_start_time()) * 1000000 AS BIGINT) AS TEXT)"
+
+	// The timeline is older than a checkpoint on it, whose time is cut to the second.
+	postgresAge = "CASE WHEN pg_is_in_recovery() THEN 0 ELSE COALESCE((" +
+		"SELECT CAST(GREATEST(EXTRACT(EPOCH FROM clock_timestamp() - checkpoint_time) - 1, 0) * 1000 AS BIGINT) " +
+		"FROM pg_control_checkpoint() WHERE upper(lpad(to_hex(timeline_id), 8, '0')) = " + timeline + "), 0) END"
+)
+
+// Neon keeps PostgreSQL's identity when it restores or branches a database, but gives
+// the branch a new ID of its own.
+const neonBranch = "COALESCE(current_setting('neon.timeline_id', true), '')"
+
+func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
+	t.ReadOnly = "CASE WHEN current_setting('transaction_read_only') = 'on' THEN 1 ELSE 0 END"
+	var version, fsync, branch string
+	err := scanOne(ctx, c, "SELECT version(), COALESCE(current_setting('fsync', true), ''), "+neonBranch, &version, &fsync, &branch)
+	if err != nil {
+		return err
+	}
+	if strings.Contains(version, "-YB-") || strings.HasPrefix(version, "CockroachDB") {
+		t.ManyWriters = true
+		return nil
+	}
+	// The third argument limits the setting to this statement's transaction.
+	t.Durable = "CASE WHEN current_setting('synchronous_commit') = 'off' " +
+		"THEN set_config('synchronous_commit', 'local', true) = 'local' ELSE true END"
+	switch {
+	case branch != "": // Neon's commits are flushed by its storage service, and not by the server.
+		t.Cluster = neonBranch
+	case fsync == "off":
+		t.Risk = "the server has fsync = off, so a power cut can lose writes unnoticed"
+	}
+
+	err = scanOne(ctx, c, "SELECT concat("+postgresIdentity+", "+postgresInstance+", "+postgresPromoted+", "+postgresAge+")", new(string))
+	switch class := Classify(err); {
+	case class == Denied:
+		return fmt.Errorf("%w; to notice a failover, the account needs GRANT EXECUTE ON FUNCTION pg_control_system, pg_control_checkpoint, "+
+			"pg_current_wal_lsn, pg_walfile_name, pg_is_in_recovery, pg_postmaster_start_time, which every account has by default", err)
+	case class == Unsupported: // No grant would help, as on Aurora.
+		t.Risk = "a failover cannot be noticed, because the server does not tell its timeline: " + err.Error()
+		return nil
+	case err == nil:
+		t.Identity, t.Instance, t.Promoted, t.AgeMillis = postgresIdentity, postgresInstance, postgresPromoted, postgresAge
+	}
+	return err
+}
