@@ -6,32 +6,32 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/idlist"
 )
 
 // readExpected returns the names in a file of known failures: one on each line,
 // where # starts a comment.
 func readExpected(path string) ([]string, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	defer file.Close()
 	var names []string
-	for i, line := range strings.Split(string(data), "\n") {
-		name, _, _ := strings.Cut(line, "#")
+	err = idlist.EachLine(file, func(number int, line []byte) error {
+		name, _, _ := strings.Cut(string(line), "#")
 		if name = strings.TrimSpace(name); name == "" {
-			continue
-		}
-		if err := (conformance.Policy{Expect: []string{name}}).Validate(); err != nil {
-			return nil, fmt.Errorf("%s: line %d: %w", path, i+1, err)
+			return nil
 		}
 		names = append(names, name)
+		if err := (conformance.Policy{Expect: []string{name}}).Validate(); err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return names, nil
 }

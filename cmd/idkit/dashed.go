@@ -11,13 +11,15 @@ import (
 // takesIDs is the annotation of a command whose arguments are IDs.
 const takesIDs = "takes IDs"
 
-// dashedID matches a push ID or a NanoID that starts with a hyphen, and a negative
-// number, which deserves an ID's error rather than a flag's.
-var dashedID = regexp.MustCompile(`^-(\d.*|[\w-]{19,20})$`)
+// flagLike matches a flag, known or mistyped. It is too short or too plain for a push ID, a
+// NanoID or base64url. A negative number deserves an ID's error, so it does not match.
+var flagLike = regexp.MustCompile(`^--?([A-Za-z]{0,5}|[A-Za-z][a-z_-]{0,15})(=.*)?$`)
+
+func isDashedID(arg string) bool { return strings.HasPrefix(arg, "-") && !flagLike.MatchString(arg) }
 
 // protectIDs moves a command's arguments after "--" if one would pass for a flag.
 func protectIDs(root *cobra.Command, args []string) []string {
-	if !slices.ContainsFunc(args, dashedID.MatchString) {
+	if !slices.ContainsFunc(args, isDashedID) {
 		return args
 	}
 	cmd, _, err := root.Find(args[:1])
@@ -30,7 +32,7 @@ func protectIDs(root *cobra.Command, args []string) []string {
 		switch flag := cmd.Flags().Lookup(strings.TrimPrefix(arg, "--")); {
 		case arg == "--":
 			return slices.Concat(flags, ids, args[i+1:])
-		case !strings.HasPrefix(arg, "-") || flag == nil && dashedID.MatchString(arg):
+		case !strings.HasPrefix(arg, "-") || isDashedID(arg):
 			ids = append(ids, arg)
 		case flag == nil || flag.NoOptDefVal != "":
 			flags = append(flags, arg)

@@ -68,8 +68,11 @@ func (s source) keys(size int) ([][]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", name, s.label, err)
 	}
+	if strings.Contains(text, "\x00") { // as in the UTF-16 that Windows PowerShell writes
+		return nil, fmt.Errorf("%s: %s: holds NUL bytes; save the keys as hex digits in UTF-8", name, s.label)
+	}
 	var keys [][]byte
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "\n")) {
 		line, _, _ = strings.Cut(line, "#")
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 			key, err := hex.DecodeString(word)

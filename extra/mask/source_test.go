@@ -31,6 +31,7 @@ func TestReadsKeysAsPeopleWriteThem(t *testing.T) {
 	for _, text := range []string{
 		otherKey + "," + testKey,
 		otherKey + "\n" + testKey + "\n",
+		"# keys\r" + otherKey + " # since March\r" + testKey,
 		"\ufeff# keys\r\n\r\n  " + strings.ToUpper(otherKey) + " # since March\r\n\t" + testKey,
 	} {
 		t.Setenv(variable, text)
@@ -60,6 +61,8 @@ func TestErrorsNameTheFaultAndNotTheKey(t *testing.T) {
 	}
 	_, err := mask.KeyringFromFile(keyFile(t, strings.Repeat(otherKey+"\n", 1100)))
 	require.ErrorContains(t, err, "longer than 65536 bytes")
+	_, err = mask.KeyringFromFile(keyFile(t, "\xff\xfe"+strings.Join(strings.Split(otherKey, ""), "\x00")))
+	require.ErrorContains(t, err, "in UTF-8")
 
 	// The key itself, passed where something else belongs.
 	_, err = mask.KeyringFromEnv(otherKey)
