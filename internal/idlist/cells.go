@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"unicode"
 )
 
 // separators are tried in this order. Commas come last because they also occur
@@ -16,6 +18,9 @@ const separators = "\t|;,"
 // likeliestSeparator returns the separator that puts an ID in the wanted
 // column, or else the one that splits line most.
 func (r *reader) likeliestSeparator(line []byte) byte {
+	if r.spaced {
+		return ' '
+	}
 	best, bestScore := byte(','), 1
 	for _, separator := range []byte(separators) {
 		cells := r.split(line, separator)
@@ -42,10 +47,13 @@ func (r *reader) split(line []byte, separator byte) [][]byte {
 // record is like split, but a quoted field may go on for that many more bytes in
 // later lines. Quotes that break CSV's rules are text, as database shells print them.
 func (r *reader) record(line []byte, separator byte, more int) ([][]byte, error) {
-	line, r.cells = bytes.TrimPrefix(line, []byte(byteOrderMark)), r.cells[:0]
-	if separator == '|' {
+	line, r.cells = bytes.TrimPrefix(line, []byte("\ufeff")), r.cells[:0]
+	switch {
+	case separator == ' ':
+		return r.cutAtRule(line, [][]byte{trim(line)}), nil
+	case separator == '|':
 		line = unframe(line)
-	} else if bytes.IndexByte(line, '"') >= 0 {
+	case bytes.IndexByte(line, '"') >= 0:
 		start := r.line
 		r.unread, r.allowed = append(slices.Clip(line), '\n'), more
 		r.csv.Comma, r.csv.TrimLeadingSpace = rune(separator), separator != '\t'
@@ -90,4 +98,76 @@ func countValues(cells [][]byte) int {
 		}
 	}
 	return n
+}
+
+// special is 1 for the bytes that no common ID holds.
+var special = func() (table [256]byte) {
+	for i := range table {
+		if c := rune(i); c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '_' {
+			table[i] = 1
+		}
+	}
+	return table
+}()
+
+// isBare reports that there is nothing to strip from text and that it is no border.
+func isBare(text []byte) bool {
+	if len(text) == 0 || text[0] == '-' && text[len(text)-1] == '-' {
+		return false
+	}
+	var found byte
+	for ; len(text) >= 8; text = text[8:] {
+		found |= (special[text[0]] | special[text[1]]) | (special[text[2]] | special[text[3]]) |
+			(special[text[4]] | special[text[5]]) | (special[text[6]] | special[text[7]])
+	}
+	for _, c := range text {
+		found |= special[c]
+	}
+	return found == 0
+}
+
+// trim removes spaces, and the invisible marks that come with pasted or joined text.
+func trim(text []byte) []byte {
+	if n := len(text); n > 0 && special[text[0]]|special[text[n-1]] == 0 {
+		return text
+	}
+	return bytes.TrimFunc(text, isSpace)
+}
+
+func isSpace(c rune) bool { return unicode.IsSpace(c) || c == '\ufeff' || c == '\u200b' }
+
+func uncoloured(text []byte) []byte {
+	if bytes.IndexByte(text, '\x1b') < 0 {
+		return text
+	}
+	return colour.ReplaceAll(text, nil)
+}
+
+// quotes include the two ways to make a spreadsheet keep a number as text.
+var quotes = [][2]string{{`"`, `"`}, {`'`, `'`}, {"`", "`"}, {"“", "”"}, {"‘", "’"}, {`="`, `"`}, {`=""`, `""`}}
+
+// unquote removes spaces, matching quotes and a constructor such as ObjectId().
+func unquote(text []byte) []byte {
+	if text = trim(text); bytes.HasSuffix(text, []byte(")")) {
+		text = []byte(Unwrap(string(text)))
+	}
+	if len(text) == 0 || special[text[0]] == 0 {
+		return text
+	}
+	for i := len(quotes) - 1; i >= 0; i-- {
+		if inner, ok := bytes.CutPrefix(text, []byte(quotes[i][0])); ok {
+			if inner, ok = bytes.CutSuffix(inner, []byte(quotes[i][1])); ok {
+				return unquote(inner)
+			}
+		}
+	}
+	return text
+}
+
+var colour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
+
+// isNull knows how database shells, COPY and jq write that there is no value. MariaDB
+// writes "0x" for NULL in a binary column.
+func isNull(text []byte) bool {
+	return string(text) == "NULL" || string(text) == "null" || string(text) == `\N` || string(text) == "0x"
 }

@@ -16,6 +16,7 @@ var (
 	failure = regexp.MustCompile(`(?i)^(null|nil|<nil>|none|nan|n/a|undefined|\\N|#[a-z/0]+[!?]|#n/a|\[object \w+\])$|^(error|fatal|panic)[: ]`)
 	// A column's name that leaves no doubt that the heading ends with it.
 	idColumn = regexp.MustCompile(`(?i)^\S*(id|key|uuidv\d)(\(\))?$`)
+	hump     = regexp.MustCompile(`\p{Ll}\p{Lu}`)
 	word     = regexp.MustCompile(`^\pL+(\d{1,3}(\pL{2,}|s)?)?$`)
 )
 
@@ -43,45 +44,25 @@ func isWords(line string) bool {
 
 // isWord accepts "id", "uuidv7" and "parentOrderID", but not random letters.
 func isWord(token string) bool {
-	if !word.MatchString(token) {
+	if utf8.RuneCountInString(token) > 40 || !word.MatchString(token) {
 		return false
 	}
-	var previous rune
-	humps, repeats := 0, 0
-	for _, c := range token {
-		if unicode.IsUpper(c) && unicode.IsLower(previous) {
-			humps++
-		}
-		if repeats++; c != previous {
-			repeats = 1
-		}
-		if repeats > 3 {
-			return false
-		}
-		previous = c
-	}
-	length := utf8.RuneCountInString(token)
-	return length <= 40 && (humps <= 1 || length >= 4*humps)
+	length, humps := utf8.RuneCountInString(token), len(hump.FindAllStringIndex(token, -1))
+	stutters := strings.ContainsFunc(token, func(c rune) bool { return strings.Contains(token, strings.Repeat(string(c), 4)) })
+	return !stutters && (humps <= 1 || length >= 4*humps)
 }
 
 // resembles reports whether text could be an ID like id with a slip in it: about
 // as long, and of the same kinds of character.
 func resembles(text, id string) bool {
 	const slips = 2
-	if len(text) < len(id)-slips || len(text) > len(id)+slips || len(text) <= 2*slips {
-		return false
-	}
-	kinds := map[rune]bool{}
-	for _, c := range id {
-		kinds[kindOf(c)] = true
-	}
-	foreign := 0
+	kinds, foreign := strings.Map(kindOf, id), 0
 	for _, c := range text {
-		if !kinds[kindOf(c)] {
+		if !strings.ContainsRune(kinds, kindOf(c)) {
 			foreign++
 		}
 	}
-	return foreign <= 1
+	return foreign <= 1 && len(text) > 2*slips && len(text) >= len(id)-slips && len(text) <= len(id)+slips
 }
 
 func kindOf(c rune) rune {

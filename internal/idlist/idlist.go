@@ -1,6 +1,6 @@
-// Package idlist reads lists of IDs as people have them: plain lines, the tables
-// that database shells print, a CSV or TSV column, or JSON, in UTF-8 or UTF-16,
-// with any line ending. It knows no ID format and streams in constant memory.
+// Package idlist reads lists of IDs as people have them: plain lines, the tables that
+// database shells print, a CSV or TSV column, or JSON, with any line ending and
+// perhaps in gzip. It knows no ID format and streams in constant memory.
 package idlist
 
 import (
@@ -65,8 +65,8 @@ func (e *Entry) IsEmpty() bool { return len(e.Text) == 0 && e.Err == nil }
 // r's own, [ErrEmpty], or one that names the line past which r makes no sense.
 func Read(r io.Reader, opts Options) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		list := reader{Options: opts, yield: yield, source: source{in: NewTextReader(r)}}
-		if err := list.read(); err != nil && !errors.Is(err, errStopped) {
+		list := reader{Options: opts, yield: yield}
+		if err := list.read(r); err != nil && !errors.Is(err, errStopped) {
 			yield(Entry{}, err)
 		}
 	}
@@ -77,6 +77,7 @@ type reader struct {
 	source
 	table
 	yield    func(Entry, error) bool
+	byName   bool
 	hasValue bool
 	members  []string // of JSON objects that lack the wanted one, for a message
 
@@ -84,42 +85,30 @@ type reader struct {
 	cells [][]byte // scratch for split
 }
 
-func (r *reader) read() error {
-	if n, err := strconv.Atoi(r.Column); err == nil && n < 1 {
+func (r *reader) read(in io.Reader) error {
+	n, err := strconv.Atoi(r.Column)
+	if r.byName = err != nil && r.Column != ""; err == nil && n < 1 {
 		return fmt.Errorf("columns are numbered from 1: %w", ErrColumn)
 	}
 	r.csv = csv.NewReader(&r.source)
 	r.csv.FieldsPerRecord, r.csv.ReuseRecord = -1, true
-	for {
-		raw, err := r.next()
-		line := cutEnding(raw)
-		switch {
-		case err == nil && r.inBody && r.Column == "" && r.isPlainID(line):
-			r.hasValue = true
-			if !r.yield(Entry{Position: Position{Line: r.line}, Text: line}, nil) {
-				return nil
-			}
-		case r.opensJSON(line):
-			err = r.json(raw)
-		case errors.Is(err, bufio.ErrBufferFull):
-			err = fmt.Errorf("line %d: longer than 1 MiB; put one ID on each line, or give JSON", r.line)
-		case errors.Is(err, io.EOF):
-			return r.end()
-		case err == nil:
+	for err = r.open(in); err == nil; {
+		var raw []byte
+		raw, err = r.next()
+		if line := cutEnding(raw); err == nil && r.inBody && r.Column == "" && r.isPlainID(line) {
+			err = r.emit(Entry{Position: Position{Line: r.line}, Text: line})
+		} else if document := r.cutJSON(raw); document != nil {
+			err = r.json(document)
+		} else if err == nil {
 			err = r.tableLine(line)
 		}
-		if err != nil {
-			return err
-		}
 	}
-}
-
-// isPlainID reports whether a line of a list's body needs no closer look.
-func (r *reader) isPlainID(line []byte) bool {
-	return isBare(line) && (len(line) > len("SAVEPOINT") || line[0] <= '9') && string(line) != r.header
-}
-
-func (r *reader) end() error {
+	switch {
+	case errors.Is(err, bufio.ErrBufferFull):
+		return fmt.Errorf("line %d: %w; put one ID on each line, or give JSON", r.line, errTooLong)
+	case !errors.Is(err, io.EOF):
+		return err
+	}
 	switch err := r.endHeading(); {
 	case err != nil || r.hasValue:
 		return err
@@ -129,24 +118,24 @@ func (r *reader) end() error {
 	return ErrEmpty
 }
 
+// isPlainID reports whether a line of a list's body needs no closer look.
+func (r *reader) isPlainID(line []byte) bool {
+	return isBare(line) && (len(line) > len("SAVEPOINT") || line[0] <= '9') && string(line) != r.header
+}
+
 func (r *reader) emit(e Entry) error {
-	r.hasValue = r.hasValue || !e.IsEmpty()
-	if !r.yield(e, nil) {
+	if r.hasValue = r.hasValue || !e.IsEmpty(); !r.yield(e, nil) {
 		return errStopped
 	}
 	return nil
 }
 
-// emitValue yields a cell or an element, with the cause if it is no ID's text.
-func (r *reader) emitValue(at Position, text []byte) error {
-	e := Entry{Position: at, Text: text}
-	switch {
-	case isNull(text):
-		e.Text = nil
-	case !isBare(text):
-		if cause := SpoiledByRounding(text); cause != nil && !r.IsID(text) {
-			e.Err = cause
-		}
+// entry returns a cell or an element, with the cause if it is no ID's text.
+func (r *reader) entry(at Position, text []byte) Entry {
+	if isNull(text) {
+		text = nil
+	} else if cause := SpoiledByRounding(text); cause != nil && !r.IsID(text) {
+		return Entry{at, text, cause}
 	}
-	return r.emit(e)
+	return Entry{Position: at, Text: text}
 }

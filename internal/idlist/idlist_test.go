@@ -2,6 +2,7 @@ package idlist
 
 import (
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -47,58 +48,70 @@ var withIDs = strings.NewReplacer("@A", idA, "@B", idB).Replace
 
 func readText(input, column string) result { return readAll(strings.NewReader(withIDs(input)), column) }
 
+var uuidRule = strings.Repeat("-", len(idA))
+
 var forms = map[string]struct{ input, column string }{
-	"clean":                    {input: "@A\n@B\n"},
-	"no last newline":          {input: "@A\n@B"},
-	"CRLF":                     {input: "@A\r\n@B\r\n"},
-	"CR":                       {input: "@A\r@B\r"},
-	"byte-order marks":         {input: "\ufeff@A\n\ufeff@B\n"},
-	"blank lines":              {input: "\n\n@A\n \n,,\n@B\n\n"},
-	"spaces":                   {input: "  @A\t\n\u00a0@B \n"},
-	"quotes":                   {input: "\"@A\"\n'@B'\n"},
-	"spreadsheet text":         {input: "=\"@A\"\n\"=\"\"@B\"\"\"\n"},
-	"trailing commas":          {input: "\"@A\",\n@B,,\n"},
-	"colour codes":             {input: "\x1b[01;31m\x1b[K@A\x1b[m\n\x1b[32m@B\x1b[0m\n"},
-	"Markdown fence":           {input: "```json\n[\"@A\",\"@B\"]\n```\n"},
-	"header":                   {input: "user_id\n@A\n@B\n"},
-	"title and header":         {input: "Export 2025-03-01T10:00:00Z, 3rd run\n\"\"\nparentOrderID\n@A\n@B\n"},
-	"joined files":             {input: "id\n@A\nid\n@B\n"},
-	"psql":                     {input: "   uuidv7   \n------------\n @A\n @B\n(2 rows)\n\n"},
-	"psql twice":               {input: " ?column? \n----\n @A\n(1 row)\n\n id \n----\n @B\n(1 row)\n"},
-	"psql name like an ID":     {input: " correlationid \n--------------------\n @A\n @B\n(2 rows)\n"},
-	"psql columns":             {" n | id \n---+----\n a, b, c | @A\n   | @B\n(2 rows)\n", "id"},
-	"psql unaligned":           {"1|@A|x\n|@B|\n", "2"},
-	"psql unicode":             {"┌───┬────┐\n│ n │ id │\n├───┼────┤\n│ 1 │ @A │\n│ 2 │ @B │\n└───┴────┘\n", "id"},
-	"mysql":                    {input: "+------+\n| UUID() |\n+------+\n| @A |\n| @B |\n+------+\n2 rows in set (0.00 sec)\n"},
-	"mysql columns":            {"+--+--+\n| n | id |\n+--+--+\n| 1 | @A |\n| 2 | @B |\n+--+--+\n", "2"},
-	"PowerShell":               {input: "\r\nGuid\r\n----\r\n@A\r\n@B\r\n"},
-	"CSV by name":              {"Orders\nname,ID\n\"a, \"\"b\"\"\",@A\n\"c\n\nd\",\"@B\"\n", "id"},
-	"CSV by number":            {"name,id\nx,@A\ny,@B\n", "2"},
-	"CSV without header":       {"@A,x\n@B,y\n", "1"},
-	"semicolons":               {"sep=;\nprice;id\n1,5;@A\n2,5;@B\n", "id"},
-	"TSV":                      {"note\tid\n\"hi\" there\t@A\n\t@B\n", "id"},
-	"JSON":                     {input: `["@A","@B"]`},
-	"JSON over lines":          {input: "\ufeff[\r\n  \"@A\",\r\n  \"@B\",\r\n]\r\n"},
-	"JSON trailing comma":      {input: `["@A","@B",]`},
-	"JSON arrays":              {input: "[\"@A\"]\n[]\n['@B']\n"},
-	"JSON objects":             {`[{"id":"@A","x":["]\""]},{"id":"@B"}]`, "id"},
-	"JSON with spaces":         {`{ "id": "@A" } {"id":"@B"}`, "id"},
-	"JSON as jq prints it":     {"{\n  \"id\": \"@A\",\n\n  \"x\": {\"id\": 1}\n}\n{\n  \"id\": \"@B\"\n}\n", "id"},
-	"JSON in colour":           {input: "\x1b[1;39m[\n  \x1b[0;32m\"@A\"\x1b[0m,\n\"@B\"\n\x1b[1;39m]\x1b[0m\n"},
-	"JSON escapes":             {`{"\u0069d":"\u0030` + idA[1:] + `"}` + "\n" + `{"id":" @B "},`, "id"},
-	"JSON path":                {`{"id":1,"order":{"id":"@A"}} {"order.id":"@B"}`, "order.id"},
-	"JSON path through arrays": {`{"data":[{"ids":["@A"]},{"ids":[]},{"ids":"@B"}],"next":null}`, "data.ids"},
-	"idkitd":                   {input: `{"ids":["@A","@B"],"issued_at_ms":1798200166612}`},
-	"MongoDB":                  {input: `{"_id":{"$uuid":"@A"},"ids":[1]}` + "\n" + `{"_id":{"$binary":{"base64":"AX8i4nmxfMOYxNwMDAc5jw==","subType":"04"}}}`},
-	"constructors":             {"n,id\n1,\"UUID(\"\"@A\"\")\"\n2,UUID('@B')\n", "id"},
-	"psql INSERT":              {input: " id \n----\n @A\n(1 row)\n\nINSERT 0 1\n id \n----\n @B\n(1 row)\n\nDELETE 1\n"},
-	"psql -At":                 {input: "BEGIN\nSET\nCREATE TABLE\n@A\nINSERT 0 1\n@B\nUPDATE 1\nCOMMIT\n"},
-	"psql session":             {"Timing is on.\nshop=# select * from t;\n n | id \n---+---\n 1 | @A\n 2 | @B\n(2 rows)\n\nTime: 0.428 ms\nshop=# \n", "id"},
-	"psql cell of two lines":   {" id | note \n---+---\n @A | two  +\n    | lines\n @B | C++\n", "id"},
-	"psql bar in a later cell": {" n | id | note\n---+" + strings.Repeat("-", 38) + "+---\n 1 | @A | a|b\n 2 | @B | c\n", "id"},
-	"mysql -vvv":               {"--------------\nselect id\nfrom t\n--------------\n\n+--+\n| id |\n+--+\n| @A |\n| @B |\n+--+\n2 rows in set (0.000 sec)\n\nQuery OK, 3 rows affected (0.001 sec)\nRows matched: 3  Changed: 3  Warnings: 0\n\nBye\n", "id"},
-	"sqlite3 timer":            {input: "@A\nRun Time: real 0.000 user 0.000091 sys 0.000000\nchanges: 0   total_changes: 0\n@B\n"},
-	"JSON Lines":               {"{\"id\":\"@A\"}\n{\"id\":\"@B\"}\n", "id"},
+	"clean":                     {input: "@A\n@B\n"},
+	"no last newline":           {input: "@A\n@B"},
+	"CRLF":                      {input: "@A\r\n@B\r\n"},
+	"CR":                        {input: "@A\r@B\r"},
+	"byte-order marks":          {input: "\ufeff@A\n\ufeff@B\n"},
+	"blank lines":               {input: "\n\n@A\n \n,,\n@B\n\n"},
+	"spaces":                    {input: "  @A\t\n\u00a0@B \n"},
+	"quotes":                    {input: "\"@A\"\n'@B'\n"},
+	"spreadsheet text":          {input: "=\"@A\"\n\"=\"\"@B\"\"\"\n"},
+	"trailing commas":           {input: "\"@A\",\n@B,,\n"},
+	"colour codes":              {input: "\x1b[01;31m\x1b[K@A\x1b[m\n\x1b[32m@B\x1b[0m\n"},
+	"Markdown fence":            {input: "```json\n[\"@A\",\"@B\"]\n```\n"},
+	"header":                    {input: "user_id\n@A\n@B\n"},
+	"title and header":          {input: "Export 2025-03-01T10:00:00Z, 3rd run\n\"\"\nparentOrderID\n@A\n@B\n"},
+	"joined files":              {input: "id\n@A\nid\n@B\n"},
+	"psql":                      {input: "   uuidv7   \n------------\n @A\n @B\n(2 rows)\n\n"},
+	"psql twice":                {input: " ?column? \n----\n @A\n(1 row)\n\n id \n----\n @B\n(1 row)\n"},
+	"psql name like an ID":      {input: " correlationid \n--------------------\n @A\n @B\n(2 rows)\n"},
+	"psql columns":              {" n | id \n---+----\n a, b, c | @A\n   | @B\n(2 rows)\n", "id"},
+	"psql unaligned":            {"1|@A|x\n|@B|\n", "2"},
+	"psql unicode":              {"┌───┬────┐\n│ n │ id │\n├───┼────┤\n│ 1 │ @A │\n│ 2 │ @B │\n└───┴────┘\n", "id"},
+	"mysql":                     {input: "+------+\n| UUID() |\n+------+\n| @A |\n| @B |\n+------+\n2 rows in set (0.00 sec)\n"},
+	"mysql columns":             {"+--+--+\n| n | id |\n+--+--+\n| 1 | @A |\n| 2 | @B |\n+--+--+\n", "2"},
+	"PowerShell":                {input: "\r\nGuid\r\n----\r\n@A\r\n@B\r\n"},
+	"CSV by name":               {"Orders\nname,ID\n\"a, \"\"b\"\"\",@A\n\"c\n\nd\",\"@B\"\n", "id"},
+	"CSV by number":             {"name,id\nx,@A\ny,@B\n", "2"},
+	"CSV without header":        {"@A,x\n@B,y\n", "1"},
+	"semicolons":                {"sep=;\nprice;id\n1,5;@A\n2,5;@B\n", "id"},
+	"TSV":                       {"note\tid\n\"hi\" there\t@A\n\t@B\n", "id"},
+	"JSON":                      {input: `["@A","@B"]`},
+	"JSON over lines":           {input: "\ufeff[\r\n  \"@A\",\r\n  \"@B\",\r\n]\r\n"},
+	"JSON trailing comma":       {input: `["@A","@B",]`},
+	"JSON arrays":               {input: "[\"@A\"]\n[]\n['@B']\n"},
+	"JSON objects":              {`[{"id":"@A","x":["]\""]},{"id":"@B"}]`, "id"},
+	"JSON with spaces":          {`{ "id": "@A" } {"id":"@B"}`, "id"},
+	"JSON as jq prints it":      {"{\n  \"id\": \"@A\",\n\n  \"x\": {\"id\": 1}\n}\n{\n  \"id\": \"@B\"\n}\n", "id"},
+	"JSON in colour":            {input: "\x1b[1;39m[\n  \x1b[0;32m\"@A\"\x1b[0m,\n\"@B\"\n\x1b[1;39m]\x1b[0m\n"},
+	"JSON escapes":              {`{"\u0069d":"\u0030` + idA[1:] + `"}` + "\n" + `{"id":" @B "},`, "id"},
+	"JSON path":                 {`{"id":1,"order":{"id":"@A"}} {"order.id":"@B"}`, "order.id"},
+	"JSON path through arrays":  {`{"data":[{"ids":["@A"]},{"ids":[]},{"ids":"@B"}],"next":null}`, "data.ids"},
+	"idkitd":                    {input: `{"ids":["@A","@B"],"issued_at_ms":1798200166612}`},
+	"MongoDB":                   {input: `{"_id":{"$uuid":"@A"},"ids":[1]}` + "\n" + `{"_id":{"$binary":{"base64":"AX8i4nmxfMOYxNwMDAc5jw==","subType":"04"}}}`},
+	"constructors":              {"n,id\n1,\"UUID(\"\"@A\"\")\"\n2,UUID('@B')\n", "id"},
+	"psql INSERT":               {input: " id \n----\n @A\n(1 row)\n\nINSERT 0 1\n id \n----\n @B\n(1 row)\n\nDELETE 1\n"},
+	"psql -At":                  {input: "BEGIN\nSET\nCREATE TABLE\n@A\nINSERT 0 1\n@B\nUPDATE 1\nCOMMIT\n"},
+	"psql session":              {"Timing is on.\nshop=# select * from t;\n n | id \n---+---\n 1 | @A\n 2 | @B\n(2 rows)\n\nTime: 0.428 ms\nshop=# \n", "id"},
+	"psql cell of two lines":    {" id | note \n---+---\n @A | two  +\n    | lines\n @B | C++\n", "id"},
+	"psql bar in a later cell":  {" n | id | note\n---+" + strings.Repeat("-", 38) + "+---\n 1 | @A | a|b\n 2 | @B | c\n", "id"},
+	"mysql -vvv":                {"--------------\nselect id\nfrom t\n--------------\n\n+--+\n| id |\n+--+\n| @A |\n| @B |\n+--+\n2 rows in set (0.000 sec)\n\nQuery OK, 3 rows affected (0.001 sec)\nRows matched: 3  Changed: 3  Warnings: 0\n\nBye\n", "id"},
+	"sqlite3 timer":             {input: "@A\nRun Time: real 0.000 user 0.000091 sys 0.000000\nchanges: 0   total_changes: 0\n@B\n"},
+	"sqlite3 columns":           {"n  name   id\n-  -----  " + uuidRule + "\n1  Åda L  @A\n2         @B\n", "id"},
+	"sqlite3 columns by number": {"id" + strings.Repeat(" ", 36) + "name\n" + uuidRule + "  -----\n@A  Ada L\n@B\n", "1"},
+	"DuckDB":                    {input: "┌──────┐\n│  id  │\n│ uuid │\n├──────┤\n│ @A │\n│ @B │\n├──────┤\n│ 2 rows │\n└──────┘\n"},
+	"DuckDB twice":              {"┌──┬──┐\n│ n │ id │\n│ decimal(18,3) │ uuid │\n├──┼──┤\n│ 1 │ @A │\n└──┴──┘\n  10 rows   2 columns\n┌──┐\n│ id │\n│ uuid │\n├──┤\n│ @B │\n└──┘\n", "id"},
+	"pandas":                    {"\tid\n0\t@A\n1\t@B\n", "2"},
+	"empty cells at the end":    {"n,id\n1,@A,\n2,@B,,\n", "id"},
+	"unnamed column":            {"id,n,\n@A,1\n@B,2,note\n", "id"},
+	"Twitter's archive":         {"window.YTD.tweets.part0 = [\n {\"tweet\": {\"id\": \"@A\"}}\n];\nwindow.YTD.tweets.part1 = [ {\n\"tweet\": {\"id\": \"@B\"} } ]", "tweet.id"},
+	"JSON from psql":            {" row_to_json \n-----\n {\"id\":\"@A\"}\n {\"id\":\"@B\"}\n(2 rows)\n", "id"},
+	"JSON below a banner":       {strings.Repeat("> app start\n", 2*maxHeading) + "{\"id\":\"@A\"}\n{\n\"id\":\"@B\"\n}\n", "id"},
+	"JSON Lines":                {"{\"id\":\"@A\"}\n{\"id\":\"@B\"}\n", "id"},
 }
 
 func TestEveryFormGivesTheCleanList(t *testing.T) {
@@ -110,7 +123,7 @@ func TestEveryFormGivesTheCleanList(t *testing.T) {
 				require.NoError(t, err)
 				inputs = append(inputs, wide)
 			}
-			for _, input := range inputs {
+			for _, input := range append(inputs, gzipped(inputs[0]), gzipped(inputs[1])) {
 				got := readAll(iotest.OneByteReader(strings.NewReader(input)), form.column)
 				require.NoError(t, got.err)
 				require.Equal(t, []string{idA, idB}, got.texts)
@@ -176,12 +189,40 @@ func TestJSONNumbersKeepEveryDigit(t *testing.T) {
 	assert.Equal(t, []string{"18446744073709551615", "175928847299117063"}, got.texts)
 }
 
-func TestDamagedJSONLineSpoilsNoOther(t *testing.T) {
-	got := readText("{\"id\":\"@A\"}\n{\"id\":\"017f\n{\"id\":\"@B\"}\n", "id")
-	require.NoError(t, got.err)
-	require.Len(t, got.entries, 3)
-	assert.ErrorContains(t, got.entries[1].Err, "not valid JSON")
-	assert.Equal(t, Entry{Position: Position{Line: 3}, Text: []byte(idB)}, got.entries[2])
+func gzipped(text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, text) // a Builder does not fail
+	_ = w.Close()
+	return packed.String()
+}
+
+func TestDamagedJSONLineCountsOnceAndSpoilsNoOther(t *testing.T) {
+	record := withIDs(`{"n":1, "id":"@B", "tags":[1,2]}`)
+	damaged := []string{"panic: oops", "[notice] started", "[2025-01-01 12:00] started", withIDs(`{"id":"@B","score":NaN}`), record + " x"}
+	for end := len(`{"`); end < len(record); end++ {
+		damaged = append(damaged, record[:end])
+	}
+	for _, line := range damaged {
+		for _, rest := range []string{"", "\n", "\n" + record} {
+			got := readText(`{"id":"@A"}`+"\n"+line+rest, "id")
+			require.NoError(t, got.err, line)
+			assert.Equal(t, []string{idA, strings.TrimSpace(line), idB}[:2+len(rest)/len(record)], got.texts)
+			assert.Error(t, got.entries[1].Err, line)
+		}
+	}
+	assert.Equal(t, []string{idB + `"}`, idA}, readText(`@B"}`+"\n"+`{"id":"@A"}`, "id").texts, "the first line may be cut too")
+}
+
+func TestSmallNumbersThatAreNoBytes(t *testing.T) {
+	for _, input := range []string{
+		"[1,2,3,4,5,6,7,7]", "[9,2,3,4,5,6,7,800]", `["9","2","3","4","5","6","7","8"]`, "[[9,2,3,4],[5,6,7,8]]",
+		`[{"_id":9},{"_id":2},{"_id":3},{"_id":4},{"_id":5},{"_id":6},{"_id":7},{"_id":8}]`,
+	} {
+		assert.Len(t, readText(input, "").texts, 8, input)
+	}
+	many := readText("["+strings.Repeat("[9,2,3,4,5,6,7,8],", 3*maxPending)+"]", "")
+	assert.Len(t, many.texts, 3*maxPending, "each is one entry, wherever a flush falls")
 }
 
 func TestWordsAreEntriesUnlessTheyHeadIDs(t *testing.T) {
@@ -202,10 +243,20 @@ func TestBadEntriesSayWhereAndWhy(t *testing.T) {
 		{"n;id\n1;1,75929E+17\n", "id", "line 2: a spreadsheet has rounded"},
 		{"[1,\n1.5e18]", "", "line 2, element 2: a spreadsheet has rounded"},
 		{"175,928,847,299,117,000\n", "", "line 1: a spreadsheet has formatted"},
-		{"@A\n@A,@B\n", "", "line 2: the line has 2 columns"},
+		{"@A\n@A,@B\n", "", "line 2: the line has several columns"},
 		{"n,id\n1\n", "id", "line 2: the row ends before column 2"},
 		{"n,id\n1,@A,@B\n", "id", "line 2: the row has 3 columns and the header 2"},
 		{" n | id\n" + strings.Repeat("-", 41) + "+---\n 1|@B | @A\n", "id", "line 3: the row has 3 columns and the header 2"},
+		{"\"id\"\t\"lang\"\n\"1\"\t175928847299117063\t\"en\"\n", "id", "line 2: the row has 3 columns and the header 2"},
+		{"id\tlang\n1\t175928847299117063\t\n", "id", "line 2: the row has 3 columns and the header 2"},
+		{"id\n1\t175928847299117063\n", "id", "line 2: the row has 2 columns and the header 1"},
+		{"id,lang\n1,175928847299117063,en\n", "1", "line 2: the row has 3 columns and the header 2"},
+		{"n,id,parent\n@A,@B\n", "id", "line 2: the row ends before column 3"},
+		{"n   id\n--  ----\n175928847299117063\n", "id", "line 3: the row ends before column 2"},
+		{"\"1\" @A\n", "2", "line 1: spaces do not separate columns"},
+		{"n id\n1 @A\n", "", "line 2: spaces do not separate columns"},
+		{`{"id":[1,127,34,226,121,176,124,195,152,196,220,12,12,7,57,143]}`, "id", "line 1: this array of 16 numbers looks like the bytes"},
+		{`[[9],[1,127,34,-30,121,-80,124,-61,-104,-60,-36,12]]`, "", "line 1, element 2: this array of 12 numbers looks like the bytes"},
 		{`{"order":"@A"}`, "order.id", `line 1: not an object, so it has no member "id"`},
 		{`[[1,"@A"]]`, "2", "line 1, element 2: not an object"},
 		{`{"_id":{"$binary":{"base64":"AX8i4nmxfMOYxNwMDAc5jw==","subType":"03"}}}`, "", "line 1: the bytes of a legacy UUID"},
@@ -229,11 +280,29 @@ func TestUnreadableInput(t *testing.T) {
 		{"@A\n", "0", "numbered from 1"},
 		{`[{"id":"@A"}]`, "", `JSON object with the members ["id"]: choose`},
 		{`[{"n":1}]`, "id", `no object has a value at "id"; the members include ["n"]`},
+		{"1\t\t\t@A\n", "", "line 1 has 4 columns"},
+		{"n  id\n-  --\n1  @A\n", "", "line 3 has 2 columns"},
+		{"\"n\" \"id\"\n1 @A\n", "id", "spaces do not separate columns"},
+		{"Orders\nn,key\n" + strings.Repeat("1,@A\n", 2*maxStray), "id", `line 2: no column is named "id" in "n,key"`},
+		{"1,@A\nn,id\n2,@B\n", "id", "no column is named"},
+		{" n \n---\n 1\n(1 row)\n", "id", `no column is named "id" in " n "`},
+		{"--\n-- PostgreSQL database dump\n--\n", "id", "line 2: this is an SQL dump; inspect and stats find the IDs in any text with --scan"},
+		{"COPY public.t (id, n) FROM stdin;\n@A\t1\n\\.\n", "1", "SQL dump"},
+		{"INSERT INTO t (n, id, m) VALUES (1, '@A', 2);\n", "id", "SQL dump"},
+		{"-[ RECORD 1 ]---\nid | @A\n", "id", "expanded form"},
+		{"*************************** 1. row ***************************\nid: @A\n", "", "expanded form"},
+		{"┌──┐\n│ id │\n│ uuid │\n├──┤\n│ @A │\n│  ·  │\n", "", "line 6: DuckDB has left rows out"},
+		{"1\x002\x00\n\x00", "", "not text"},
+		{"PK\x03\x04\n\x14\x00", "", "not text"},
+		{gzipped(gzipped("1\n")), "", "not text"},
+		{gzipped(strings.Repeat("7", 2*maxLine)), "", "longer than 1 MiB"},
+		{gzipped("{\"id\":1}\n")[:20], "id", "the compressed input is cut off"},
+		{"\x1f\x8b", "", "the compressed input is damaged"},
 		{`["@A" "@B"]`, "", "line 1, element 2: not valid JSON"},
 		{`[["@A",]]`, "", "not valid JSON"},
 		{strings.Repeat("[", 2*maxDepth), "", "nested more than"},
 		{"n,id\n1,\n", "id", "no IDs"},
-		{`["@A",`, "", "line 1, element 2: the input ends before"},
+		{`["@A",`, "", "line 1, element 2: the JSON is cut off"},
 		{"id,n\n@A,\"x\n@B,\"y\"\n", "id", "line 2: a quote opens"},
 		{"id,n\n@A,\"x\n@B,y\n", "id", "line 2: a quote opens"},
 	} {
@@ -261,12 +330,12 @@ func TestLongLineIsRefusedAtOnce(t *testing.T) {
 	for prefix, want := range map[string]string{"1\n": "line 2: longer than 1 MiB", "[1,": "element 2: longer than 1 MiB"} {
 		var digits endless
 		assert.ErrorContains(t, readAll(io.MultiReader(strings.NewReader(prefix), &digits), "").err, want)
-		assert.LessOrEqual(t, digits.read, 3*MaxLine)
+		assert.LessOrEqual(t, digits.read, 3*maxLine)
 	}
 }
 
 func TestLongArrayIsStreamed(t *testing.T) {
-	const n = 2 * MaxLine / len(idA)
+	const n = 2 * maxLine / len(idA)
 	array := "[" + strings.Repeat(`"@A",`, n) + `"@B"]`
 	got := readText(`{"other":`+array+`,"ids":`+array+"}", "ids")
 	require.NoError(t, got.err)
@@ -289,8 +358,11 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input, column string) {
 		got := readAll(strings.NewReader(input), column)
+		if strings.HasPrefix(input, "\x1f") || strings.Contains(input, "\x00") { // only the first read is searched for NUL
+			return
+		}
 		require.Equal(t, got.texts, readAll(iotest.OneByteReader(strings.NewReader(input)), column).texts, "how the input is cut into reads must not matter")
-		if got.err != nil || column != "" || strings.ContainsAny(input, "[{\x00") || !utf8.ValidString(input) {
+		if got.err != nil || column != "" || strings.ContainsAny(input, "[{") || !utf8.ValidString(input) {
 			return
 		}
 		for line := range strings.Lines(input) {

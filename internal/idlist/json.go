@@ -2,6 +2,7 @@ package idlist
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -14,86 +15,110 @@ import (
 	"github.com/idkit/idkit/encoding"
 )
 
-const maxDepth = 1000
+const (
+	maxDepth   = 1000
+	maxPending = 1024
+	maxBytes   = 20 // in an ID
+)
 
-// jsonStart does not match "[INFO] started", or a UUID in braces.
-var jsonStart = regexp.MustCompile(`^(\[\s*(["'{\[\]\dn-]|$)|\{\s*(["}]|$))`)
+// jsonStart does not match "[INFO] started", or a UUID in braces. It allows an
+// assignment first, as in the archives that Twitter gives its users.
+var jsonStart = regexp.MustCompile(`^(?:[\w.]+ = )?(\[\s*(?:["'{\[\]\dn-]|$)|\{\s*(?:["}]|$))`)
 
-func (r *reader) opensJSON(line []byte) bool {
-	line = trim(uncoloured(line))
-	return len(line) > 0 && (line[0] == '[' && !r.inBody || line[0] == '{' && r.width <= 1) && jsonStart.Match(line[:min(len(line), 256)])
+// cutJSON returns line from where JSON starts in it, or else nil.
+func (r *reader) cutJSON(line []byte) []byte {
+	line = bytes.TrimLeftFunc(uncoloured(line), isSpace)
+	if len(line) > 0 && (!r.inBody || line[0] == '{' && r.width <= 1 || r.inJSON && (line[0] == '[' || line[0] == 'w')) {
+		if at := jsonStart.FindSubmatchIndex(line[:min(len(line), 256)]); at != nil {
+			return line[at[2]:]
+		}
+	}
+	return nil
 }
 
 // A document is the JSON arrays and objects that start on one line.
 type document struct {
 	*reader
 	decoder *json.Decoder
-	depth   int // how many arrays and objects are open
+	oneLine bool // it is a record of JSON Lines, so it must not take in the next
+	depth   int  // how many arrays and objects are open
 	element int
+
+	pending []Entry // held back, so that a damaged record counts once and not twice
+	flushed bool
+	octets  []byte // the last tokens, while they are numbers that fit in a byte
 }
 
 // json yields the values in the document that starts with line.
 func (r *reader) json(line []byte) error {
-	r.skipHeading()
-	start := r.line
-	r.unread = bytes.TrimLeftFunc(uncoloured(line), isSpace)
-	isObject := r.unread[0] == '{'
-	d := document{reader: r, decoder: json.NewDecoder(&r.source)}
+	if err := r.settleHeading("", true); err != nil {
+		return err
+	}
+	start, whole := r.line, !r.midLine
+	d := document{reader: r, decoder: json.NewDecoder(&r.source), oneLine: r.inJSONLines && whole && len(trim(line)) > 1}
 	d.decoder.UseNumber()
-	if bytes.HasPrefix(bytes.TrimSpace(r.unread[1:]), []byte("'")) { // as Python prints a list
-		r.unread = bytes.ReplaceAll(r.unread, []byte("'"), []byte(`"`))
+	if r.unread, r.allowed = line, 0; bytes.HasPrefix(bytes.TrimSpace(line[1:]), []byte("'")) { // as Python prints a list
+		r.unread = bytes.ReplaceAll(line, []byte("'"), []byte(`"`))
 	}
 	err := d.value(r.Column)
-	for err == nil && d.peek() != 0 {
+	for err == nil && d.rest() != "" {
 		err = d.value(r.Column)
 	}
-	_, malformed := errors.AsType[*json.SyntaxError](err)
-	switch {
-	case malformed && !isObject && d.isAtLastBracket():
-		return nil // a trailing comma
-	case malformed && isObject && r.line == start && !r.midLine: // the next line can still be read
-		return r.emit(Entry{Position: Position{Line: start}, Text: trim(line), Err: fmt.Errorf("not valid JSON: %w", err)})
+	whole = whole && r.line == start
+	r.inJSON, r.inJSONLines = true, whole && (line[0] == '{' || r.inJSONLines)
+	switch _, malformed := errors.AsType[*json.SyntaxError](err); {
+	case err == nil, malformed && d.depth == 1 && !r.midLine && d.rest() == "]": // after a trailing comma
+		return d.flush(0)
 	case malformed:
-		return fmt.Errorf("%s: not valid JSON: %w", d.at(), err)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%s: the input ends before the JSON does", d.at())
-	case errors.Is(err, errTooLong):
-		return fmt.Errorf("%s: %w", d.at(), err)
+		err = fmt.Errorf("not valid JSON: %w", err)
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, errTooLong) && d.oneLine:
+		err = errors.New("the JSON is cut off")
+	default:
+		whole = false
 	}
-	return err
+	if whole && r.inJSONLines && !d.flushed { // the next line can still be read
+		return r.emit(Entry{d.at(), trim(line), err})
+	}
+	return cmp.Or(d.flush(0), fmt.Errorf("%s: %w", d.at(), err))
+}
+
+func (d *document) hold(e Entry) error {
+	if d.pending = append(d.pending, e); len(d.pending) < maxPending {
+		return nil
+	}
+	return d.flush(maxBytes)
+}
+
+// flush yields the pending entries, but for the last keep.
+func (d *document) flush(keep int) error {
+	for d.flushed = true; len(d.pending) > keep; d.pending = d.pending[1:] {
+		if err := d.emit(d.pending[0]); err != nil {
+			d.pending = nil
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *document) at() Position { return Position{Line: d.line, Element: d.element} }
 
-// rest returns what the decoder has not used of the current line.
-func (d *document) rest() io.Reader {
-	return io.MultiReader(d.decoder.Buffered(), bytes.NewReader(d.unread))
-}
-
-// peek returns the first byte of rest that is no space or comma, or else 0.
-func (d *document) peek() byte {
-	var c [1]byte
-	for rest := d.rest(); ; {
-		if n, _ := rest.Read(c[:]); n == 0 {
-			return 0
-		} else if strings.IndexByte(", \t\r\n", c[0]) < 0 {
-			return c[0]
-		}
-	}
-}
-
-func (d *document) isAtLastBracket() bool {
-	rest, _ := io.ReadAll(d.rest())
-	return d.depth == 1 && !d.midLine && string(trim(rest)) == "]"
+// rest returns the start of what the decoder has not used of the current line.
+func (d *document) rest() string {
+	const filler = ",; \t\n"
+	buffered, _ := io.ReadAll(d.decoder.Buffered())
+	unread := bytes.TrimLeft(d.unread, filler)
+	return string(bytes.Trim(append(buffered, unread[:min(len(unread), 1)]...), filler))
 }
 
 func (d *document) token() (json.Token, error) {
-	d.allowed = MaxLine
+	if !d.oneLine {
+		d.allowed = maxLine
+	}
 	token, err := d.decoder.Token()
 	switch token {
 	case json.Delim('['), json.Delim('{'):
 		if d.depth++; d.depth > maxDepth {
-			err = fmt.Errorf("%s: JSON nested more than %d deep", d.at(), maxDepth)
+			err = fmt.Errorf("JSON nested more than %d deep", maxDepth)
 		}
 	case json.Delim(']'), json.Delim('}'):
 		d.depth--
@@ -111,25 +136,39 @@ func (d *document) value(path string) error {
 	case token == json.Delim('{'):
 		return d.object(path)
 	case token == json.Delim('['):
-		outer, depth := d.element, d.depth
-		for d.element = 1; d.depth >= depth; d.element++ {
-			if err := d.value(path); err != nil {
-				return err
-			}
-		}
-		d.element = outer
-		return nil
+		return d.array(path)
 	case token == nil:
-		return d.emit(Entry{Position: d.at()})
+		return d.hold(Entry{Position: d.at()})
 	}
 	text := fmt.Append(nil, token)
+	if number, ok := token.(json.Number); ok && len(d.octets) <= maxBytes {
+		if n, err := number.Int64(); err == nil && n >= -128 && n <= 255 { // Java's are signed
+			d.octets = append(d.octets, byte(n))
+		}
+	}
 	if path != "" && (d.depth > 1 || d.element == 0) {
-		return d.emit(Entry{Position: d.at(), Text: text, Err: fmt.Errorf("not an object, so it has no member %.64q", path)})
+		return d.hold(Entry{Position: d.at(), Text: text, Err: fmt.Errorf("not an object, so it has no member %.64q", path)})
 	}
 	if !isBare(text) && !d.IsID(text) {
 		text = unquote(text)
 	}
-	return d.emitValue(d.at(), text)
+	return d.hold(d.entry(d.at(), text))
+}
+
+// array refuses numbers that look like the bytes of one ID. Small IDs would be in order.
+func (d *document) array(path string) error {
+	outer, depth := d.element, d.depth
+	for d.element, d.octets = 1, nil; d.depth >= depth; d.element++ {
+		if err := d.value(path); err != nil {
+			return err
+		}
+	}
+	octets, n := d.octets, d.element-2
+	if d.element, d.octets = outer, nil; len(octets) == n && slices.Contains([]int{8, 12, 15, 16, 20}, n) && !slices.IsSorted(octets) {
+		cause := fmt.Errorf("this array of %d numbers looks like the bytes of one ID; export IDs as text", n)
+		d.pending = append(d.pending[:len(d.pending)-n], Entry{d.at(), fmt.Appendf(nil, "%#x", octets), cause})
+	}
+	return nil
 }
 
 // implied are the members that are read when the path names none: MongoDB's key,
@@ -162,18 +201,18 @@ func (d *document) object(path string) error {
 			return err
 		}
 	}
-	switch {
+	switch d.octets = nil; {
 	case found:
 		return nil
 	case path != "" || others == nil:
 		d.members = others
-		return d.emit(Entry{Position: d.at()})
+		return d.hold(Entry{Position: d.at()})
 	}
 	err := fmt.Errorf("this is a JSON object with the members %.40q: %w", others, ErrColumn)
-	if !d.hasValue {
-		return fmt.Errorf("%s: %w", d.at(), err)
+	if !d.hasValue && len(d.pending) == 0 {
+		return err
 	}
-	return d.emit(Entry{Position: d.at(), Text: []byte("{...}"), Err: err})
+	return d.hold(Entry{Position: d.at(), Text: []byte("{...}"), Err: err})
 }
 
 // skipValue goes token by token, so that a value of any size takes no memory.
@@ -203,5 +242,5 @@ func (d *document) binary() error {
 	default:
 		e.Text = fmt.Appendf(nil, "%#x", b)
 	}
-	return d.emit(e)
+	return d.hold(e)
 }

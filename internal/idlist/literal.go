@@ -11,10 +11,8 @@ import (
 // constructors are those of MongoDB's shells and tools, and of Python and .NET.
 var constructors = []string{"objectid", "uuid", "guid", "ulid", "long", "numberlong", "int64"}
 
-var (
-	extendedJSON = regexp.MustCompile(`^\{\s*"\$(?:oid|uuid|numberLong)"\s*:\s*"([^"]+)"\s*\}$`)
-	cast         = regexp.MustCompile(`^'([^']+)'::(?:uuid|text|bigint)$`)
-)
+// annotated matches MongoDB's extended JSON, and a cast in PostgreSQL.
+var annotated = regexp.MustCompile(`^(?:\{\s*"\$(?:oid|uuid|numberLong)"\s*:\s*"([^"]+)"\s*\}|'([^']+)'::(?:uuid|text|bigint))$`)
 
 // Unwrap returns what is inside quotes, a constructor such as ObjectId("…"), a cast
 // or an object such as {"$oid":"…"}. It returns any other text as it is.
@@ -26,10 +24,8 @@ func Unwrap(text string) string {
 		if slices.Contains(constructors, strings.ToLower(name)) {
 			inner = argument
 		}
-	case strings.HasPrefix(text, "{"):
-		inner = extendedJSON.ReplaceAllString(text, "$1")
-	case strings.HasPrefix(text, "'"):
-		inner = cast.ReplaceAllString(text, "$1")
+	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "'"):
+		inner = annotated.ReplaceAllString(text, "$1$2")
 	}
 	if n := len(inner); n >= 2 && inner[0] == inner[n-1] && (inner[0] == '"' || inner[0] == '\'') {
 		inner = inner[1 : n-1]

@@ -6,14 +6,16 @@ import (
 	"strings"
 )
 
-// This file knows what psql, mysql and sqlite3 print around a result. Their errors
-// are left out, because a list with an error in it may be incomplete.
+// This file knows what psql, mysql, sqlite3 and DuckDB print around a result. Their
+// errors are left out, because a list with an error in it may be incomplete.
 
-// mysqlEcho is the line above and below each statement that mysql -v repeats.
-const mysqlEcho = "--------------"
+const (
+	mysqlEcho = "--------------" // above and below each statement that mysql -v repeats
+	useScan   = "inspect and stats find the IDs in any text with --scan"
+)
 
 var (
-	rowCount = regexp.MustCompile(`^(\(\d+ rows?( affected)?\)|(\d+ rows? in set|Empty set)(, \d+ warnings?)?( \([\d.,]+ sec\))?)$`)
+	rowCount = regexp.MustCompile(`^(\(\d+ rows?( affected)?\)|(\d+ rows? in set|Empty set)(, \d+ warnings?)?( \([\d.,]+ sec\))?|[│ ]*\d+ rows( +\d+ columns)?[│ ]*)$`)
 
 	shellMessage = regexp.MustCompile(`^(?:` + strings.Join([]string{
 		`(INSERT \d+|UPDATE|DELETE|MERGE|SELECT|COPY|FETCH|MOVE) \d+$`,
@@ -21,9 +23,14 @@ var (
 		`(CREATE|ALTER|DROP|TRUNCATE|LOCK|DECLARE|CLOSE)( [A-Z]+)+$`,
 		`Time: [\d.,]+ ms|(Timing|Pager usage|Expanded display|Tuples only|Output format|Null display) is .*\.$|NOTICE:  `,
 		`Query OK, \d|Rows matched: \d|Records: \d+  Duplicates|Database changed$|Bye$|mysql: \[Warning\]`,
-		`Run Time: real |changes: +\d+ +total_changes`,
+		`Run Time: real |changes: +\d+ +total_changes|` + "```[a-z]*$",    // and Markdown's fence
 		`(\w+[=-][*!]?[#>]|mysql>|(MariaDB|MySQL) \[\S+\]>|sqlite>)( |$)`, // prompts
 	}, "|") + `)`)
+
+	border     = regexp.MustCompile(`^[+|│: ]*([-=─━┃-╿][+|│: ]*){2,}$`)
+	spacedRule = regexp.MustCompile(`^ *-+( +-+)+ *$`)
+	sqlDump    = regexp.MustCompile(`^(-- .* dump\b|/\*M?!\d|PRAGMA |COPY .* FROM stdin;|INSERT INTO .*(\);|\),|VALUES)$)`)
+	expanded   = regexp.MustCompile(`^(\S{0,2}\[ RECORD \d+ \]|\* Record \d+|\*+ \d+\. row \*+$)`)
 )
 
 // isShellMessage spares most rows the regular expression, which is slow.
@@ -32,37 +39,27 @@ func isShellMessage(line []byte) bool {
 	return len(first) > 0 && first[0] > '9' && !bytes.ContainsAny(first, ",;|\t") && shellMessage.Match(line)
 }
 
-func isRowCount(line []byte) bool {
-	return (line[len(line)-1] == ')' || bytes.HasSuffix(line, []byte(" set"))) && rowCount.Match(line)
+// endsResult reports whether line is a count of rows or the bottom of a box.
+func endsResult(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("└")) || (bytes.Contains(line, []byte(" row")) || line[0] == 'E') && rowCount.Match(line)
 }
 
-// isBorder reports whether line is drawn only with the characters of a table's rule.
-func isBorder(line []byte) bool {
-	strokes := 0
-	for _, c := range string(line) {
-		switch {
-		case c == '-', c == '=', c >= '─' && c <= '╿' && c != '│':
-			strokes++
-		case !strings.ContainsRune("+|│: ", c):
-			return false
-		}
-	}
-	return strokes >= 2
-}
+func isStroke(c rune) bool { return c == '-' || c == '=' || c == '─' || c == '═' || c == '━' }
 
-// isAligned reports whether the first bars of row stand under the joints of rule. If so,
-// none of them is part of a cell's text.
-func isAligned(row []byte, rule string, bars int) bool {
-	joints := []rune(rule)
-	for i, c := range []rune(string(row)) {
-		if c != '|' && c != '│' {
+// cutAtRule cuts row before each run of strokes in the table's rule. If that would
+// cut through a value, it returns otherwise.
+func (r *reader) cutAtRule(row []byte, otherwise [][]byte) (cells [][]byte) {
+	cell := func(text []rune) []byte { return unquote([]byte(strings.Trim(string(text), "|│ "))) }
+	rule, text, start := []rune(r.rule), []rune(string(row)), 0
+	for i := 1; i < len(rule)-1; i++ {
+		if isStroke(rule[i]) || !isStroke(rule[i+1]) {
 			continue
 		}
-		if bars--; i >= len(joints) || !strings.ContainsRune("+|├┼", joints[i]) {
-			return false
-		} else if bars == 0 {
-			return true
+		end := min(i, len(text))
+		if i < len(text) && (text[i] != ' ' || !r.spaced) && text[i] != '|' && text[i] != '│' {
+			return otherwise
 		}
+		cells, start = append(cells, cell(text[start:end])), end
 	}
-	return false
+	return append(cells, cell(text[start:]))
 }

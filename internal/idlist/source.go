@@ -3,9 +3,38 @@ package idlist
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+// maxLine is the most bytes in a line, a CSV record or a JSON string.
+const maxLine = 1 << 20
+
+var errTooLong = errors.New("longer than 1 MiB")
+
+// EachLine calls visit with each line of in and its number from 1, until visit fails. The
+// line is valid only during the call.
+func EachLine(in io.Reader, visit func(number int, line []byte) error) error {
+	var s source
+	err := s.open(in)
+	for err == nil {
+		var line []byte
+		switch line, err = s.next(); {
+		case err == nil:
+			err = visit(s.line, cutEnding(line))
+		case errors.Is(err, bufio.ErrBufferFull):
+			err = fmt.Errorf("line %d is %w", s.line, errTooLong)
+		case errors.Is(err, io.EOF):
+			return nil
+		}
+	}
+	return err
+}
 
 // A source counts lines. As an io.Reader it gives encoding/json and encoding/csv
 // one line at a time, so the count is that of the line they have reached, and the
@@ -19,21 +48,31 @@ type source struct {
 	allowed int    // how many more bytes Read may take from later lines
 }
 
-var errTooLong = errors.New("longer than 1 MiB")
+func (s *source) open(in io.Reader) (err error) {
+	raw := bufio.NewReaderSize(in, 128<<10)
+	in = raw
+	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" { // a failure recurs at the next read
+		if in, err = gzip.NewReader(raw); err != nil {
+			return fmt.Errorf("the compressed input is damaged: %w", err)
+		}
+	}
+	s.in = bufio.NewReaderSize(&lineEnds{in: transform.NewReader(in, unicode.BOMOverride(transform.Nop))}, maxLine+1)
+	_, _ = s.in.Peek(1)
+	if head, _ := s.in.Peek(s.in.Buffered()); bytes.IndexByte(head, 0) >= 0 {
+		return errors.New("the input is not text: it holds NUL bytes; unpack it, or save it as UTF-8")
+	}
+	return nil
+}
 
 // next returns a line with its ending, valid until the next call. It returns part of
-// a longer line than MaxLine with bufio.ErrBufferFull, and one that a failed read
+// a longer line than maxLine with bufio.ErrBufferFull, and one that a failed read
 // cut short with that error.
 func (s *source) next() ([]byte, error) {
 	line, err := s.in.ReadSlice('\n')
 	if len(line) > 0 && !s.midLine {
 		s.line++
 	}
-	s.midLine = err != nil && !errors.Is(err, io.EOF)
-	switch {
-	case len(line) > MaxLine && len(cutEnding(line)) > MaxLine:
-		return line, bufio.ErrBufferFull
-	case err != nil && len(line) > 0 && !s.midLine:
+	if s.midLine = err != nil && !errors.Is(err, io.EOF); len(line) > 0 && !s.midLine {
 		return line, nil
 	}
 	return line, err
@@ -60,9 +99,25 @@ func (s *source) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func cutEnding(line []byte) []byte {
-	for n := len(line); n > 0 && (line[n-1] == '\n' || line[n-1] == '\r'); n-- {
-		line = line[:n-1]
+func cutEnding(line []byte) []byte { return bytes.TrimSuffix(line, []byte("\n")) }
+
+// lineEnds turns CRLF and CR into LF.
+type lineEnds struct {
+	in      io.Reader
+	afterCR bool
+}
+
+func (l *lineEnds) Read(p []byte) (int, error) {
+	n, err := l.in.Read(p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the compressed input is cut off")
 	}
-	return line
+	if text := p[:n]; n > 0 && (l.afterCR || bytes.IndexByte(text, '\r') >= 0) {
+		if l.afterCR && text[0] == '\n' {
+			text = text[1:]
+		}
+		l.afterCR = p[n-1] == '\r'
+		n = copy(p, bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")))
+	}
+	return n, err
 }

@@ -2,43 +2,56 @@ package idlist
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// maxHeading is the most lines of titles and column names above a table.
-const maxHeading = 4
+const (
+	maxHeading = 4  // lines of titles and column names above a table
+	maxStray   = 50 // lines of text above JSON
+)
 
-// A table is what is known of the rows being read. A plain list is a table with
-// one column.
+var (
+	errSpaces  = errors.New("spaces do not separate columns; " + useScan)
+	errColumns = fmt.Errorf("the line has several columns: %w", ErrColumn)
+	errNotJSON = errors.New("the line is not JSON")
+)
+
+// A table is what is known of the rows being read. A plain list has one column.
 type table struct {
-	heading   []heldLine // lines that are a heading if IDs follow
-	headed    bool       // the columns' names have been seen, so words are now bad rows
-	inBody    bool
-	header    string // the line of column names, which joined files repeat
-	separator byte
-	column    int    // from 0
-	width     int    // how many columns the header has; 0 if there is none
+	heading      []heldLine // lines that are a heading if IDs follow
+	headed       bool       // the heading can have no more lines
+	inBody       bool
+	names        string // the heading's last line
+	header       string // the last line skipped, which joined files repeat
+	separator    byte
+	column       int // from 0
+	width, named int // how many columns the header has, and how many of them have names
+
 	ruled     bool   // a database shell drew it, so a row of spaces is a NULL
 	rule      string // the last border drawn, which shows where the columns are
+	spaced    bool   // only the rule shows that, as in sqlite3's column mode
+	typesLine int    // where DuckDB lists the columns' types
 	wrapped   bool   // psql has marked a cell of the last row as going on in the next
 	inEcho    bool   // within the statement that mysql -v repeats
 	blanks    int    // empty lines in a CSV of one column, which are NULLs if a row follows
+
+	inJSON, inJSONLines bool // the last row was JSON; it was an object on one line
 }
 
 type heldLine struct {
-	number   int
-	text     string
-	indented bool
+	number int
+	text   string
 }
 
 // tableLine handles any line that is neither JSON nor a plain ID in a list's body.
 func (r *reader) tableLine(raw []byte) error {
 	raw = uncoloured(raw)
 	switch line := trim(raw); {
-	case string(line) == mysqlEcho && !r.inBody && !r.headed && len(r.heading) == 0:
+	case string(line) == mysqlEcho && !r.inBody && r.names == "":
 		r.inEcho = !r.inEcho
 	case r.inEcho && !r.IsID(line):
 	case len(line) == 0 || special[line[0]] == 1 && len(bytes.Trim(line, ",;|│\t ")) == 0:
@@ -49,22 +62,27 @@ func (r *reader) tableLine(raw []byte) error {
 			r.blanks++
 		}
 	case !r.inBody && !r.headed && string(line) == `""`: // a one-column CSV's empty row
-	case isBorder(line) && (r.underlinesHeading(line) || !r.IsID(line)):
-		if n := len(r.heading); n > 0 && (r.heading[n-1].indented || r.heading[n-1].text[0] == '|') {
-			r.headed = true // by psql or mysql
+	case r.typesLine > 0 && len(bytes.Trim(line, "│· ")) == 0:
+		return fmt.Errorf("line %d: DuckDB has left rows out here; run it with -csv", r.line)
+	case endsResult(line):
+		if r.byName && len(r.heading) > 0 {
+			return r.endHeading()
 		}
-		r.ruled, r.rule = r.ruled || r.headed || r.inBody && r.Column != "", string(raw)
-		r.skipHeading()
-	case line[0] == '`' && fence.Match(line):
-	case isRowCount(line):
 		r.skipHeading()
 		r.table = table{} // another query's result may follow
-	case isShellMessage(raw) && !r.IsID(line):
+	case !isBare(line[:1]) && border.Match(line) && (r.underlinesHeading(line) || !r.IsID(line)):
+		return r.drawRule(string(raw))
+	case isShellMessage(raw) && !r.IsID(line), r.line == r.typesLine && isWords(string(line)):
+	case !r.inBody && sqlDump.Match(line):
+		return fmt.Errorf("line %d: this is an SQL dump; %s", r.line, useScan)
+	case !r.inBody && expanded.Match(line):
+		return fmt.Errorf(`line %d: this is the expanded form of \x or \G; %s`, r.line, useScan)
 	case !r.inBody:
-		r.inEcho = false
 		return r.firstLines(raw)
 	case string(line) == r.header:
-		r.skipHeader(heldLine{number: r.line, text: r.header})
+		r.skip(heldLine{r.line, r.header})
+	case r.inJSON && r.Column != "":
+		return r.emit(Entry{Position{Line: r.line}, line, errNotJSON})
 	default:
 		return r.row(raw)
 	}
@@ -73,188 +91,190 @@ func (r *reader) tableLine(raw []byte) error {
 
 // underlinesHeading tells psql's rule from an ID of dashes: both can be 20 long.
 func (r *reader) underlinesHeading(rule []byte) bool {
-	if len(r.heading) == 0 {
-		return false
+	return len(r.heading) > 0 && (r.names[0] == ' ' || len(r.names) == len(rule))
+}
+
+func (r *reader) drawRule(rule string) error {
+	if r.rule = rule; strings.HasPrefix(rule, "┌") {
+		r.typesLine = r.line + 2
 	}
-	last := r.heading[len(r.heading)-1]
-	return last.indented || len(last.text) == len(rule)
+	if len(r.heading) > 0 {
+		r.spaced = spacedRule.MatchString(rule)
+		r.headed = r.headed || r.spaced || r.names[0] == ' ' || r.names[0] == '|' // a shell's
+	}
+	r.ruled = r.ruled || r.headed || r.inBody && r.Column != ""
+	if r.byName && len(r.heading) > 0 {
+		return r.findHeader([]byte(r.names), r.spaced)
+	}
+	r.skipHeading()
+	return nil
 }
 
 // firstLines holds back what may be a heading, until the first row shows itself.
 func (r *reader) firstLines(raw []byte) error {
-	line := trim(raw)
-	held := heldLine{number: r.line, text: string(line), indented: raw[0] == ' '}
-	if r.byName() {
-		return r.findHeader(held, raw)
+	line, held := trim(raw), heldLine{r.line, string(raw)}
+	words := isWords(held.text)
+	mayHead := !r.headed && len(r.heading) < maxHeading
+	if r.inEcho = false; r.byName {
+		r.heading, r.names, r.headed = append(r.heading, held), held.text, !mayHead || !words
+		if len(r.heading) > maxStray {
+			return r.endHeading()
+		}
+		return r.findHeader(raw, mayHead)
 	}
-	if n, err := strconv.Atoi(r.Column); err == nil {
-		r.column = n - 1
-	}
+	number, _ := strconv.Atoi(r.Column)
+	r.column = max(number-1, 0)
 	r.separator = r.likeliestSeparator(raw)
 	cells := r.split(raw, r.separator)
-	holdsID := r.IsID(line) || r.column < len(cells) && r.IsID(cells[r.column])
-	// psql centres a name, so one that happens to be an ID waits for its rule.
-	if (!holdsID || held.indented) && !r.headed && len(r.heading) < maxHeading && isWords(held.text) {
-		r.heading = append(r.heading, held)
-		r.headed = slices.ContainsFunc(cells, idColumn.Match)
-		return nil
-	}
-
-	if values := countValues(cells); r.Column == "" && values > 1 && !r.holdsWhole(line) &&
-		(slices.ContainsFunc(cells, r.IsID) || r.headingWidth() == len(cells)) {
-		return fmt.Errorf("line %d has %d columns: %w", held.number, values, ErrColumn)
-	}
 	var first string
-	if holdsID && r.column < len(cells) {
+	if r.column < len(cells) && r.IsID(cells[r.column]) {
 		first = string(cells[r.column])
 	}
-	if err := r.settleHeading(first, r.headed || len(r.heading) < maxHeading || !isWords(held.text)); err != nil {
+	// psql centres a name, so one that happens to be an ID waits for its rule.
+	if mayHead && words && (raw[0] == ' ' || first == "" && !r.IsID(line)) {
+		r.heading, r.names, r.headed = append(r.heading, held), held.text, slices.ContainsFunc(cells, idColumn.Match)
+		return nil
+	}
+	holdsIDs, width := slices.ContainsFunc(cells, r.IsID), len(cells)
+	if names := r.split([]byte(r.names), r.separator); r.names != "" {
+		r.width, r.named = len(names), countValues(names)
+	}
+	if r.Column == "" && (holdsIDs || r.width == width) && errors.Is(r.onlyValue(Position{}, raw).Err, ErrColumn) {
+		return fmt.Errorf("line %d has %d columns: %w", r.line, width, ErrColumn)
+	}
+	if err := r.settleHeading(first, r.headed || mayHead || !words); err != nil {
 		return err
 	}
-	r.inBody = true
+	if !holdsIDs && width == 1 && slices.ContainsFunc(bytes.Fields(line), func(word []byte) bool { return len(word) > 8 && r.IsID(unquote(word)) }) {
+		return r.emit(Entry{Position{Line: r.line}, line, errSpaces})
+	}
 	return r.row(raw)
 }
 
-// holdsWhole reports whether line is one value, whatever separators are in it.
-func (r *reader) holdsWhole(line []byte) bool {
-	value := unquote(line)
-	return SpoiledByRounding(value) != nil || r.IsID(line)
-}
-
-func (r *reader) byName() bool {
-	_, err := strconv.Atoi(r.Column)
-	return r.Column != "" && err != nil
-}
-
-// findHeader looks in a line for the name of the wanted column.
-func (r *reader) findHeader(held heldLine, raw []byte) error {
-	r.heading = append(r.heading, held)
+// findHeader starts the table's body if the line may be its header and names the wanted column.
+func (r *reader) findHeader(raw []byte, mayHead bool) error {
 	exact := func(cell []byte) bool { return string(cell) == r.Column }
 	folded := func(cell []byte) bool { return strings.EqualFold(string(cell), r.Column) }
-	separator := r.likeliestSeparator(raw)
-	for _, separator := range append([]byte{separator}, separators...) {
+	for _, separator := range append([]byte{r.likeliestSeparator(raw)}, separators...) {
 		cells := r.split(raw, separator)
 		for _, matches := range []func([]byte) bool{exact, folded} {
 			column := slices.IndexFunc(cells, matches)
-			if column < 0 {
+			if column < 0 || !mayHead {
 				continue
 			}
 			if slices.ContainsFunc(cells[column+1:], matches) {
-				return fmt.Errorf("line %d has two columns named %.64q: %w", held.number, r.Column, ErrColumn)
+				return fmt.Errorf("line %d has two columns named %.64q: %w", r.line, r.Column, ErrColumn)
 			}
+			r.column, r.width, r.named = column, len(cells), countValues(cells)
+			r.inBody, r.headed, r.separator = true, false, separator
 			r.skipHeading()
-			r.inBody, r.separator, r.column, r.width = true, separator, column, len(cells)
 			return nil
 		}
-	}
-	if len(r.heading) == maxHeading || !isWords(held.text) {
-		return r.noSuchColumn()
 	}
 	return nil
 }
 
-func (r *reader) noSuchColumn() error {
-	// The last line held is a row, unless it is the only one or is made of words.
-	header := r.heading[len(r.heading)-1]
-	if len(r.heading) > 1 && !isWords(header.text) {
-		header = r.heading[len(r.heading)-2]
-	}
-	return fmt.Errorf("line %d: no column is named %.64q in %.200q: %w", header.number, r.Column, header.text, ErrColumn)
-}
-
-func (r *reader) headingWidth() int {
-	if len(r.heading) == 0 {
-		return 0
-	}
-	return len(r.split([]byte(r.heading[len(r.heading)-1].text), r.separator))
-}
-
-func (r *reader) skipHeader(held heldLine) {
-	if r.header = held.text; r.Skipped != nil {
-		r.Skipped(fmt.Sprintf("line %d: skipped header %.64q", held.number, held.text))
+func (r *reader) skip(held heldLine) {
+	if r.header = strings.TrimFunc(held.text, isSpace); r.Skipped != nil {
+		r.Skipped(fmt.Sprintf("line %d: skipped header %.64q", held.number, r.header))
 	}
 }
 
 // skipHeading skips the lines held back, now that a table is known to follow.
 func (r *reader) skipHeading() {
 	for _, held := range r.heading {
-		r.skipHeader(held)
+		r.skip(held)
 	}
 	r.heading = nil
 }
 
-// settleHeading skips the lines held back if rows follow, but yields those that
-// are IDs or could be damaged ones like first.
+// settleHeading starts the body. It skips the lines held back if rows follow, but
+// yields those that are IDs or could be damaged ones like first.
 func (r *reader) settleHeading(first string, rowsFollow bool) error {
-	if rowsFollow {
-		r.width = r.headingWidth()
-	}
 	heading := r.heading
-	r.heading = nil
+	r.heading, r.inBody = nil, true
 	for _, held := range heading {
-		value := []byte(held.text)
-		cells := r.split(value, r.separator)
-		if r.column < len(cells) && (r.Column != "" || countValues(cells) == 1) {
+		value := trim([]byte(held.text))
+		if cells := r.split([]byte(held.text), r.separator); r.column < len(cells) && (r.Column != "" || countValues(cells) == 1) {
 			value = cells[r.column]
 		}
-		if rowsFollow && !r.IsID(value) && !resembles(string(value), first) {
-			r.skipHeader(held)
-		} else if err := r.emitValue(Position{Line: held.number}, value); err != nil {
+		if rowsFollow && isWords(held.text) && !r.IsID(value) && !resembles(string(value), first) {
+			r.skip(held)
+		} else if err := r.emit(r.entry(Position{Line: held.number}, value)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// endHeading deals with lines still held at the end: with no IDs below them,
-// they head nothing.
+// endHeading deals with lines that are still held when no more can follow.
 func (r *reader) endHeading() error {
-	if len(r.heading) > 0 && r.byName() {
-		return r.noSuchColumn()
+	if len(r.heading) == 0 || !r.byName {
+		return r.settleHeading("", false)
 	}
-	return r.settleHeading("", false)
+	width := func(held heldLine) int {
+		return len(r.split([]byte(held.text), r.likeliestSeparator([]byte(held.text))))
+	}
+	header := slices.MaxFunc(r.heading[:min(len(r.heading), maxHeading)], func(a, b heldLine) int { return width(a) - width(b) })
+	cause := ErrColumn
+	if width(header) == 1 && slices.Contains(strings.Fields(strings.ReplaceAll(header.text, `"`, "")), r.Column) {
+		cause = errSpaces
+	}
+	return fmt.Errorf("line %d: no column is named %.64q in %.200q: %w", header.number, r.Column, header.text, cause)
 }
 
 // row yields the value in a line of the body.
 func (r *reader) row(raw []byte) error {
 	at := Position{Line: r.line}
 	if r.Column == "" {
-		return r.onlyValue(at, trim(raw))
+		return r.emit(r.onlyValue(at, raw))
 	}
 	for ; r.blanks > 0; r.blanks-- {
 		if err := r.emit(Entry{Position: Position{Line: at.Line - r.blanks}}); err != nil {
 			return err
 		}
 	}
+	if r.width == 1 && !r.hasValue { // one name shows no separator
+		r.separator = r.likeliestSeparator(raw)
+	}
 	continues := r.wrapped
 	r.wrapped = r.ruled && (bytes.HasSuffix(raw, []byte("+")) || bytes.Contains(raw, []byte("+|")) || bytes.Contains(raw, []byte("↵")))
-	cells, err := r.record(raw, r.separator, MaxLine-len(raw))
+	cells, err := r.record(raw, r.separator, maxLine-len(raw))
+	if r.ruled && len(cells) > r.width {
+		cells = r.cutAtRule(raw, cells) // a cell's text may hold a bar
+	}
 	switch {
 	case err != nil, continues && r.column < len(cells) && len(cells[r.column]) == 0:
 		return err
-	case r.column >= len(cells):
-		return r.emit(Entry{Position: at, Text: cells[0], Err: fmt.Errorf("the row ends before column %d", r.column+1)})
-	case r.column > 0 && r.width > r.column && len(cells) > r.width && countValues(cells[r.width:]) > 0 && !isAligned(raw, r.rule, r.column+1):
-		// A stray separator may have moved another column's ID into place.
-		return r.emit(Entry{Position: at, Text: cells[r.column], Err: fmt.Errorf("the row has %d columns and the header %d", len(cells), r.width)})
+	case len(cells) <= r.column || len(cells) < r.named:
+		err = fmt.Errorf("the row ends before column %d", max(r.column, len(cells))+1)
+	case (r.width > 1 || r.byName) && r.overruns(cells):
+		err = fmt.Errorf("the row has %d columns and the header %d", len(cells), r.width)
+	default:
+		return r.emit(r.entry(at, cells[r.column]))
 	}
-	return r.emitValue(at, cells[r.column])
+	return r.emit(Entry{at, bytes.Join(cells, []byte{r.separator}), err})
 }
 
-// onlyValue yields a line that should hold one value among its separators.
-func (r *reader) onlyValue(at Position, line []byte) error {
-	if value := unquote(bytes.TrimSuffix(line, []byte(","))); isBare(value) && r.IsID(value) {
-		return r.emitValue(at, value)
+// overruns reports whether a row is longer than the header, so that another value, such as
+// R's row number, may stand in the ID's place. Empty cells count only if the next is a longer ID.
+func (r *reader) overruns(cells [][]byte) bool {
+	next := min(r.column+1, len(cells)-1)
+	return len(cells) > r.width && (countValues(cells[r.width:]) > 0 || len(cells[next]) > len(cells[r.column]) && r.IsID(cells[next]))
+}
+
+// onlyValue reads a line that should hold one value among its separators.
+func (r *reader) onlyValue(at Position, raw []byte) Entry {
+	line := trim(raw)
+	switch value := unquote(bytes.TrimSuffix(line, []byte(","))); {
+	case isBare(line), len(line) > 0 && r.IsID(line):
+		return r.entry(at, line)
+	case isBare(value), !bytes.ContainsAny(line, separators+"│") && !r.spaced, SpoiledByRounding(value) != nil:
+		return r.entry(at, value)
 	}
-	if r.IsID(line) {
-		return r.emit(Entry{Position: at, Text: line})
+	cells := r.split(raw, r.likeliestSeparator(raw))
+	if countValues(cells) > 1 {
+		return Entry{at, line, errColumns}
 	}
-	if r.holdsWhole(line) {
-		return r.emitValue(at, unquote(line))
-	}
-	cells := r.split(line, r.likeliestSeparator(line))
-	if values := countValues(cells); values > 1 {
-		return r.emit(Entry{Position: at, Text: line, Err: fmt.Errorf("the line has %d columns: %w", values, ErrColumn)})
-	}
-	return r.emitValue(at, slices.MaxFunc(cells, func(a, b []byte) int { return len(a) - len(b) }))
+	return r.entry(at, slices.MaxFunc(cells, func(a, b []byte) int { return len(a) - len(b) }))
 }
