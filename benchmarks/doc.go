@@ -1,5 +1,7 @@
-// Package benchmarks times idkit's formats beside the libraries that people use
-// for them. It has only benchmarks, named so that benchstat makes the tables:
+// Package benchmarks times your own ID function beside idkit and the Go libraries that
+// people use for its format, with [Compare]. Import it only in tests: it links those libraries.
+//
+// Its own benchmarks are named so that benchstat makes the tables:
 //
 //	go test -run '^$' -bench Speed -benchtime 100ms -count 6 ./benchmarks > speed.txt
 //	benchstat -table /op -row /format -col /lib speed.txt

@@ -1,70 +1,150 @@
 package main
 
 import (
-	"encoding/json"
+	"bytes"
+	"context"
+	"errors"
 	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/idkit/idkit/cmd/idkit/internal/report"
 	"github.com/idkit/idkit/internal/bench"
 	"github.com/idkit/idkit/internal/bench/workload"
 	"github.com/idkit/idkit/internal/terminal"
 )
 
+type benchFlags struct {
+	budget         time.Duration
+	database       string
+	rows           int
+	html           string
+	json, markdown bool
+}
+
 func newBenchCommand() *cobra.Command {
-	var asJSON, asMarkdown bool
-	var budget time.Duration
+	var f benchFlags
 	cmd := &cobra.Command{
 		Use:   "bench [FORMAT...]",
-		Short: "Compare the formats, and other Go libraries, on this machine",
-		Long: `Bench prints a table of each format's size, range, order and speed. It times
-making an ID, appending its text and parsing it, in idkit and in the Go libraries
-that people use for the format. They take turns, so that the ratios hold on a busy
-machine better than the times do. A second table gives the cost of an ID at 1, 10
-and 100 calls a millisecond, which is nearer to what a service pays.`,
-		Example: `  idkit bench
-  idkit bench uuidv7 ulid --time 2s
-  idkit bench --markdown > speed.md`,
+		Short: "Compare formats and Go libraries, on your machine and your database",
+		Long: `Compare the formats' size, range, order and speed. Making an ID is timed at 1, 10
+and 100 calls a millisecond and in a hot loop, and so are writing and reading its
+text, in idkit and in the Go libraries that people use for the format. They take
+turns, so that the ratios hold on a busy machine better than the times do.
+
+With --database, also measure each format as a primary key, through psql or mysql.
+That works only in tables of its own, and drops them.`,
+		Example: `  idkit bench uuidv7 ulid --time 2s
+  idkit bench uuidv4 uuidv7 snowflake --database postgres://app@db/scratch --html report.html`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return workload.Formats(), cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(cmd *cobra.Command, formats []string) error {
-			if budget <= 0 {
-				return wrongCallf("--time is %v, want more than 0", budget)
-			}
-			contests, err := bench.Select(formats)
-			if err != nil {
-				return wrongCall(err)
-			}
-			progress := terminal.NewProgress(cmd.ErrOrStderr())
-			results, err := bench.Run(contests, budget, func(done float64) { progress.Update("Timing: %.0f%%", 100*done) })
-			progress.Clear()
-			if err != nil {
-				return err
-			}
-			comparison, err := bench.Compare(bench.ThisMachine(), results)
-			if err != nil {
-				return err
-			}
-
-			out := cmd.OutOrStdout()
-			switch {
-			case asJSON:
-				err = json.NewEncoder(out).Encode(comparison)
-			case asMarkdown:
-				_, err = io.WriteString(out, comparison.Markdown())
-			case terminal.Is(out):
-				_, err = io.WriteString(out, comparison.Text(terminal.StyleFor(out), terminal.Columns(out)))
-			default:
-				_, err = io.WriteString(out, comparison.Text(terminal.Style{}, 0))
-			}
-			return err
-		},
+		RunE: f.run,
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
-	cmd.Flags().BoolVar(&asMarkdown, "markdown", false, "print a Markdown table")
-	cmd.Flags().DurationVar(&budget, "time", 10*time.Second, "about how long to measure for")
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.DurationVar(&f.budget, "time", 10*time.Second, "about how long to time the libraries for")
+	flags.StringVar(&f.database, "database", "", "also measure inserts and reads in the PostgreSQL or MySQL database at `URL`")
+	flags.IntVar(&f.rows, "rows", 1_000_000, "with --database, insert `N` rows for each format")
+	flags.StringVar(&f.html, "html", "", "also write the report to `FILE`, as a web page with charts")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown tables")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	return cmd
+}
+
+// validate refuses before the run what would otherwise fail after it.
+func (f *benchFlags) validate(given func(flag string) bool, formats []string) error {
+	switch {
+	case slices.ContainsFunc(formats, func(arg string) bool { return strings.Contains(arg, "://") }):
+		return errors.New("a URL belongs after --database") // and is not repeated, since it may hold a password
+	case f.budget <= 0:
+		return errors.New("--time is " + f.budget.String() + ", want more than 0")
+	case given("rows") && !given("database"):
+		return errors.New("--rows needs --database")
+	case given("html"):
+		return checkWritable(f.html)
+	}
+	return nil
+}
+
+// checkWritable leaves the file as it was, so that a failed run keeps the last report.
+func checkWritable(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err == nil {
+			defer os.Remove(path)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (f *benchFlags) run(cmd *cobra.Command, formats []string) error {
+	if err := f.validate(cmd.Flags().Changed, formats); err != nil {
+		return wrongCall(err)
+	}
+	contests, err := workload.Select(formats)
+	if err != nil {
+		return wrongCall(err)
+	}
+	ctx, stop := untilSignal(cmd.Context())
+	defer stop()
+	progress := terminal.NewProgress(cmd.ErrOrStderr())
+	r, err := f.measure(ctx, cmd, contests, progress)
+	progress.Clear()
+	if err != nil {
+		return err
+	}
+	r.Version, r.Date = buildVersion(), time.Now().Format(time.DateOnly)
+	// The figures are printed even if the page cannot be written.
+	printErr := f.print(cmd.OutOrStdout(), r)
+	if f.html != "" {
+		var page bytes.Buffer
+		if err := r.WriteHTML(&page); err != nil {
+			return err
+		}
+		if err := os.WriteFile(f.html, page.Bytes(), 0o644); err != nil {
+			return err
+		}
+	}
+	return printErr
+}
+
+func (f *benchFlags) measure(ctx context.Context, cmd *cobra.Command, contests []workload.Contest, progress *terminal.Progress) (report.Report, error) {
+	server, err := f.reachDatabase(ctx, cmd)
+	if err != nil {
+		return report.Report{}, err
+	}
+	progress.Update("timing for about %v", f.budget)
+	results, err := bench.Run(ctx, contests, f.budget)
+	if err != nil {
+		return report.Report{}, err
+	}
+	r := report.New(bench.ThisMachine(), results, nil)
+	if r.Server = server; server != nil {
+		err = f.measureDatabase(ctx, cmd, r, progress)
+	}
+	return r, err
+}
+
+func (f *benchFlags) print(out io.Writer, r report.Report) (err error) {
+	switch {
+	case f.json:
+		err = printJSON(out, r)
+	case f.markdown:
+		_, err = io.WriteString(out, r.Markdown())
+	case terminal.Is(out):
+		_, err = io.WriteString(out, r.Text(terminal.StyleFor(out), terminal.Columns(out)))
+	default:
+		_, err = io.WriteString(out, r.Text(terminal.Style{}, 0))
+	}
+	return err
 }

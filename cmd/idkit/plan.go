@@ -31,8 +31,8 @@ type planJSON struct {
 }
 
 type oddsJSON struct {
-	Spec        string  `json:"spec"`
-	Probability float64 `json:"probability"`
+	Spec        string   `json:"spec"`
+	Probability *float64 `json:"probability"` // null for a format that has no odds
 }
 
 func newPlanCommand() *cobra.Command {
@@ -136,11 +136,11 @@ func (p *planner) addOdds(result *planJSON, specs []string) error {
 		if err != nil {
 			return err
 		}
-		odds, err := plan.Odds(spec, p.fleet.Rate, float64(p.years))
-		if err != nil {
-			return wrongCall(err)
+		row := oddsJSON{Spec: spec.String()}
+		if odds, ok := plan.Odds(spec, p.fleet.Rate, float64(p.years)); ok {
+			row.Probability = &odds
 		}
-		result.Collisions = append(result.Collisions, oddsJSON{spec.String(), odds})
+		result.Collisions = append(result.Collisions, row)
 	}
 	return nil
 }
@@ -168,12 +168,17 @@ func (p *planner) render(result planJSON, style terminal.Style) string {
 		sections = append(sections, style.Paint(terminal.Bold, layout.Spec)+"\n"+table.String())
 	}
 	if result.Collisions != nil {
-		table := terminal.Table{Indent: indent}
+		table, note := terminal.Table{Indent: indent}, ""
 		for _, odds := range result.Collisions {
-			table.Row(odds.Spec, plan.SpellOdds(odds.Probability))
+			if odds.Probability == nil {
+				table.Row(odds.Spec, plan.NoOdds)
+				note = plan.WhyNoOdds + "\n"
+			} else {
+				table.Row(odds.Spec, plan.SpellOdds(*odds.Probability))
+			}
 		}
 		title := fmt.Sprintf("Odds of a duplicate at %s for %d years, at worst:", p.rate, p.years)
-		sections = append(sections, style.Paint(terminal.Bold, title)+"\n"+table.String())
+		sections = append(sections, style.Paint(terminal.Bold, title)+"\n"+table.String()+note)
 	}
 	return strings.Join(sections, "\n")
 }

@@ -36,7 +36,7 @@ func TestRunInterleavesAndIgnoresADisturbance(t *testing.T) {
 		logged := func(library string, cost time.Duration) workload.Contender {
 			return contender(library, func(n int) error {
 				if n > 1 {
-					if turns = append(turns, library); len(turns) == 10 {
+					if turns = append(turns, library); len(turns) == 13 {
 						time.Sleep(50 * time.Millisecond)
 					}
 				}
@@ -45,18 +45,16 @@ func TestRunInterleavesAndIgnoresADisturbance(t *testing.T) {
 			})
 		}
 		contenders := []workload.Contender{logged(workload.Ours, 40), logged("slow", 200), logged("quick", 100)}
-		var reports []float64
 		start := time.Now()
-		results, err := Run([]workload.Contest{{Format: "f", Op: workload.Next, Contenders: contenders}}, 300*time.Millisecond,
-			func(done float64) { reports = append(reports, done) })
+		results, err := Run(t.Context(), []workload.Contest{{Format: "f", Op: workload.Next, Contenders: contenders}}, 300*time.Millisecond)
 		require.NoError(t, err)
 
-		assert.Equal(t, []Timing{{workload.Ours, 40, false}, {"slow", 200, false}, {"quick", 100, false}}, results[0].Timings)
+		for i, ns := range []float64{40, 200, 100} {
+			assert.Equal(t, ns, results[0].Timings[i].Ns)
+		}
 		assert.Equal(t, Speed{Ns: 40, Peer: "quick", PeerNs: 100, Ratio: 2.5}, results[0].Speed())
 		assert.Contains(t, strings.Join(turns, " "), strings.Repeat("idkit slow quick ", 5))
 		assert.InDelta(t, 300, time.Since(start).Milliseconds(), 35, "at most one round over the budget")
-		assert.True(t, slices.IsSorted(reports))
-		assert.Equal(t, 1.0, reports[len(reports)-1])
 	})
 }
 
@@ -87,7 +85,10 @@ func TestSpacedCallsKeepTheirDistance(t *testing.T) {
 			return nil
 		}), 10)
 		require.NoError(t, err)
-		require.GreaterOrEqual(t, len(calls), 13, "a first call, a warm-up, and the timed calls")
+		if len(calls) < 13 { // a first call, a warm-up, and the timed calls
+			require.Greater(t, time.Since(calls[0]), time.Second/10, "only a long stall ends a turn early")
+			continue
+		}
 		last := len(calls) - 1
 		assert.GreaterOrEqual(t, calls[last].Sub(calls[0]), time.Duration(last)*op.Interval())
 		assert.GreaterOrEqual(t, calls[last].Sub(calls[5]), time.Duration(last-6)*op.Interval()/2, "no burst after a stall")
@@ -96,7 +97,7 @@ func TestSpacedCallsKeepTheirDistance(t *testing.T) {
 
 func TestARefillCountsAndAnInterruptionDoesNot(t *testing.T) {
 	calls := 0
-	ns, err := timePaced(func(int) error {
+	sample, err := timePaced(func(int) error {
 		switch calls++; {
 		case calls%10 == 0:
 			spinUntil(time.Since(origin) + 5*time.Microsecond)
@@ -106,12 +107,31 @@ func TestARefillCountsAndAnInterruptionDoesNot(t *testing.T) {
 		return nil
 	}, 10*time.Microsecond, 2000)
 	require.NoError(t, err)
-	assert.Greater(t, ns, 100.0, "the mean is 500 ns, and the median 0")
-	assert.Less(t, ns, float64(interrupted))
+	assert.Greater(t, sample.Ns, 100.0, "the mean is 500 ns, and the median 0")
+	assert.Less(t, sample.Ns, float64(interrupted))
+}
+
+func TestASlowFunctionIsTimedTrulyAndGetsFewerCalls(t *testing.T) {
+	calls := 0
+	sample, err := timePaced(func(int) error {
+		calls++
+		time.Sleep(20 * time.Millisecond)
+		return nil
+	}, 10*time.Microsecond, 500)
+	require.NoError(t, err)
+	assert.Greater(t, sample.Ns, float64(10*time.Millisecond))
+	assert.Less(t, calls, 20)
+}
+
+// JSON cannot hold the infinity that a coarse clock's zero would give.
+func TestATimeOfZeroHasNoRatio(t *testing.T) {
+	assert.Equal(t, Speed{}, Timing{Library: workload.Ours}.Against(Timing{Library: "a", Ns: 1}))
 }
 
 func TestATunedPeerSetsTheRatioOnlyInALoop(t *testing.T) {
-	timings := []Timing{{workload.Ours, 10, false}, {"tuned", 20, true}, {"plain", 30, false}}
+	timings := []Timing{
+		{Library: workload.Ours, Ns: 10}, {Library: "tuned", Ns: 20, Tuned: true}, {Library: "plain", Ns: 30}, {Library: workload.Subject, Ns: 1},
+	}
 	assert.Equal(t, "tuned", Result{Op: workload.Next, Timings: timings}.Speed().Peer)
 	assert.Equal(t, "plain", Result{Op: workload.Next10PerMs, Timings: timings}.Speed().Peer)
 }
@@ -132,7 +152,7 @@ func TestAFailureIsReportedAndStopsTheContender(t *testing.T) {
 		}}
 		_, err := Time(op, failing, 2)
 		assert.ErrorIs(t, err, failure, op)
-		_, err = Run([]workload.Contest{{Format: "f", Op: op, Contenders: []workload.Contender{failing}}}, time.Millisecond, func(float64) {})
+		_, err = Run(t.Context(), []workload.Contest{{Format: "f", Op: op, Contenders: []workload.Contender{failing}}}, time.Millisecond)
 		assert.EqualError(t, err, "f "+string(op)+": broken: failure")
 		assert.Zero(t, running)
 	}

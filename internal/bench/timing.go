@@ -1,4 +1,4 @@
-// Package bench times the contests and reports the results.
+// Package bench times the contests.
 package bench
 
 import (
@@ -16,29 +16,44 @@ import (
 type Sample struct {
 	Ns     float64
 	Allocs float64
+	Bytes  float64 // allocated
 }
 
 // Time starts c and times n operations, in the manner that op asks for.
 func Time(op workload.Op, c workload.Contender, n int) (sample Sample, err error) {
 	err = with(c, func(loop workload.Loop) error {
-		var before, after runtime.MemStats
 		runtime.GC() // so that nobody pays for another's garbage
-		runtime.ReadMemStats(&before)
-		switch {
-		case op == workload.NextParallel, op == workload.NewParallel:
+		if op.Interval() > 0 {
+			sample, err = timePaced(loop, op.Interval(), n)
+			return err
+		}
+		before := allocated()
+		if op == workload.NextParallel || op == workload.NewParallel {
 			sample.Ns, err = timeParallel(loop, n)
-		case op.Interval() > 0:
-			sample.Ns, err = timePaced(loop, op.Interval(), n)
-		default:
+		} else {
 			start := time.Now()
 			err = loop(n)
 			sample.Ns = float64(time.Since(start)) / float64(n)
 		}
-		runtime.ReadMemStats(&after)
-		sample.Allocs = float64(after.Mallocs-before.Mallocs) / float64(n)
+		sample.Allocs, sample.Bytes = before.perCall(n)
 		return err
 	})
 	return sample, err
+}
+
+// allocations are the process's totals so far.
+type allocations struct{ count, bytes uint64 }
+
+func allocated() allocations {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return allocations{stats.Mallocs, stats.TotalAlloc}
+}
+
+// perCall returns the allocations and the bytes of each of the calls since a was read.
+func (a allocations) perCall(calls int) (count, bytes float64) {
+	now := allocated()
+	return float64(now.count-a.count) / float64(calls), float64(now.bytes-a.bytes) / float64(calls)
 }
 
 // with runs measure on a new loop of c. It makes the loop's first call beforehand,

@@ -30,6 +30,9 @@ var fastest = sync.OnceValue(func() Stopwatch {
 	return choose(string(source), cycles)
 })
 
+// Cycles reads the time-stamp counter with no indirect call, for the floor of the benchmarks.
+func Cycles() int64 { return cycles() }
+
 // cycles reads the processor's time-stamp counter.
 func cycles() int64
 

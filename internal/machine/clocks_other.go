@@ -15,3 +15,6 @@ func (t *WallTime) UnixNano() int64 { return t.nano }
 
 // Fastest returns the stopwatch that costs least to read.
 func Fastest() Stopwatch { return Monotonic() }
+
+// Cycles reads the monotonic clock, which here stands in for a cycle counter.
+func Cycles() int64 { return int64(time.Since(origin)) }

@@ -3,25 +3,21 @@ package workload
 import (
 	"io"
 	"slices"
-	"time"
+	"sync/atomic"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/machine"
 	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/ulid"
 	"github.com/idkit/idkit/uuidv7"
 )
 
-func floors() []Contest {
-	origin := time.Now()
-	return []Contest{{"clock", Floor, []Contender{
-		Stateless("time.Since", func(n int) error {
-			return Repeat(n, func(int) error { return Use(time.Since(origin), nil) })
-		}),
-		Stateless("time.Now", func(n int) error {
-			return Repeat(n, func(int) error { return Use(time.Now(), nil) })
-		}),
-	}}}
+var floorCount atomic.Int64
+
+// floorLoop does the least that makes an ordered ID: it tells the time and takes a number.
+func floorLoop(n int) error {
+	return Repeat(n, func(int) error { return Use(machine.Cycles()+floorCount.Add(1), nil) })
 }
 
 // A maker opens a format's generator.
@@ -66,6 +62,7 @@ func anyLoop(g idkit.Generator[idkit.ID]) Loop {
 // one way to make an ID. shared are the peers that goroutines may share.
 func (e *entries) addGeneration(next, fill Contender, peers, shared []Contender) {
 	e.add(Next, next, peers...)
+	e.add(OverFloor, next, Stateless(Floor, floorLoop))
 	open := func(*monotonic.Options) (idkit.Generator[idkit.ID], error) { return idkit.New(e.format + e.settings) }
 	e.add(NextAny, nextOf(open, anyLoop)(nil), Contender{Library: Typed, Start: next.Start})
 	e.add(NextParallel, next, shared...)

@@ -12,8 +12,12 @@ import (
 )
 
 const (
-	// Ours is the Library of the first contender of every contest but the floors.
+	// Ours is the Library of the first contender of every contest.
 	Ours = "idkit"
+	// Subject is the Library of a user's own function.
+	Subject = "subject"
+	// Floor stands in for a peer in OverFloor: one read of the cycle counter and one atomic add.
+	Floor = "floor"
 	// Typed stands in for a peer in NextAny: it is the format's own generator.
 	Typed = "idkit-typed"
 )
@@ -23,7 +27,7 @@ type Op string
 
 // The operations.
 const (
-	Floor         Op = "floor"         // one clock read
+	OverFloor     Op = "over-floor"    // Next beside the least that an ordered ID can cost
 	Next          Op = "next"          // a generator's Next, on one goroutine
 	NextAny       Op = "next-any"      // the same through idkit.New
 	NextMethod2   Op = "next-method2"  // RFC 9562 method 2
@@ -86,7 +90,7 @@ type Loop func(n int) error
 
 // All returns every contest, those of one format together.
 func All() []Contest {
-	return withOtherFormats(slices.Concat(floors(), uuidv7Contests(), ulidContests(), ksuidContests(), tsidContests(), snowflakeContests(),
+	return withOtherFormats(slices.Concat(uuidv7Contests(), ulidContests(), ksuidContests(), tsidContests(), snowflakeContests(),
 		uuidv4Contests(), objectidContests(), xidContests(), pushidContests(), nanoidContests(), typeidContests()))
 }
 

@@ -26,7 +26,7 @@ func start(t *testing.T, c Contender) Loop {
 func TestEveryContenderRuns(t *testing.T) {
 	seen := map[string]bool{}
 	for _, c := range All() {
-		assert.Equal(t, c.Op != Floor, c.Contenders[0].Library == Ours, "%s %s", c.Format, c.Op)
+		assert.Equal(t, Ours, c.Contenders[0].Library, "%s %s", c.Format, c.Op)
 		for _, contender := range c.Contenders {
 			name := c.Format + "/" + string(c.Op) + "/" + contender.Library
 			assert.False(t, seen[name], "%s is entered twice", name)
@@ -42,6 +42,19 @@ func TestEveryFormatHasContests(t *testing.T) {
 			assert.Contains(t, Formats(), spec.Name())
 		}
 	}
+}
+
+func TestEveryFormatHasTheComparedOperations(t *testing.T) {
+	contests, err := Select(nil)
+	require.NoError(t, err)
+	assert.Len(t, contests, len(Compared())*len(Formats()))
+}
+
+func TestAppendLoopWritesEveryKindOfID(t *testing.T) {
+	type name string
+	_, texts, err := AppendLoop([]any{name("a"), int32(-5), uint64(1 << 63), googleuuid.Max, idkit.ID{}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a", "-5", "9223372036854775808", googleuuid.Max.String(), "0", "a"}, texts[:6])
 }
 
 type countingReader struct{ bytes int }

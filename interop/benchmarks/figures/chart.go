@@ -61,7 +61,7 @@ func (m measurements) chart() string {
 	c.dot(margin+4, 53, ourColor)
 	c.text(margin+14, 57, ink, "", workload.Ours)
 	c.dot(margin+64, 53, peerColor)
-	c.text(margin+74, 57, ink, "", "the fastest other Go library measured: with its defaults for spaced calls, at its fastest setting in a hot loop")
+	c.text(margin+74, 57, ink, "", "the fastest peer measured: with its defaults for spaced calls, at its fastest setting in a hot loop")
 	for i, panel := range panels {
 		m.drawPanel(&c, panel.format, panel.title, float64(margin+i%2*panelWidth), float64(gridTop+i/2*panelHeight))
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // invented has every real contest, with 10 ns for idkit and 30 for each peer,
-// except that idkit takes 60 at the lowest rate and 34 through idkit.New.
+// except that idkit takes 60 at the lowest rate, 34 through idkit.New and 45 beside the floor.
 func invented(t *testing.T) measurements {
 	m := measurements{machine: bench.Machine{CPU: "<A&B>", Cores: 2}, latencies: latencySeries(0), throughputs: throughputSeries(0)}
 	require.NoError(t, runInTurn(m.latencies))
@@ -28,7 +28,7 @@ func invented(t *testing.T) measurements {
 		for _, contender := range c.Contenders {
 			result.Timings = append(result.Timings, bench.Timing{Library: contender.Library, Ns: 30})
 		}
-		result.Timings[0].Ns = 10 + map[workload.Op]float64{workload.Next1PerMs: 50, workload.NextAny: 24}[c.Op]
+		result.Timings[0].Ns = 10 + map[workload.Op]float64{workload.Next1PerMs: 50, workload.NextAny: 24, workload.OverFloor: 35}[c.Op]
 		m.speeds = append(m.speeds, result)
 	}
 	return m
@@ -45,24 +45,42 @@ func TestOnlyTheFiguresAreRewritten(t *testing.T) {
 	assert.Equal(t, figures.ReplaceAllString(string(page), ""), figures.ReplaceAllString(rewritten, ""))
 	assert.Len(t, figures.FindAllString(rewritten, -1), len(sections), "a section would keep old figures")
 	assert.Contains(t, rewritten, "| **ulid** | 60 (0.50×) | 10 (3.0×) | 10 (3.0×) | 10 (3.0×) | 10 (3.0×) |  |\n"+
-		"| oklog-ulid | 30 | 30 | 30 | 30 | 30 | order, crypto, snapshot |\n")
+		"| oklog-ulid | *30* | *30* | *30* | *30* | *30* | order, crypto, snapshot |\n")
 	assert.Contains(t, rewritten, "| sonyflake | 30 | 30 |  |  |  | time, restart |\n")
-	assert.Contains(t, rewritten, "| tsid | 10 | 34 (+4) | 10 |")
-	assert.Contains(t, rewritten, "; Method 2 10 (3.0×);")
+	assert.Contains(t, rewritten, "| tsid | 10 | +4 | 10 |")
+	assert.Contains(t, rewritten, "; Method 2 10 (3.0×)<sup>a</sup>;")
+	assert.Contains(t, rewritten, "\n<sup>a</sup>google-uuid-pool, <sup>b</sup>google-uuid, ")
+	assert.Contains(t, sections["floor"], "| Over the floor | 1.50 | 1.50 | 1.50 | 1.50, missed | 1.50, missed |\n")
+	assert.Contains(t, sections["floor"], "The floor is 30.0 ns. Other formats: uuidv4 1.5, ")
+	assert.NotContains(t, sections["losses"], workload.Floor)
 	assert.Contains(t, sections["losses"], "- xid, rs-xid: 1 a ms\n")
 	assert.NotContains(t, sections["losses"], "Parse")
 	assert.NotContains(t, sections["losses"], workload.Typed)
 }
 
+func TestTheReadmeGetsTheSameTimes(t *testing.T) {
+	readme, err := os.ReadFile("../../../README.md")
+	require.NoError(t, err)
+	rewritten, err := invented(t).rewriteReadme(string(readme))
+	require.NoError(t, err)
+	assert.Regexp(t, `\n\| ns for an ID at 1 call a millisecond \| 60 \| (30|not measured) \| 30 \|\n`, rewritten)
+}
+
+func TestALowerP99IsALoss(t *testing.T) {
+	var m measurements
+	for i, library := range []string{workload.Ours, rewound, "quicker", "slower"} {
+		p99 := []time.Duration{5, 1, 4, 6}[i]
+		m.latencies = append(m.latencies, &series[bench.Latency]{labels: []string{"ulid", library}, runs: []bench.Latency{{P99: p99}}})
+	}
+	assert.Equal(t, "- ulid, quicker: p99\n", m.losses())
+}
+
 func TestThePageCoversEveryOperationAndPeer(t *testing.T) {
 	tables := strings.Join(slices.Collect(maps.Values(invented(t).sections())), "")
 	for _, c := range allContests() {
-		if c.Op == workload.Floor {
-			continue
-		}
 		assert.True(t, strings.Contains(tables, " "+headings[c.Op]+" ") && headings[c.Op] != "", "no figure for %s", c.Op)
 		for _, peer := range c.Contenders[1:] {
-			if peer.Library != workload.Typed {
+			if peer.Library != workload.Typed && peer.Library != workload.Floor {
 				assert.Contains(t, lacks[c.Format], peer.Library, "say what it does not promise")
 				assert.True(t, strings.Contains(tables, "\n| "+peer.Library+" |"), "no row for %s", peer.Library)
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -49,13 +50,13 @@ func runInTurn[T any](all []*series[T]) error {
 }
 
 // measure spends three quarters of budget on the contests, and a 240th on each
-// other run: a second, by default.
+// other run.
 func measure(budget time.Duration, log io.Writer) (m measurements, err error) {
 	seconds := budget.Seconds() / 240
 	m.machine, m.latencies, m.throughputs = bench.ThisMachine(), latencySeries(seconds), throughputSeries(seconds)
 
 	fmt.Fprintf(log, "Measuring for about %v on %v\n", budget, m.machine)
-	if m.speeds, err = bench.Run(allContests(), budget*3/4, func(float64) {}); err != nil {
+	if m.speeds, err = bench.Run(context.Background(), allContests(), budget*3/4); err != nil {
 		return m, err
 	}
 	fmt.Fprintln(log, "Measuring latency")

@@ -18,6 +18,7 @@ var headings = map[workload.Op]string{
 	workload.Next10PerMs:   "10 a ms",
 	workload.Next100PerMs:  "100 a ms",
 	workload.Next:          "Hot loop",
+	workload.OverFloor:     "Over the floor",
 	workload.NextParallel:  "All cores",
 	workload.Fill:          "`Fill`",
 	workload.NextAny:       "Through `idkit.New`",
@@ -50,62 +51,114 @@ func rewrite(page string, sections map[string]string) (string, error) {
 	return page, nil
 }
 
+var (
+	rateOps    = append(workload.Spaced(), workload.Next, workload.NextParallel)
+	matrixOps  = []workload.Op{workload.Fill, workload.NextAny, workload.Append, workload.String, workload.Parse, workload.MarshalJSON, workload.UnmarshalJSON}
+	variantOps = []workload.Op{workload.New, workload.NewParallel, workload.NewString, workload.NextMethod2, workload.NextMethod3, workload.AppendBulk}
+)
+
 func (m measurements) sections() map[string]string {
+	var peers footnotes
+	matrix, list := m.matrix(&peers), m.list(&peers)
 	return map[string]string{
-		"machine":    m.machineLine(),
+		"machine":    fmt.Sprintf("Machine: %v.\n", m.machine),
 		"rates":      m.rateTable(),
-		"variants":   m.list(workload.New, workload.NewParallel, workload.NewString, workload.NextMethod2, workload.NextMethod3, workload.AppendBulk),
-		"operations": m.matrix(workload.Fill, workload.NextAny, workload.Append, workload.String, workload.Parse, workload.MarshalJSON, workload.UnmarshalJSON),
+		"floor":      m.floorTable(),
+		"operations": matrix + "\n" + list + "\n" + peers.String(),
 		"losses":     m.losses(),
 		"ceiling":    m.throughputTable(),
 		"latency":    m.latencyTable(),
 	}
 }
 
-func (m measurements) machineLine() string {
-	floor, _ := m.speeds.Find("clock", workload.Floor)
-	var reads []string
-	for _, t := range floor.Timings {
-		reads = append(reads, fmt.Sprintf("%s ns with `%s`", bench.Figure(t.Ns), t.Library))
+// footnotes name the peer of each ratio, where a table has no room for it.
+type footnotes []string
+
+func (f *footnotes) mark(peer string) string {
+	if !slices.Contains(*f, peer) {
+		*f = append(*f, peer)
 	}
-	return fmt.Sprintf("Machine: %v.\nOne clock read takes %s.\n", m.machine, strings.Join(reads, " and "))
+	return fmt.Sprintf("<sup>%c</sup>", 'a'+slices.Index(*f, peer))
+}
+
+func (f footnotes) String() string {
+	var notes []string
+	for _, peer := range f {
+		notes = append(notes, f.mark(peer)+peer)
+	}
+	return strings.Join(notes, ", ") + "\n"
+}
+
+// floorLimits are the most that Next may take in a hot loop, over the floor.
+var floorLimits = map[string]float64{"snowflake": 1.3, "tsid": 1.3, "uuidv7": 1.75, "ulid": 1.75, "ksuid": 2}
+
+// floorTable has a column for each format that has a limit, and a list of the others.
+func (m measurements) floorTable() string {
+	rows := [][]string{{""}, {headings[workload.OverFloor]}, {"Our limit"}}
+	var floors []float64
+	var others []string
+	for _, format := range m.speeds.Formats(workload.OverFloor) {
+		result, _ := m.speeds.Find(format, workload.OverFloor)
+		floor, _ := result.Of(workload.Floor)
+		floors = append(floors, floor.Ns)
+		over := floor.Against(result.Ours()).Ratio
+		limit, limited := floorLimits[format]
+		if !limited {
+			others = append(others, format+" "+bench.Figure(over))
+			continue
+		}
+		cell := fmt.Sprintf("%.2f", over)
+		if over > limit {
+			cell += ", missed"
+		}
+		rows[0], rows[1], rows[2] = append(rows[0], format), append(rows[1], cell), append(rows[2], fmt.Sprint(limit))
+	}
+	slices.Sort(floors)
+	return fmt.Sprintf("%s\nThe floor is %.1f ns. Other formats: %s.\n", bench.MarkdownTable(rows, 0), floors[len(floors)/2], strings.Join(others, ", "))
+}
+
+// listed returns the formats that the tables show: the main ones, and those with a peer.
+func (m measurements) listed(ops []workload.Op) []string {
+	return slices.DeleteFunc(m.speeds.Formats(ops...), func(format string) bool { return floorLimits[format] == 0 && lacks[format] == nil })
 }
 
 // rateTable has a row for each format's Next, and under it one for each of its peers.
 func (m measurements) rateTable() string {
-	ops := append(workload.Spaced(), workload.Next, workload.NextParallel)
-	rows := [][]string{append(headingRow(ops), "Lacks")}
-	for _, format := range m.speeds.Formats(ops...) {
-		rows = append(rows, append(m.row("**"+format+"**", format, ops), ""))
-		slowest, _ := m.speeds.Find(format, ops[0]) // every peer can run at the lowest rate
+	rows := [][]string{append(headingRow(rateOps), "Lacks")}
+	for _, format := range m.listed(rateOps) {
+		rows = append(rows, append(m.row("**"+format+"**", format, rateOps, func(string) string { return "" }), ""))
+		slowest, _ := m.speeds.Find(format, rateOps[0]) // every peer can run at the lowest rate
 		for _, peer := range slowest.Timings[1:] {
 			row := []string{peer.Library}
-			for _, op := range ops {
+			for _, op := range rateOps {
 				row = append(row, m.peerCell(format, op, peer.Library))
 			}
 			rows = append(rows, append(row, lacks[format][peer.Library]))
 		}
 	}
-	return bench.MarkdownTable(rows, 0, len(ops)+1)
+	return bench.MarkdownTable(rows, 0, len(rateOps)+1)
 }
 
+// peerCell is in italics for the peer that sets the ratio.
 func (m measurements) peerCell(format string, op workload.Op, library string) string {
 	result, _ := m.speeds.Find(format, op)
-	for _, t := range result.Timings {
-		if t.Library == library {
-			return bench.Figure(t.Ns)
-		}
+	t, ok := result.Of(library)
+	switch {
+	case !ok:
+		return ""
+	case result.Speed().Peer == library:
+		return "*" + bench.Figure(t.Ns) + "*"
 	}
-	return ""
+	return bench.Figure(t.Ns)
 }
 
-// list has a line for each format that has any of the operations, as few do.
-func (m measurements) list(ops ...workload.Op) string {
+// list has a line for each format that has any of variantOps, as few do.
+func (m measurements) list(peers *footnotes) string {
 	var text strings.Builder
-	for _, format := range m.speeds.Formats(ops...) {
+	for _, format := range m.listed(variantOps) {
 		var items []string
-		for _, op := range ops {
-			if cell := m.cell(format, op); cell != "" {
+		for _, op := range variantOps {
+			if cell := m.cell(format, op, peers.mark); cell != "" {
 				items = append(items, headings[op]+" "+cell)
 			}
 		}
@@ -114,11 +167,11 @@ func (m measurements) list(ops ...workload.Op) string {
 	return text.String()
 }
 
-// matrix has a row for each format and a column for each operation.
-func (m measurements) matrix(ops ...workload.Op) string {
-	rows := [][]string{headingRow(ops)}
-	for _, format := range m.speeds.Formats(ops...) {
-		rows = append(rows, m.row(format, format, ops))
+// matrix has a row for each format and a column for each of matrixOps.
+func (m measurements) matrix(peers *footnotes) string {
+	rows := [][]string{headingRow(matrixOps)}
+	for _, format := range m.listed(matrixOps) {
+		rows = append(rows, m.row(format, format, matrixOps, peers.mark))
 	}
 	return bench.MarkdownTable(rows, 0)
 }
@@ -131,45 +184,60 @@ func headingRow(ops []workload.Op) []string {
 	return row
 }
 
-func (m measurements) row(label, format string, ops []workload.Op) []string {
+func (m measurements) row(label, format string, ops []workload.Op, mark func(peer string) string) []string {
 	row := []string{label}
 	for _, op := range ops {
-		row = append(row, m.cell(format, op))
+		row = append(row, m.cell(format, op, mark))
 	}
 	return row
 }
 
-func (m measurements) cell(format string, op workload.Op) string {
+func (m measurements) cell(format string, op workload.Op, mark func(peer string) string) string {
 	result, ok := m.speeds.Find(format, op)
 	if !ok {
 		return ""
 	}
-	speed := result.Speed()
-	if op == workload.NextAny {
-		return fmt.Sprintf("%s (%+.0f)", bench.Figure(speed.Ns), speed.Ns-speed.PeerNs)
-	}
-	if speed.Peer == "" {
+	switch speed := result.Speed(); {
+	case op == workload.NextAny:
+		return fmt.Sprintf("%+.0f", speed.Ns-speed.PeerNs)
+	case speed.Peer == "":
 		return bench.Figure(speed.Ns)
+	default:
+		return fmt.Sprintf("%s (%s×)%s", bench.Figure(speed.Ns), bench.Figure(speed.Ratio), mark(speed.Peer))
 	}
-	return fmt.Sprintf("%s (%s×)", bench.Figure(speed.Ns), bench.Figure(speed.Ratio))
 }
 
-// losses lists every contest that a peer won, at any setting.
+// losses lists every contest that a peer won, at any setting, and every p99 below ours.
 func (m measurements) losses() string {
 	var lines []string
+	lose := func(format, winner, contest string) {
+		start := fmt.Sprintf("- %s, %s: ", format, winner)
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
+			lines[i] += "; " + contest
+		} else {
+			lines = append(lines, start+contest)
+		}
+	}
 	for _, r := range m.speeds {
 		winner := slices.MinFunc(r.Timings, func(a, b bench.Timing) int { return cmp.Compare(a.Ns, b.Ns) })
-		if r.Op == workload.Floor || r.Op == workload.NextAny || winner.Library == workload.Ours {
-			continue
+		if r.Op != workload.OverFloor && r.Op != workload.NextAny && winner.Library != workload.Ours {
+			lose(r.Format, winner.Library, headings[r.Op])
 		}
-		start := fmt.Sprintf("- %s, %s: ", r.Format, winner.Library)
-		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
-			lines[i] += "; " + headings[r.Op]
-		} else {
-			lines = append(lines, start+headings[r.Op])
+	}
+	ours := map[string]time.Duration{}
+	for _, s := range m.latencies { // idkit comes first in each format
+		switch format, library, p99 := s.labels[0], s.labels[1], middleLatency(s).P99; {
+		case library == workload.Ours:
+			ours[format] = p99
+		case library != rewound && p99 < ours[format]:
+			lose(format, library, "p99")
 		}
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "No peer was faster in this run.") + "\n"
+}
+
+func middleLatency(s *series[bench.Latency]) bench.Latency {
+	return s.middle(func(l bench.Latency) float64 { return float64(l.P99) })
 }
 
 func (m measurements) throughputTable() string {
@@ -204,7 +272,7 @@ func (m measurements) latencyTable() string {
 		if rows[len(rows)-1][0] != format {
 			rows = append(rows, []string{format, "", "", ""})
 		}
-		run := s.middle(func(l bench.Latency) float64 { return float64(l.P99) })
+		run := middleLatency(s)
 		row, cell := rows[len(rows)-1], micros(run.P50)+"/"+micros(run.P99)+"/"+micros(run.P999)
 		switch library {
 		case workload.Ours:

@@ -13,10 +13,11 @@ import (
 // Odds returns the chance of at least one duplicate among the IDs made at a steady
 // rate a second for some years, by a format that relies on random bits. It takes
 // the worst case, in which every ID comes from a generator of its own.
-func Odds(spec idkit.Spec, rate, years float64) (float64, error) {
+// ok is false for any other format.
+func Odds(spec idkit.Spec, rate, years float64) (odds float64, ok bool) {
 	info := spec.Info()
 	if !isRandom(info) {
-		return 0, fmt.Errorf("%s does not rely on random bits, so it has no odds of a collision", spec.Name())
+		return 0, false
 	}
 	// Two IDs can collide only if they share a tick. Without one, all do.
 	seconds := years * secondsPerYear
@@ -29,12 +30,12 @@ func Odds(spec idkit.Spec, rate, years float64) (float64, error) {
 		bits = float64(info.TextLength) * math.Log2(float64(len([]rune(info.Alphabet))))
 	}
 	pairs := rate * seconds * rate * shared / 2
-	return -math.Expm1(-pairs * math.Exp2(-bits)), nil
+	return -math.Expm1(-pairs * math.Exp2(-bits)), true
 }
 
 func isRandom(info idkit.Info) bool { return !info.ReadOnly && info.Nodes == 0 }
 
-// RandomFormats returns the names of the formats that [Odds] takes.
+// RandomFormats returns the names of the formats that have [Odds].
 func RandomFormats() (names []string) {
 	for _, spec := range idkit.Formats() {
 		if isRandom(spec.Info()) {
@@ -55,6 +56,12 @@ func ParseRate(text string) (float64, error) {
 	}
 	return rate, nil
 }
+
+// NoOdds stands in a table for the odds of a format that has none, and WhyNoOdds explains it.
+const (
+	NoOdds    = "n/a"
+	WhyNoOdds = "n/a: nodes keep this format's IDs apart, not chance, or idkit only reads them."
+)
 
 // SpellOdds writes a probability for people.
 func SpellOdds(p float64) string {

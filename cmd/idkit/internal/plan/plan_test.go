@@ -62,18 +62,18 @@ func TestALayoutHoldsItsFleetOrIsRefused(t *testing.T) {
 
 func TestOdds(t *testing.T) {
 	// The birthday bound: 2.71e18 UUIDv4s collide half the time.
-	odds, err := Odds(idkit.MustParseSpec("uuidv4"), 2.71e18/secondsPerYear, 1)
-	require.NoError(t, err)
+	odds, ok := Odds(idkit.MustParseSpec("uuidv4"), 2.71e18/secondsPerYear, 1)
+	require.True(t, ok)
 	assert.InDelta(t, 0.5, odds, 0.005)
 
 	// 1,000 ULIDs a millisecond make 500,000 pairs in each.
-	odds, err = Odds(idkit.MustParseSpec("ulid"), 1e6, 1)
-	require.NoError(t, err)
+	odds, ok = Odds(idkit.MustParseSpec("ulid"), 1e6, 1)
+	require.True(t, ok)
 	assert.InEpsilon(t, 5e5*1000*secondsPerYear/math.Exp2(80), odds, 1e-6)
 
 	// 1,177 of a million six-digit codes.
-	odds, err = Odds(idkit.MustParseSpec("nanoid:alphabet=0123456789,length=6"), 1177/secondsPerYear, 1)
-	require.NoError(t, err)
+	odds, ok = Odds(idkit.MustParseSpec("nanoid:alphabet=0123456789,length=6"), 1177/secondsPerYear, 1)
+	require.True(t, ok)
 	assert.InDelta(t, 0.5, odds, 0.005)
 }
 

@@ -1,0 +1,7 @@
+//go:build unix
+
+package dbbench
+
+import "syscall"
+
+func ownProcessGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
