@@ -36,7 +36,7 @@ func ReplaceSync(store Store, sync func(*os.File) error) { store.(*fileStore).di
 func DropLocks(store Store) {
 	if s, ok := store.(*fileStore); ok {
 		for path, lock := range s.holds {
-			_ = lock.Unlock()
+			_ = lock.release()
 			delete(s.holds, path)
 		}
 	}

@@ -11,9 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // NewFolderStore returns a store with a state file and a lock file for each node,
@@ -43,11 +40,11 @@ type fileStore struct {
 	disk    disk
 
 	mu    sync.Mutex
-	holds map[string]*flock.Flock // by path
+	holds map[string]fileLock // by path
 }
 
 func newFileStore(path string, single bool) *fileStore {
-	s := &fileStore{single: single, disk: (*os.File).Sync, holds: map[string]*flock.Flock{}}
+	s := &fileStore{single: single, disk: (*os.File).Sync, holds: map[string]fileLock{}}
 	if s.root, s.rootErr = filepath.Abs(path); path == "" {
 		s.rootErr = errors.New("the path is empty")
 	}
@@ -146,7 +143,8 @@ func (s *fileStore) linesOf(namespace, key string) ([]line, error) {
 func (s *fileStore) holding(lockPath string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.holds[lockPath] != nil
+	_, held := s.holds[lockPath]
+	return held
 }
 
 // wasUsed reports whether a node has ever had a record. Its lock file is empty until
@@ -179,12 +177,16 @@ func (s *fileStore) locked(l line) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	free, err := probe.TryRLock()
-	if errors.Is(err, fs.ErrNotExist) {
+	switch probe, err := lockShared(path); {
+	case err == nil:
+		return false, probe.release()
+	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
+	case errors.Is(err, ErrConflict):
+		return true, nil
+	default:
+		return true, err
 	}
-	return !free, cmp.Or(err, probe.Unlock())
 }
 
 func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
@@ -202,14 +204,13 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	lock, wasHeld := s.holds[lockPath]
-	if wasHeld && deleted(lock) {
+	if wasHeld && lock.deleted() {
 		delete(s.holds, lockPath)
-		wasHeld, _ = false, lock.Unlock()
+		wasHeld, _ = false, lock.release()
 	}
 	if !wasHeld {
-		lock = newLock(lockPath)
-		if ok, err := lock.TryLock(); !ok {
-			return cmp.Or(err, ErrConflict)
+		if lock, err = lockExclusive(lockPath); err != nil {
+			return err
 		}
 	}
 	used := wasUsed(lockPath)
@@ -229,27 +230,16 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 		return err
 	}
 	delete(s.holds, lockPath)
-	return cmp.Or(err, lock.Unlock())
-}
-
-// deleted reports whether a lock's file has gone, so that it keeps nobody out.
-func deleted(lock *flock.Flock) bool {
-	locked, err := lock.Stat()
-	named, namedErr := os.Stat(lock.Path())
-	return errors.Is(namedErr, fs.ErrNotExist) || err == nil && namedErr == nil && !os.SameFile(locked, named)
-}
-
-func newLock(path string) *flock.Flock {
-	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	return cmp.Or(err, lock.release())
 }
 
 func (s *fileStore) replace(ctx context.Context, path string, c Change, mustExist bool) error {
 	if s.single { // other keys share the file
-		lock := newLock(path + ".lock")
-		if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
-			return fmt.Errorf("lock %s: %w", lock.Path(), err)
+		lock, err := awaitLock(ctx, path+".lock")
+		if err != nil {
+			return err
 		}
-		defer lock.Close()
+		defer func() { _ = lock.release() }() // closing the file ends the lock in any case
 	}
 	lines, err := s.load(path)
 	if err != nil {

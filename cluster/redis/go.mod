@@ -7,15 +7,14 @@ replace github.com/idkit/idkit => ../../
 require (
 	github.com/redis/go-redis/v9 v9.0.0
 	github.com/idkit/idkit v0.0.0
-	github.com/stretchr/testify v1.11.1
+	github.com/stretchr/testify v1.9.0
 )
 
 require (
 	github.com/cespare/xxhash/v2 v2.2.0 // indirect
 	github.com/davecgh/go-spew v1.1.1 // indirect
 	github.com/dgryski/go-rendezvous v0.0.0-20200823014737-9f7001d12a5f // indirect
-	github.com/gofrs/flock v0.13.0 // indirect
 	github.com/pmezard/go-difflib v1.0.0 // indirect
-	golang.org/x/sys v0.37.0 // indirect
+	golang.org/x/sys v0.26.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
