@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"sync"
 	"time"
-	"unique"
 
 	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
 )
 
-// A codec is one format with its layout. Codecs are interned, so each must be
-// comparable, and equal to another exactly when their IDs mean the same.
+// A codec is one format with its layout. Specs are compared with ==, so each codec must
+// be comparable, and equal to another exactly when their IDs mean the same.
 //
 // The IDs that a codec returns need no kind: [Spec.own] sets it.
 type codec interface {
@@ -54,8 +53,8 @@ const batchSize = 256
 // ID would cost more than making it.
 type adapter[T any] struct {
 	typed   Generator[T]
-	kind    unique.Handle[codec]
-	put     func(dst []ID, src []T, kind unique.Handle[codec])
+	kind    string
+	put     func(dst []ID, src []T, kind string)
 	batches sync.Pool
 }
 
@@ -96,11 +95,11 @@ func (a *arrayAdapter[T]) Next() (ID, error) {
 	return ID{hi, mid, lo, a.kind}, nil
 }
 
-func putArrays[T byteArray](dst []ID, src []T, kind unique.Handle[codec]) {
+func putArrays[T byteArray](dst []ID, src []T, kind string) {
 	for i := range src {
 		id := &dst[i] // field by field: a literal goes through the stack, at thrice the cost
-		id.hi, id.mid, id.lo = words(bytesOf(&src[i]))
-		id.kind = kind
+		id.Hi, id.Mid, id.Lo = words(bytesOf(&src[i]))
+		id.Kind = kind
 	}
 }
 
@@ -115,24 +114,24 @@ func (a *numberAdapter[T]) Next() (ID, error) {
 	if err != nil {
 		return ID{}, err
 	}
-	return ID{hi: uint64(n), kind: a.kind}, nil
+	return ID{Hi: uint64(n), Kind: a.kind}, nil
 }
 
-func putNumbers[T ~uint64](dst []ID, src []T, kind unique.Handle[codec]) {
+func putNumbers[T ~uint64](dst []ID, src []T, kind string) {
 	for i, n := range src {
 		id := &dst[i]
-		id.hi, id.mid, id.lo, id.kind = uint64(n), 0, 0, kind
+		id.Hi, id.Mid, id.Lo, id.Kind = uint64(n), 0, 0, kind
 	}
 }
 
 // A convertingAdapter serves an ID of any type, at the price of a call for each.
 type convertingAdapter[T any] struct {
 	adapter[T]
-	convert func(T, unique.Handle[codec]) ID
+	convert func(T, string) ID
 }
 
-func adapt[T any](typed Generator[T], s Spec, convert func(T, unique.Handle[codec]) ID) Generator[ID] {
-	put := func(dst []ID, src []T, kind unique.Handle[codec]) {
+func adapt[T any](typed Generator[T], s Spec, convert func(T, string) ID) Generator[ID] {
+	put := func(dst []ID, src []T, kind string) {
 		for i := range src {
 			dst[i] = convert(src[i], kind)
 		}

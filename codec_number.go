@@ -23,7 +23,7 @@ const (
 	numberLength = 20
 )
 
-func numberID(n uint64) ID { return ID{hi: n} }
+func numberID(n uint64) ID { return ID{Hi: n} }
 
 // isNumber tells a 64-bit ID from a NanoID of 8 characters, too.
 func isNumber(c codec) bool {
@@ -57,7 +57,7 @@ func (c numberCodec) fromBytes(b []byte) (ID, error) {
 }
 
 func (numberCodec) appendText(dst []byte, id ID) []byte {
-	return encoding.AppendDecimal(dst, id.hi)
+	return encoding.AppendDecimal(dst, id.Hi)
 }
 
 func (numberCodec) newAt(time.Time) (ID, error) {
@@ -85,7 +85,7 @@ type laidOut[T ~uint64, L layout[T]] struct {
 }
 
 func (laidOut[T, L]) size() int                      { return numberSize }
-func (c laidOut[T, L]) time(id ID) (time.Time, bool) { return c.layout.Time(T(id.hi)), true }
+func (c laidOut[T, L]) time(id ID) (time.Time, bool) { return c.layout.Time(T(id.Hi)), true }
 
 func (c laidOut[T, L]) info() Info {
 	l := c.layout
@@ -192,9 +192,9 @@ func (c snowflakeCodec) fromBytes(b []byte) (ID, error) {
 
 func (c snowflakeCodec) appendText(dst []byte, id ID) []byte {
 	if c.prefix != "" {
-		return marshal.AppendPrefixed64(dst, string(c.prefix), id.hi)
+		return marshal.AppendPrefixed64(dst, string(c.prefix), id.Hi)
 	}
-	return encoding.AppendDecimal(dst, id.hi)
+	return encoding.AppendDecimal(dst, id.Hi)
 }
 
 func (c snowflakeCodec) newGenerator(config *config, s Spec) (_ Generator[ID], err error) {
@@ -230,9 +230,9 @@ func (c tsidCodec) parse(text string) (ID, error) {
 
 func (c tsidCodec) appendText(dst []byte, id ID) []byte {
 	if c.prefix != "" {
-		return marshal.AppendPrefixed64(dst, string(c.prefix), id.hi)
+		return marshal.AppendPrefixed64(dst, string(c.prefix), id.Hi)
 	}
-	return encoding.AppendBase32Uint64(dst, id.hi)
+	return encoding.AppendBase32Uint64(dst, id.Hi)
 }
 
 func (c tsidCodec) configure(s *spectext.List) codec {

@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
-	"unique"
-	"unsafe"
 
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/extra/nanoid"
@@ -39,11 +38,11 @@ const (
 func byVersion(id ID, err error) (ID, error) {
 	switch toArray[uuid.ID](id).Version() {
 	case 4:
-		id.kind = presets()["uuidv4"].kind
+		id.Kind = "uuidv4"
 	case 7:
-		id.kind = presets()["uuidv7"].kind
+		id.Kind = "uuidv7"
 	default:
-		id.kind = presets()["uuid"].kind
+		id.Kind = "uuid"
 	}
 	return id, err
 }
@@ -128,7 +127,7 @@ func (c typeIDCodec) parse(text string) (ID, error) {
 	switch {
 	case err != nil || typed.Prefix() == c.prefix:
 	case c.prefix == "":
-		id.kind = specOf(typeIDCodec{c.arrayCodec, strings.Clone(typed.Prefix())}).kind
+		id.Kind = "typeid:prefix=" + typed.Prefix()
 	default:
 		err = invalid.Text(c.name(), text, fmt.Sprintf("the prefix is %q, want %q", typed.Prefix(), c.prefix))
 	}
@@ -156,14 +155,15 @@ type nanoIDCodec struct {
 	alphabet string // sorted, so that equal sets make equal codecs
 	length   int
 	widest   int  // the most bytes in a symbol
-	standard bool // the words hold a nanoid.ID instead
+	standard bool // it is the alphabet and length of a nanoid.ID
 }
 
 func standardNanoIDs() nanoIDCodec {
 	return nanoIDCodec{alphabet: nanoid.Alphabet, length: nanoid.Length, widest: 1, standard: true}
 }
 
-// A longCodec carries the text of one NanoID that does not fit the ID's words.
+// A longCodec carries the text of one NanoID that does not fit the ID's words. The
+// ID's Kind has the text after the spec and a space.
 type longCodec struct {
 	nanoIDCodec
 	text string
@@ -183,7 +183,7 @@ func (c nanoIDCodec) configure(s *spectext.List) codec {
 		s.Fail(err)
 		return standardNanoIDs()
 	}
-	if strings.Contains(c.alphabet, " ") {
+	if strings.ContainsFunc(c.alphabet, unicode.IsSpace) {
 		s.Fail(errors.New("a spec's alphabet cannot have a space"))
 	}
 	symbols := []rune(c.alphabet)
@@ -217,7 +217,7 @@ func (c nanoIDCodec) zeroText() string {
 func (c nanoIDCodec) parse(text string) (ID, error) {
 	if c.standard {
 		typed, err := nanoid.Parse(text)
-		return holdStandard(typed, unique.Handle[codec]{}), err
+		return holdStandard(typed, ""), err
 	}
 	if n := utf8.RuneCountInString(text); n != c.length {
 		return ID{}, invalid.Text(c.name(), text, fmt.Sprintf("length is %d, want %d", n, c.length))
@@ -227,20 +227,21 @@ func (c nanoIDCodec) parse(text string) (ID, error) {
 			return ID{}, invalid.Byte(c.name(), text, i, "in the alphabet")
 		}
 	}
-	return c.hold(text, unique.Handle[codec]{}), nil
+	return c.hold(text, ""), nil
 }
 
-// holdStandard copies typed's memory, which sorts as its text does. Making the
-// text instead would add half to the cost of Next.
-func holdStandard(typed nanoid.ID, kind unique.Handle[codec]) ID {
-	hi, mid, lo := words((*[unsafe.Sizeof(typed)]byte)(unsafe.Pointer(&typed))[:])
+func holdStandard(typed nanoid.ID, kind string) ID {
+	if typed.IsZero() {
+		return standardNanoIDs().hold(typed.String(), kind)
+	}
+	hi, mid, lo := words(typed[:])
 	return ID{hi, mid, lo, kind}
 }
 
 // hold returns the ID of a valid text, and does not keep the text.
-func (c nanoIDCodec) hold(text string, kind unique.Handle[codec]) ID {
+func (c nanoIDCodec) hold(text string, kind string) ID {
 	if c.widest > 1 || c.length > inlineSize {
-		return ID{kind: specOf(longCodec{c, strings.Clone(text)}).kind}
+		return ID{Kind: specOf(c).kind + " " + text}
 	}
 	var inline [inlineSize]byte
 	copy(inline[:], text)
@@ -252,10 +253,6 @@ func (c nanoIDCodec) fromBytes(b []byte) (ID, error) { return c.parse(marshal.St
 
 func (c nanoIDCodec) appendText(dst []byte, id ID) []byte {
 	inline := id.inline()
-	if c.standard {
-		dst, _ = (*nanoid.ID)(unsafe.Pointer(&inline)).AppendText(dst) // never fails
-		return dst
-	}
 	return append(dst, inline[:c.length]...)
 }
 
@@ -355,7 +352,7 @@ func (row foreign) codec() foreignCodec {
 func holdBytes(b []byte) (id ID) {
 	var inline [inlineSize]byte
 	copy(inline[:], b)
-	id.hi, id.mid, id.lo = words(inline[:])
+	id.Hi, id.Mid, id.Lo = words(inline[:])
 	return id
 }
 
@@ -433,21 +430,21 @@ func (c foreignCodec) appendText(dst []byte, id ID) []byte {
 }
 
 func (c foreignCodec) time(id ID) (time.Time, bool) {
-	return c.scale.Time(int64(id.hi >> c.shift)), true
+	return c.scale.Time(int64(id.Hi >> c.shift)), true
 }
 
 func (c foreignCodec) bounds(from, to time.Time) (lowest, highest ID) {
 	greatest := holdBytes(c.greatest)
-	startOf := func(t time.Time) uint64 { return min(uint64(c.scale.Clamp(t)), greatest.hi>>c.shift) << c.shift }
-	below := ID{hi: math.MaxUint64, mid: math.MaxUint64, lo: math.MaxUint64}
+	startOf := func(t time.Time) uint64 { return min(uint64(c.scale.Clamp(t)), greatest.Hi>>c.shift) << c.shift }
+	below := ID{Hi: math.MaxUint64, Mid: math.MaxUint64, Lo: math.MaxUint64}
 	if c.pieces != nil {
 		below = greatest
 	}
-	end := ID{hi: startOf(to) | below.hi&(1<<c.shift-1), mid: below.mid, lo: below.lo}.inline()
+	end := ID{Hi: startOf(to) | below.Hi&(1<<c.shift-1), Mid: below.Mid, Lo: below.Lo}.inline()
 	if bytes.Compare(end[:c.size()], c.greatest) > 0 {
-		return ID{hi: startOf(from)}, greatest
+		return ID{Hi: startOf(from)}, greatest
 	}
-	return ID{hi: startOf(from)}, holdBytes(end[:c.size()])
+	return ID{Hi: startOf(from)}, holdBytes(end[:c.size()])
 }
 
 func (c foreignCodec) newAt(time.Time) (ID, error) {

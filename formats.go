@@ -107,7 +107,7 @@ func table() []codec {
 	}
 }
 
-// A registry is the table, interned on first use.
+// A registry is the table, made on first use.
 type registry struct {
 	specs  []Spec
 	byName map[string]Spec

@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
-	"unique"
 	"unsafe"
 
 	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
@@ -23,7 +25,7 @@ import (
 //   - An xid, a push ID, a SCRU128 ID, a NanoID or a TypeID with no prefix is refused,
 //     when it is read or already when it is written.
 //   - A Snowflake comes back as a number with no layout, and so with no time. So does a
-//     TSID from an integer column. From text, a TSID has the default layout.
+//     TSID from a database. From text, a TSID has the default layout.
 //   - Raw bytes are refused, but for the 8 of a number.
 //
 // To get the format's own type, pass [ID.Bytes] to its package's FromBytes; for a TypeID,
@@ -31,20 +33,27 @@ import (
 // other way.
 //
 // The zero ID means "not set". It is the number 0, of unknown layout.
+//
+// The fields are exported only so that an encoder which knows nothing of idkit keeps
+// the ID. Use the methods.
 type ID struct {
-	// Four words and no array, so that the compiler keeps an ID in registers. With
-	// a fifth, each call that returns one costs 10 ns more.
-	hi, mid, lo uint64               // the bytes, big-endian, and then zeros
-	kind        unique.Handle[codec] // zero for a number of unknown layout
+	// GORM takes a slice of structs for a list of models, and would match the wrong rows.
+	// The unknown serializer makes it give that up, and use the slice as a list of keys.
+	// sql.Null[ID] inherits the first such tag, so that one is empty.
+
+	Hi   uint64 `gorm:"serializer:"` // Hi, Mid and Lo are the bytes, big-endian, and then zeros
+	Mid  uint64 `gorm:"serializer:idkit-key"`
+	Lo   uint64
+	Kind string // the format and layout as a spec, or "" for a number of unknown layout
 }
 
 // inlineSize is how many bytes an ID holds in its words.
 const inlineSize = 24
 
 func (id ID) inline() (b [inlineSize]byte) {
-	binary.BigEndian.PutUint64(b[0:], id.hi)
-	binary.BigEndian.PutUint64(b[8:], id.mid)
-	binary.BigEndian.PutUint64(b[16:], id.lo)
+	binary.BigEndian.PutUint64(b[0:], id.Hi)
+	binary.BigEndian.PutUint64(b[8:], id.Mid)
+	binary.BigEndian.PutUint64(b[16:], id.Lo)
 	return b
 }
 
@@ -72,21 +81,65 @@ func bytesOf[T byteArray](array *T) []byte {
 }
 
 func fromArray[T byteArray](array T, err error) (id ID, _ error) {
-	id.hi, id.mid, id.lo = words(bytesOf(&array))
+	id.Hi, id.Mid, id.Lo = words(bytesOf(&array))
 	return id, err
 }
 
-func fromNumber[T ~uint64](n T, err error) (ID, error) { return ID{hi: uint64(n)}, err }
+func fromNumber[T ~uint64](n T, err error) (ID, error) { return ID{Hi: uint64(n)}, err }
 
-func (id ID) codec() codec { return Spec{kind: id.kind}.codec() }
+// recentKinds saves parsing an ID's Kind again. A kind has two places, chosen by its
+// hash, so the memory stays bounded however many TypeID prefixes a program meets.
+var (
+	recentKinds [512][2]atomic.Pointer[Spec]
+	kindSeed    = maphash.MakeSeed()
+)
+
+func (id ID) codec() codec { return codecOf(id.Kind) }
+
+func codecOf(kind string) codec {
+	if kind == "" {
+		return numberCodec{}
+	}
+	places := &recentKinds[maphash.String(kindSeed, kind)%uint64(len(recentKinds))]
+	for i := range places {
+		if spec := places[i].Load(); spec != nil && spec.kind == kind {
+			return spec.format
+		}
+	}
+	if short, text, isLong := strings.Cut(kind, " "); isLong && !strings.Contains(text, " ") {
+		if c, ok := codecOf(short).(nanoIDCodec); ok {
+			return longCodec{c, text}
+		}
+	}
+	spec, err := ParseSpec(strings.Clone(kind))
+	if err != nil || spec.kind != kind {
+		return unknownCodec{}
+	}
+	places[1].Store(places[0].Swap(&spec))
+	return spec.format
+}
+
+// An unknownCodec stands for a Kind that is no spec, as a decoder may have read from
+// damaged data. Such an ID cannot be written.
+type unknownCodec struct{ numberCodec }
+
+func (unknownCodec) name() string                       { return "unknown" }
+func (unknownCodec) size() int                          { return inlineSize }
+func (unknownCodec) appendText(dst []byte, _ ID) []byte { return append(dst, "(unknown format)"...) }
+
+func (id ID) kindError() error { return invalid.Text("idkit", id.Kind, "an ID's Kind must be a spec") }
 
 // Spec returns the ID's format and layout, with no generator settings. For a
 // number of unknown layout it is the zero Spec.
 func (id ID) Spec() Spec {
-	if long, ok := id.codec().(longCodec); ok {
-		return specOf(long.nanoIDCodec)
+	switch c := id.codec().(type) {
+	case numberCodec:
+		return Spec{}
+	case longCodec:
+		return specOf(c.nanoIDCodec)
+	default:
+		return Spec{kind: id.Kind, format: c}
 	}
-	return Spec{kind: id.kind}
 }
 
 // String returns the format's usual text. Write text that is to be read back
@@ -115,7 +168,7 @@ func (id ID) Uint64() (uint64, bool) {
 	if !isNumber(id.codec()) {
 		return 0, false
 	}
-	return id.hi, true
+	return id.Hi, true
 }
 
 // Time returns the start of the ID's tick, in UTC. It returns false where the
@@ -126,8 +179,8 @@ func (id ID) Time() (time.Time, bool) { return id.codec().time(id) }
 // TypeIDs sort by prefix first. IDs of different formats have an order, but it
 // says nothing about their times.
 func (id ID) Compare(other ID) int {
-	if id.kind == other.kind {
-		return cmp.Or(cmp.Compare(id.hi, other.hi), cmp.Compare(id.mid, other.mid), cmp.Compare(id.lo, other.lo))
+	if id.Kind == other.Kind {
+		return cmp.Or(cmp.Compare(id.Hi, other.Hi), cmp.Compare(id.Mid, other.Mid), cmp.Compare(id.Lo, other.Lo))
 	}
 	var a, b [inlineSize]byte
 	return cmp.Or(
@@ -142,10 +195,11 @@ func (id ID) Equal(other ID) bool { return id.Compare(other) == 0 }
 
 // IsZero reports whether all bits are zero, whatever the format.
 func (id ID) IsZero() bool {
-	if c, ok := id.Spec().codec().(nanoIDCodec); ok {
-		return id.String() == c.zeroText()
+	if strings.HasPrefix(id.Kind, "nanoid") { // which holds text
+		c, ok := id.Spec().codec().(nanoIDCodec)
+		return ok && id.String() == c.zeroText()
 	}
-	return id.hi|id.mid|id.lo == 0
+	return id.Hi|id.Mid|id.Lo == 0
 }
 
 // AppendStrings appends the text of [ID.String] for each ID to dst, and sep after
@@ -153,7 +207,7 @@ func (id ID) IsZero() bool {
 func AppendStrings(dst []byte, ids []ID, sep string) []byte {
 	for len(ids) > 0 {
 		n := 1
-		for n < len(ids) && n < batchSize && ids[n].kind == ids[0].kind {
+		for n < len(ids) && n < batchSize && ids[n].Kind == ids[0].Kind {
 			n++
 		}
 		dst, ids = appendRun(dst, ids[:n], sep), ids[n:]
@@ -175,7 +229,7 @@ func appendRun(dst []byte, ids []ID, sep string) []byte {
 	dst = slices.Grow(dst, len(ids)*(c.textLength()+len(sep)))
 	if c, ok := c.(snowflakeCodec); ok && c.prefix == "" {
 		for i := range ids {
-			dst = append(encoding.AppendDecimal(dst, ids[i].hi), sep...)
+			dst = append(encoding.AppendDecimal(dst, ids[i].Hi), sep...)
 		}
 		return dst
 	}
@@ -187,8 +241,8 @@ func appendRun(dst []byte, ids []ID, sep string) []byte {
 
 func gather(batch *[batchSize][16]byte, ids []ID) [][16]byte {
 	for i := range ids {
-		binary.BigEndian.PutUint64(batch[i][:8], ids[i].hi)
-		binary.BigEndian.PutUint64(batch[i][8:], ids[i].mid)
+		binary.BigEndian.PutUint64(batch[i][:8], ids[i].Hi)
+		binary.BigEndian.PutUint64(batch[i][8:], ids[i].Mid)
 	}
 	return batch[:len(ids)]
 }

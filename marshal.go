@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/idkit/idkit/internal/format/invalid"
@@ -14,12 +15,16 @@ import (
 )
 
 var byShape = marshal.Type[ID]{
-	Name: "idkit", Parse: parseShape, ParseColumn: parseColumnShape, FromBytes: fromUnnamedBytes, FromNumber: numberID,
+	Name: "idkit", Parse: parseShape, ParseColumn: parseColumnShape, IsColumnText: ID.isColumnText,
+	FromBytes: fromUnnamedBytes, FromNumber: numberID,
 }
 
 // AppendText appends the text of [ID.MarshalText] to b.
 func (id ID) AppendText(b []byte) ([]byte, error) {
 	c := id.codec()
+	if _, unknown := c.(unknownCodec); unknown {
+		return b, id.kindError()
+	}
 	text := c.appendText(b, id)
 	written := marshal.String(text[len(b):])
 	switch shape, name := shapeOf(written), c.name(); {
@@ -69,9 +74,30 @@ func closeQuote(opened []byte) ([]byte, error) {
 // null leaves id alone, as a failure does.
 func (id *ID) UnmarshalJSON(data []byte) error { return byShape.JSON(id, data) }
 
-// AppendBinary appends the bytes of [ID.Bytes] to b. It fails only for 8 bytes
-// that are no number, such as a TID's, which [ID.UnmarshalBinary] would take for a number.
+// binaryMark starts the binary form of an ID that is no number. The spec, a line feed and
+// the ID's text follow.
+const binaryMark = "idkit.ID "
+
+// AppendBinary appends the bytes of [ID.MarshalBinary] to b.
 func (id ID) AppendBinary(b []byte) ([]byte, error) {
+	c := id.codec()
+	if _, unknown := c.(unknownCodec); unknown || isNumber(c) {
+		return id.appendRaw(b)
+	}
+	b = append(append(b, binaryMark...), id.Spec().kind...)
+	return c.appendText(append(b, '\n'), id), nil
+}
+
+// MarshalBinary returns the 8 bytes of a 64-bit ID, which comes back with no layout. Any
+// other ID gives its spec and text, because bytes do not show their format. [ID.Bytes],
+// [Pinned] and [Binary] give the raw bytes.
+func (id ID) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
+
+// appendRaw appends the bytes of [ID.Bytes], unless they would be read back as another ID.
+func (id ID) appendRaw(b []byte) ([]byte, error) {
+	if _, unknown := id.codec().(unknownCodec); unknown {
+		return b, id.kindError()
+	}
 	raw := id.appendBytes(b)
 	if len(raw)-len(b) == numberSize && !isNumber(id.codec()) {
 		return b, fmt.Errorf("idkit: the bytes of %q would be read back as a number; write them through idkit.Pinned", id)
@@ -79,85 +105,89 @@ func (id ID) AppendBinary(b []byte) ([]byte, error) {
 	return raw, nil
 }
 
-// MarshalBinary returns the bytes of [ID.AppendBinary]. To encoding/gob it gives the
-// ID's spec and text instead, so that gob can read back an ID of any format. A 64-bit ID
-// is always its 8 bytes, which released programs read, and comes back with no layout.
-func (id ID) MarshalBinary() ([]byte, error) {
-	// A GobEncode method would change gob's wire type, and stored streams would not decode.
-	if !isNumber(id.codec()) && marshal.CalledByGob() {
-		return id.gobForm(), nil
-	}
-	return id.AppendBinary(nil)
-}
-
-// UnmarshalBinary reads 8 bytes as a number of unknown layout, and what gob wrote. It
-// refuses all else, since bytes do not show their format: read those through [Pinned].
+// UnmarshalBinary reads what [ID.MarshalBinary] writes. Read raw bytes through [Pinned].
 func (id *ID) UnmarshalBinary(data []byte) error { return byShape.Binary(id, data) }
 
 func fromUnnamedBytes(data []byte) (ID, error) {
-	if rest, ok := strings.CutPrefix(string(data), gobMark); ok {
-		return parseGobForm(rest)
+	rest, marked := strings.CutPrefix(string(data), binaryMark)
+	switch {
+	case marked:
+		spec, text, _ := strings.Cut(rest, "\n")
+		if id, err := Parse(spec, text); err == nil {
+			return id, nil
+		}
+		return ID{}, invalid.Text("idkit", rest, "want a spec, a line feed and an ID of that spec")
+	case len(data) == numberSize:
+		return Spec{}.FromBytes(data)
 	}
-	if len(data) != numberSize {
-		return ID{}, invalid.Text("idkit", string(data), "raw bytes do not show their format; name it with idkit.Pinned")
-	}
-	return Spec{}.FromBytes(data)
+	return ID{}, invalid.Text("idkit", string(data), "raw bytes do not show their format; name it with idkit.Pinned")
 }
 
-// Value writes an int64 for a 64-bit ID, negative if its top bit is set, and the
-// text of [ID.MarshalText] for any other. The zero ID is written as the text "0",
-// which is a lower bound in integer and text columns alike.
-func (id ID) Value() (driver.Value, error) {
-	if n, ok := id.Uint64(); ok && id != (ID{}) {
-		return int64(n), nil
+// Value writes the text of [ID.MarshalText] or, for a 64-bit ID, the digits of its
+// integer, which is negative if the top bit is set. Digits suit integer and text columns
+// alike, whereas MySQL compares an integer with text as floating-point numbers. For the
+// zero ID it fails with an error that matches encoding.ErrInvalid.
+func (id ID) Value() (driver.Value, error) { return columnValue(id, id.MarshalText) }
+
+func columnValue(id ID, marshalText func() ([]byte, error)) (driver.Value, error) {
+	if id.IsZero() {
+		return nil, marshal.NotSet("idkit")
 	}
-	text, err := id.MarshalText()
+	if n, ok := id.Uint64(); ok {
+		return strconv.FormatInt(int64(n), 10), nil
+	}
+	text, err := marshalText()
 	if err != nil {
 		return nil, err
 	}
 	return marshal.String(text), nil
 }
 
-// Scan reads an integer as a number of unknown layout, and a string or []byte by
-// its shape. It refuses 13 digits that do not start with 0, which may be a TSID or
-// an integer that the database turned into text. NULL gives the zero ID.
+func (id ID) isColumnText(text string) bool {
+	if n, ok := id.Uint64(); ok {
+		return marshal.SpellsInteger(n, text)
+	}
+	return id.String() == text
+}
+
+// Scan reads an integer or its digits as a number of unknown layout, and other text by
+// its shape. NULL gives the zero ID. A query by the ID would miss any form that [ID.Value]
+// does not write, such as a TSID's text, so that is an error which names the wrapper to use.
 func (id *ID) Scan(src any) error { return byShape.Scan(id, src) }
+
+// longestKey is the length that GORM gives a key of text on MySQL.
+const longestKey = 191
+
+// GormDataType makes GORM create a text column in which letter case counts.
+func (ID) GormDataType() string { return marshal.CaseSensitiveColumn(longestKey) }
 
 // LogValue makes every slog handler log the text of [ID.String].
 func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }
 
-// gobMark starts what gob gets for an ID whose bytes do not show what it is. The spec, a
-// line feed and the ID's text follow. With them it is longer than a number's 8 bytes.
-const gobMark = "idkit.ID "
+// MarshalBSONValue writes an integer for a 64-bit ID and the text of [ID.MarshalText]
+// for any other, for the MongoDB driver. It fails for the zero ID.
+func (id ID) MarshalBSONValue() (byte, []byte, error) { return bsonValue(id, id.MarshalText) }
 
-func (id ID) gobForm() []byte { return []byte(gobMark + id.Spec().String() + "\n" + id.String()) }
-
-func parseGobForm(afterMark string) (ID, error) {
-	spec, text, _ := strings.Cut(afterMark, "\n")
-	id, err := Parse(spec, text)
-	if err != nil {
-		return ID{}, invalid.Text("idkit", afterMark, "want a spec, a line feed and an ID of that spec")
+func bsonValue(id ID, marshalText func() ([]byte, error)) (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, marshal.NotSet("idkit")
 	}
-	return id, nil
-}
-
-// MarshalBSONValue writes an integer for a 64-bit ID and the text of
-// [ID.MarshalText] for any other, for the MongoDB driver.
-func (id ID) MarshalBSONValue() (byte, []byte, error) {
 	if n, ok := id.Uint64(); ok {
 		return marshal.BSONNumber(n)
 	}
-	return marshal.BSONText(id.MarshalText())
+	return marshal.BSONText(marshalText())
 }
 
-// UnmarshalBSONValue reads text by its shape, an integer as a number of unknown
-// layout, a UUID or an ObjectId. null gives the zero ID.
-func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error { return byShape.BSON(id, kind, data) }
+// UnmarshalBSONValue reads what [ID.MarshalBSONValue] writes, and refuses the forms that
+// a query by the ID would miss. null gives the zero ID.
+func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(id, kind, data, func(id *ID) error { return byShape.BSON(id, kind, data) })
+}
 
 // ProxyBSON fails, so that version 1 of the MongoDB driver does not drop the ID.
 func (ID) ProxyBSON() (any, error) { return nil, marshal.ErrBSONv1 }
 
-// ScanRedis reads a field of a hash as text or as a number's 8 bytes, for go-redis.
+// ScanRedis reads a field of a hash as text or as the binary form, for go-redis.
 func (id *ID) ScanRedis(field string) error { return byShape.Redis(id, field) }
 
 // UnmarshalParam reads a request's parameter by its shape, for gin and echo.
@@ -173,44 +203,6 @@ func (id *ID) UnmarshalGQL(value any) error { return marshal.ReadGQL(id, value) 
 // ValidatorValue returns the ID's text, or "" for the zero ID, so that the rule
 // "required" of go-playground/validator refuses an ID that is not set.
 func (id ID) ValidatorValue() any { return marshal.Validated(id) }
-
-// MarshalBSONValue writes an integer for a 64-bit ID and text for any other, for the
-// MongoDB driver.
-func (p Pinned) MarshalBSONValue() (byte, []byte, error) {
-	id, err := p.checked()
-	if n, ok := id.Uint64(); ok && err == nil {
-		return marshal.BSONNumber(n)
-	}
-	return marshal.BSONText(p.MarshalText())
-}
-
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
-func (p *Pinned) UnmarshalBSONValue(kind byte, data []byte) error {
-	return decodePinned(p, func(t *marshal.Type[ID], id *ID, data []byte) error { return t.BSON(id, kind, data) }, data)
-}
-
-// ProxyBSON fails, so that version 1 of the MongoDB driver does not drop the ID.
-func (Pinned) ProxyBSON() (any, error) { return nil, marshal.ErrBSONv1 }
-
-// ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
-func (p *Pinned) ScanRedis(field string) error {
-	return decodePinned(p, (*marshal.Type[ID]).Redis, field)
-}
-
-// UnmarshalParam parses a request's parameter, for gin and echo.
-func (p *Pinned) UnmarshalParam(param string) error { return p.UnmarshalText([]byte(param)) }
-
-// MarshalGQL writes the ID's JSON, for gqlgen. It panics where [Pinned.MarshalJSON]
-// fails, and gqlgen then fails the request.
-func (p Pinned) MarshalGQL(w io.Writer) { marshal.WriteGQL(w, p) }
-
-// UnmarshalGQL reads a GraphQL input as the same value in JSON, for gqlgen.
-func (p *Pinned) UnmarshalGQL(value any) error { return marshal.ReadGQL(p, value) }
-
-// ValidatorValue returns the ID's text, or "" for the zero ID, so that the rule
-// "required" of go-playground/validator refuses an ID that is not set.
-func (p Pinned) ValidatorValue() any { return marshal.Validated(p) }
 
 const (
 	tsidLength  = 13
@@ -252,11 +244,19 @@ func parseShape(text string) (ID, error) {
 		"want a number, a hyphenated UUID, a ULID, a KSUID, a TSID, an ObjectId or a prefixed TypeID; other formats need a spec")
 }
 
-// parseColumnShape allows for a database that gives back as digits what Value
-// wrote as an int64, where no leading zero can mark a 13-digit number.
+// parseColumnShape reads digits as the integer that Value wrote, even if they are 13.
 func parseColumnShape(text string) (ID, error) {
-	if len(text) == tsidLength && text[0] != '0' && isDigits(text) {
-		return ID{}, invalid.Text("idkit", text, "13 digits from a database may be a number or a TSID; name the format with idkit.Pinned, or write and read through idkit.Text")
+	if n, ok := columnInteger(text); ok {
+		return numberID(n), nil
 	}
 	return parseShape(text)
+}
+
+// columnInteger reads text if it is a BIGINT's digits.
+func columnInteger(text string) (uint64, bool) {
+	if !isDigits(strings.TrimPrefix(text, "-")) {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	return uint64(n), err == nil && marshal.SpellsInteger(uint64(n), text)
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"encoding/gob"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,7 @@ import (
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/extra/objectid"
 	"github.com/idkit/idkit/idkittest"
+	"github.com/idkit/idkit/internal/vectors"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/typed"
 	"github.com/idkit/idkit/ulid"
@@ -37,7 +39,7 @@ func TestGobReadsBackEveryFormat(t *testing.T) {
 		var back []idkit.ID
 		require.NoError(t, gob.NewDecoder(&stream).Decode(&back), spec)
 		if _, isNumber := id.Uint64(); isNumber {
-			// The first release reads only the 8 bytes, which hold no layout.
+			// The 8 bytes hold no layout.
 			id, err = idkit.Spec{}.FromBytes(id.Bytes())
 			require.NoError(t, err)
 		}
@@ -45,31 +47,81 @@ func TestGobReadsBackEveryFormat(t *testing.T) {
 	}
 }
 
-func TestOnlyGobAndGORMGetOtherBytes(t *testing.T) {
-	id := ulid.New()
-	untyped, err := idkit.Parse("ulid", id.String())
-	require.NoError(t, err)
-	raw, err := untyped.MarshalBinary()
-	require.NoError(t, err)
-	assert.Equal(t, id.Bytes(), raw)
+// forwarder is a program's own type that passes its binary form on to an ID.
+type forwarder struct{ id idkit.ID }
 
-	value, err := idkit.Binary[ulid.ID]{ID: id}.Value()
+func (f forwarder) MarshalBinary() ([]byte, error)     { return f.id.MarshalBinary() }
+func (f *forwarder) UnmarshalBinary(data []byte) error { return f.id.UnmarshalBinary(data) }
+
+func TestTheBinaryFormNamesItsFormatWhoeverAsks(t *testing.T) {
+	id := parse(t, "ulid", aULID)
+	var stream bytes.Buffer
+	var back forwarder
+	require.NoError(t, gob.NewEncoder(&stream).Encode(forwarder{id}))
+	require.NoError(t, gob.NewDecoder(&stream).Decode(&back))
+	assert.Equal(t, id, back.id)
+
+	described, err := id.MarshalBinary()
 	require.NoError(t, err)
-	assert.Equal(t, driver.Value(id.Bytes()), value)
+	assert.Equal(t, "idkit.ID ulid\n"+aULID, string(described))
+	pinned := idkit.Pinned{Spec: id.Spec()}
+	require.NoError(t, pinned.UnmarshalBinary(described))
+	assert.Equal(t, id, pinned.ID)
+	require.Error(t, (&idkit.Pinned{Spec: idkit.MustParseSpec("xid")}).UnmarshalBinary(described))
+
+	type embedding struct{ idkit.ID }
+	raw, err := pinned.MarshalBinary()
+	require.NoError(t, err)
+	for _, got := range []driver.Value{raw, value(t, idkit.Binary[idkit.ID]{ID: id}), value(t, idkit.Binary[embedding]{ID: embedding{id}})} {
+		assert.Equal(t, id.Bytes(), got)
+	}
+}
+
+// An encoder that knows nothing of idkit copies the exported fields.
+func TestTheFieldsHoldTheWholeID(t *testing.T) {
+	check := func(t *testing.T, id idkit.ID) {
+		copied := idkit.ID{Hi: id.Hi, Mid: id.Mid, Lo: id.Lo, Kind: strings.Clone(id.Kind)}
+		require.True(t, copied == id)
+		parsed, err := copied.Spec().Parse(copied.String())
+		require.NoError(t, err)
+		require.True(t, parsed == id)
+		if id.Kind != "" {
+			assert.Equal(t, idkit.MustParseSpec(id.Spec().String()), copied.Spec())
+		}
+	}
+	eachVector(t, func(t *testing.T, _ idkit.Spec, id idkit.ID, _ vectors.Row) { check(t, id) })
+	for _, pair := range lookAlikes {
+		check(t, parse(t, pair[0], pair[1]))
+	}
+	for i := range 26 * 26 * 4 { // more kinds than are remembered
+		prefix := string([]byte{'a' + byte(i%26), 'a' + byte(i/26%26), 'a' + byte(i/26/26)})
+		id := parse(t, "typeid", prefix+"_01h455vb4pex5vsknk084sn02q")
+		require.Equal(t, prefix, id.Spec().Info().Prefix)
+	}
+}
+
+func TestAnIDWithADamagedKindIsNotWritten(t *testing.T) {
+	for _, kind := range []string{"ulud", "ULID", "ulid:method=3", "ulid text", "nanoid:length=30 a b"} {
+		id := idkit.ID{Hi: 1, Kind: kind}
+		for name, trip := range trips {
+			require.ErrorIs(t, trip(id, new(idkit.ID)), encoding.ErrInvalid, "%s in %s", kind, name)
+		}
+		_, err := idkit.Binary[idkit.ID]{ID: id}.Value()
+		require.ErrorIs(t, err, encoding.ErrInvalid, kind)
+	}
 }
 
 func TestScanTakesAnArray(t *testing.T) {
 	want := uuidv7.New()
 	var got struct {
 		bare    uuidv7.ID
-		ulid    ulid.ID
 		wrapped idkit.UUID[ulid.ID]
 		untyped idkit.ID
 	}
-	for _, scan := range []func(any) error{got.bare.Scan, got.ulid.Scan, got.wrapped.Scan, got.untyped.Scan} {
+	for _, scan := range []func(any) error{got.bare.Scan, got.wrapped.Scan, got.untyped.Scan} {
 		require.NoError(t, scan([16]byte(want)))
 	}
-	for _, raw := range [][]byte{got.bare.Bytes(), got.ulid.Bytes(), got.wrapped.ID.Bytes(), got.untyped.Bytes()} {
+	for _, raw := range [][]byte{got.bare.Bytes(), got.wrapped.ID.Bytes(), got.untyped.Bytes()} {
 		assert.Equal(t, want.Bytes(), raw)
 	}
 	require.ErrorIs(t, new(snowflake.ID).Scan([16]byte(want)), encoding.ErrInvalid)
@@ -135,7 +187,7 @@ func (id foreignID) AppendBinary(b []byte) ([]byte, error) { return id.AppendTex
 func (id foreignID) Value() (driver.Value, error)          { return string(id), nil }
 
 func TestBSONGivesNoOtherID(t *testing.T) {
-	const document, binary, null = 0x03, 0x05, 0x0a
+	const document, binary, null, int32Kind = 0x03, 0x05, 0x0a, 0x10
 
 	reused := idkit.Text[foreignID]{ID: "of the row before"}
 	require.NoError(t, reused.UnmarshalBSONValue(null, nil))
@@ -144,10 +196,12 @@ func TestBSONGivesNoOtherID(t *testing.T) {
 	// Subtype 2 repeats the length. Without that, 16 bytes must not be cut to 12.
 	var id objectid.ID
 	require.ErrorIs(t, id.UnmarshalBSONValue(binary, []byte("\x10\x00\x00\x00\x02abcdefghijklmnop")), encoding.ErrInvalid)
-	require.NoError(t, id.UnmarshalBSONValue(binary, []byte("\x10\x00\x00\x00\x02\x0c\x00\x00\x00efghijklmnop")))
-	assert.Equal(t, "efghijklmnop", string(id[:]))
 
-	// The first release wrote every Pinned like this.
+	var number snowflake.ID
+	require.NoError(t, number.UnmarshalBSONValue(int32Kind, []byte{7, 0, 0, 0}), "MongoDB compares numbers by value")
+	assert.EqualValues(t, 7, number)
+
+	// 46b14f8 wrote every Pinned like this.
 	lost := idkit.Pinned{Spec: idkit.MustParseSpec("xid")}
 	require.NoError(t, lost.UnmarshalBSONValue(document, []byte("\x19\x00\x00\x00\x03spec\x00\x05\x00\x00\x00\x00\x03id\x00\x05\x00\x00\x00\x00\x00")))
 	assert.True(t, lost.IsZero())

@@ -64,6 +64,10 @@ func TestKnownShapesReadBack(t *testing.T) {
 			return // the list of shapes never grows
 		}
 		for _, name := range []string{"text", "JSON", "SQL"} {
+			if bare := spec.Name() == "typeid" && !strings.Contains(row.Text, "_"); name == "SQL" && (id.IsZero() || bare) {
+				require.ErrorIs(t, trips[name](id, new(idkit.ID)), encoding.ErrInvalid)
+				continue
+			}
 			var back idkit.ID
 			require.NoError(t, trips[name](id, &back), name)
 			switch {
@@ -122,9 +126,9 @@ func TestThirteenDigits(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(`3487789242290`), &id))
 	assert.Zero(t, id.Compare(number))
 
-	assert.ErrorContains(t, id.Scan("3487789242290"), "may be a number or a TSID")
-	require.NoError(t, id.Scan("0487789242290"), "no database pads an integer")
-	assert.Equal(t, "tsid", id.Spec().Name())
+	require.NoError(t, id.Scan(value(t, number)))
+	assert.Zero(t, id.Compare(number))
+	assert.ErrorContains(t, id.Scan("0487789242290"), "idkit.Text", "no database pads an integer")
 }
 
 func TestTheZeroID(t *testing.T) {
@@ -132,12 +136,14 @@ func TestTheZeroID(t *testing.T) {
 	assert.Equal(t, "0", idkit.ID{}.String())
 	for name, trip := range trips {
 		back := parse(t, "ulid", aULID)
-		require.NoError(t, trip(idkit.ID{}, &back), name)
+		if strings.HasPrefix(name, "SQL") {
+			require.ErrorIs(t, trip(idkit.ID{}, &back), encoding.ErrInvalid, name)
+			require.NoError(t, back.Scan("0"), "stored zeros")
+		} else {
+			require.NoError(t, trip(idkit.ID{}, &back), name)
+		}
 		assert.True(t, back == idkit.ID{}, name)
 	}
-	value, err := idkit.ID{}.Value()
-	require.NoError(t, err)
-	assert.Equal(t, "0", value)
 
 	used := parse(t, "ulid", aULID)
 	require.NoError(t, json.Unmarshal([]byte("null"), &used))
@@ -153,7 +159,7 @@ func TestTheTopBitThroughABigint(t *testing.T) {
 	id := parse(t, "tsid", "FZZZZZZZZZZZZ")
 	value, err := id.Value()
 	require.NoError(t, err)
-	assert.Equal(t, int64(-1), value)
+	assert.Equal(t, "-1", value)
 	var back idkit.ID
 	require.NoError(t, back.Scan(value))
 	assert.Equal(t, "18446744073709551615", back.String())
@@ -170,7 +176,7 @@ func TestBadValuesAreRefusedAndChangeNothing(t *testing.T) {
 		"{" + aUUIDv7 + "}":                  "other formats need a spec",
 		strings.ReplaceAll(aUUIDv7, "-", ""): "other formats need a spec",
 		"8" + aULID[1:]:                      "too large",
-		"-5":                                 "want a number",
+		"-05":                                "want a number",
 		"+5":                                 "want a number",
 		"18446744073709551616":               "too large",
 		"9m4e2mr0ui3e8a215n4g":               "other formats need a spec", // an xid

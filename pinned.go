@@ -1,23 +1,25 @@
 package idkit
 
 import (
+	"bytes"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
 // Pinned reads and writes an ID by a spec instead of by its shape. It is the way
-// to read raw bytes, xids, push IDs, NanoIDs and TypeIDs with no prefix, to give a
+// to read the binary form, xids, push IDs, NanoIDs and TypeIDs with no prefix, to give a
 // 64-bit ID its layout, and to refuse all other formats. Set Spec before decoding:
 //
 //	row := idkit.Pinned{Spec: spec}
 //	err := rows.Scan(&row)
 //
-// It encodes and decodes as the format's own ID type does. It writes the zero ID as
-// the format's zeros, and refuses to write an ID that it could not read back.
+// In text and bytes it is as the format's own ID type, and the zero ID is the format's
+// zeros. It refuses to write an ID that it could not read back.
 type Pinned struct {
 	_ struct{}
 
@@ -32,7 +34,7 @@ func (p Pinned) checked() (ID, error) {
 	switch {
 	case p.Spec == Spec{}:
 		return ID{}, errNoSpec
-	case p.ID.kind == p.Spec.kind:
+	case p.ID.Kind == p.Spec.kind:
 		return p.ID, nil
 	case p.ID == ID{}:
 		if c, ok := p.Spec.codec().(nanoIDCodec); ok {
@@ -102,16 +104,14 @@ func (p Pinned) AppendBinary(b []byte) ([]byte, error) {
 // MarshalBinary returns the ID's bytes.
 func (p Pinned) MarshalBinary() ([]byte, error) { return p.AppendBinary(nil) }
 
-// Value writes an int64 for a 64-bit ID, and text for any other.
+// Value writes the ID's text or, as [ID.Value] does, the digits of a 64-bit ID. It fails
+// for the zero ID.
 func (p Pinned) Value() (driver.Value, error) {
 	id, err := p.checked()
 	if err != nil {
 		return nil, err
 	}
-	if n, ok := id.Uint64(); ok {
-		return int64(n), nil
-	}
-	return id.String(), nil
+	return columnValue(id, p.MarshalText)
 }
 
 // UnmarshalText reads text as [Spec.Parse] does. On failure it leaves p alone.
@@ -119,7 +119,8 @@ func (p *Pinned) UnmarshalText(text []byte) error {
 	return decodePinned(p, (*marshal.Type[ID]).Text, text)
 }
 
-// UnmarshalBinary reads data as [Spec.FromBytes] does. On failure it leaves p alone.
+// UnmarshalBinary reads data as [Spec.FromBytes] does, or what [ID.MarshalBinary] writes.
+// On failure it leaves p alone.
 func (p *Pinned) UnmarshalBinary(data []byte) error {
 	return decodePinned(p, (*marshal.Type[ID]).Binary, data)
 }
@@ -130,16 +131,58 @@ func (p *Pinned) UnmarshalJSON(data []byte) error {
 	return decodePinned(p, (*marshal.Type[ID]).JSON, data)
 }
 
-// Scan reads text, raw bytes, a uuid column's text for a 128-bit ID, or an integer
-// for a 64-bit one. The bytes of a 64-bit ID need [Binary]. NULL gives the zero ID.
+// Scan reads what [Pinned.Value] writes, or a 64-bit ID's integer. Other forms need their
+// wrapper, such as [Binary]. NULL gives the zero ID.
 func (p *Pinned) Scan(src any) error { return decodePinned(p, (*marshal.Type[ID]).Scan, src) }
+
+// MarshalBSONValue writes an integer for a 64-bit ID and text for any other, for the
+// MongoDB driver. It fails for the zero ID.
+func (p Pinned) MarshalBSONValue() (byte, []byte, error) {
+	id, err := p.checked()
+	if err != nil {
+		return 0, nil, err
+	}
+	return bsonValue(id, p.MarshalText)
+}
+
+// UnmarshalBSONValue reads what [Pinned.MarshalBSONValue] writes, and refuses the forms
+// that a query by p would miss. null gives the zero ID.
+func (p *Pinned) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(p, kind, data, func(p *Pinned) error {
+		return decodePinned(p, func(t *marshal.Type[ID], id *ID, data []byte) error { return t.BSON(id, kind, data) }, data)
+	})
+}
+
+// ProxyBSON fails, so that version 1 of the MongoDB driver does not drop the ID.
+func (Pinned) ProxyBSON() (any, error) { return nil, marshal.ErrBSONv1 }
+
+// ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
+func (p *Pinned) ScanRedis(field string) error {
+	return decodePinned(p, (*marshal.Type[ID]).Redis, field)
+}
+
+// UnmarshalParam parses a request's parameter, for gin and echo.
+func (p *Pinned) UnmarshalParam(param string) error { return p.UnmarshalText([]byte(param)) }
+
+// MarshalGQL writes the ID's JSON, for gqlgen. It panics where [Pinned.MarshalJSON]
+// fails, and gqlgen then fails the request.
+func (p Pinned) MarshalGQL(w io.Writer) { marshal.WriteGQL(w, p) }
+
+// UnmarshalGQL reads a GraphQL input as the same value in JSON, for gqlgen.
+func (p *Pinned) UnmarshalGQL(value any) error { return marshal.ReadGQL(p, value) }
+
+// ValidatorValue returns the ID's text, or "" for the zero ID, so that the rule
+// "required" of go-playground/validator refuses an ID that is not set.
+func (p Pinned) ValidatorValue() any { return marshal.Validated(p) }
 
 func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Source) error, src Source) error {
 	spec := p.Spec
 	if spec == (Spec{}) {
 		return errNoSpec
 	}
-	decoder := marshal.Type[ID]{Name: spec.Name(), Parse: spec.Parse, ParseColumn: spec.parseColumn, FromBytes: spec.FromBytes}
+	decoder := marshal.Type[ID]{
+		Name: spec.Name(), Parse: spec.Parse, ParseColumn: spec.parseColumn, IsColumnText: ID.isColumnText, FromBytes: spec.fromBinary,
+	}
 	var tooWide error
 	if c := spec.codec(); !isNumber(c) {
 		decoder.RawSize = c.size()
@@ -157,8 +200,23 @@ func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Sou
 	return nil
 }
 
+// fromBinary also reads an ID of this spec that names its format.
+func (s Spec) fromBinary(data []byte) (ID, error) {
+	if !bytes.HasPrefix(data, []byte(binaryMark)) {
+		return s.FromBytes(data)
+	}
+	id, err := fromUnnamedBytes(data)
+	if err != nil {
+		return ID{}, err
+	}
+	return Pinned{Spec: s, ID: id}.checked()
+}
+
 // parseColumn also reads what a uuid or an integer column makes of the ID.
 func (s Spec) parseColumn(text string) (ID, error) {
+	if n, ok := columnInteger(text); ok && text[0] == '-' && isNumber(s.codec()) {
+		return s.FromBytes(numberID(n).Bytes())
+	}
 	var column Spec
 	switch c, shape := s.codec(), shapeOf(text); {
 	case c.size() == uuidSize && c.name() != "nanoid" && shape == "uuid":

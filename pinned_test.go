@@ -5,18 +5,28 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math/big"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/extra/objectid"
+	"github.com/idkit/idkit/extra/pushid"
+	"github.com/idkit/idkit/extra/scru128"
 	"github.com/idkit/idkit/extra/typeid"
+	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/extra/xid"
 	"github.com/idkit/idkit/internal/vectors"
 	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/tsid"
+	"github.com/idkit/idkit/typed"
 	"github.com/idkit/idkit/ulid"
 )
 
@@ -38,10 +48,15 @@ func requirePinnedReadsBack(t *testing.T, id idkit.ID) {
 	require.NoError(t, err)
 
 	reads := map[string]func(p *idkit.Pinned) error{
-		"text":        func(p *idkit.Pinned) error { return p.UnmarshalText(text) },
-		"JSON":        func(p *idkit.Pinned) error { return json.Unmarshal(data, p) },
-		"SQL":         func(p *idkit.Pinned) error { return p.Scan(value(t, out)) },
-		"text column": func(p *idkit.Pinned) error { return p.Scan(text) },
+		"text": func(p *idkit.Pinned) error { return p.UnmarshalText(text) },
+		"JSON": func(p *idkit.Pinned) error { return json.Unmarshal(data, p) },
+		"SQL":  func(p *idkit.Pinned) error { return p.Scan(value(t, out)) },
+		"text column": func(p *idkit.Pinned) error {
+			column := idkit.Text[idkit.Pinned]{ID: *p}
+			err := column.Scan(text)
+			*p = column.ID
+			return err
+		},
 		"bytes column": func(p *idkit.Pinned) error {
 			column := idkit.Binary[idkit.Pinned]{ID: *p}
 			err := column.Scan(value(t, idkit.Binary[idkit.Pinned]{ID: out}))
@@ -49,11 +64,16 @@ func requirePinnedReadsBack(t *testing.T, id idkit.ID) {
 			return err
 		},
 	}
-	if _, isNumber := id.Uint64(); !isNumber {
-		reads["raw bytes"] = func(p *idkit.Pinned) error { return p.Scan(id.Bytes()) }
-	}
 	if len(id.Bytes()) == 16 {
-		reads["uuid column"] = func(p *idkit.Pinned) error { return p.Scan(value(t, idkit.UUID[idkit.Pinned]{ID: out})) }
+		reads["uuid column"] = func(p *idkit.Pinned) error {
+			column := idkit.UUID[idkit.Pinned]{ID: *p}
+			err := column.Scan(value(t, idkit.UUID[idkit.Pinned]{ID: out}))
+			*p = column.ID
+			return err
+		}
+	}
+	if n, _ := id.Uint64(); id.IsZero() || id.Spec().Name() == "tsid" && n >= 1e12 && n < 1e13 {
+		maps.DeleteFunc(reads, func(name string, _ func(*idkit.Pinned) error) bool { return name != "text" && name != "JSON" })
 	}
 	for name, read := range reads {
 		back := blank
@@ -72,7 +92,7 @@ func TestPinnedReadsBackEveryFormat(t *testing.T) {
 func TestPinnedGivesANumberItsLayout(t *testing.T) {
 	want := parse(t, "tsid:epoch=2010-01-01,nodebits=8", aTSID)
 	n, _ := want.Uint64()
-	for _, src := range []any{int64(n), n, fmt.Sprint(n), fmt.Append(nil, n), aTSID} {
+	for _, src := range []any{int64(n), n, fmt.Sprint(n), fmt.Append(nil, n)} {
 		row := idkit.Pinned{Spec: want.Spec()}
 		require.NoError(t, row.Scan(src))
 		assert.True(t, row.ID == want, src)
@@ -111,15 +131,73 @@ func TestPinnedRefuses(t *testing.T) {
 	assert.ErrorContains(t, err, "would lose its prefix")
 }
 
-func TestTheZeroIDIsALowerBoundInEveryColumn(t *testing.T) {
-	for spec, want := range map[string]driver.Value{
-		"ulid": strings.Repeat("0", 26), "uuidv7": "00000000-0000-0000-0000-000000000000", "tsid": int64(0),
-		"nanoid:length=3": "---", "typeid:prefix=a": "a_" + strings.Repeat("0", 26),
-	} {
-		assert.Equal(t, want, value(t, idkit.Pinned{Spec: idkit.MustParseSpec(spec)}))
+func TestNoWrapperStoresAnIDThatIsNotSet(t *testing.T) {
+	type writer interface {
+		driver.Valuer
+		MarshalBSONValue() (byte, []byte, error)
 	}
-	assert.Equal(t, "00000000-0000-0000-0000-000000000000", value(t, idkit.UUID[idkit.ID]{}))
-	assert.Equal(t, make([]byte, 8), value(t, idkit.Binary[idkit.ID]{}))
+	for _, unset := range []writer{
+		idkit.ID{}, idkit.Pinned{Spec: idkit.MustParseSpec("ulid")}, idkit.Pinned{Spec: idkit.MustParseSpec("nanoid:length=3")},
+		idkit.Text[snowflake.ID]{}, idkit.Text[objectid.ID]{}, idkit.Binary[idkit.ID]{}, idkit.UUID[idkit.ID]{},
+		idkit.Text[typed.UUID[user]]{}, idkit.Binary[typed.UUID[user]]{}, idkit.UUID[typed.UUID[user]]{},
+		idkit.GUID[typed.UUID[user]]{}, idkit.NativeBSON[typed.UUID[user]]{}, typed.UUID[user]{}, typed.Int64[user]{},
+	} {
+		_, err := unset.Value()
+		require.ErrorContains(t, err, "not set", "%T", unset)
+		_, _, err = unset.MarshalBSONValue()
+		require.ErrorContains(t, err, "not set", "%T", unset)
+	}
+	assert.Equal(t, make([]byte, 16), value(t, idkit.Binary[uuid.ID]{}), "the Nil UUID is a value")
+
+	stored := idkit.Binary[ulid.ID]{ID: ulid.New()}
+	require.NoError(t, stored.Scan(make([]byte, 16)))
+	assert.True(t, stored.IsZero())
+}
+
+func TestTheLowestBoundCanBeWritten(t *testing.T) {
+	for _, spec := range idkit.Formats() {
+		if spec.Info().Tick == 0 {
+			continue
+		}
+		lowest, _, err := spec.Bounds(time.Time{}, time.Time{})
+		require.NoError(t, err)
+		back := idkit.Pinned{Spec: spec}
+		require.NoError(t, back.Scan(value(t, idkit.Pinned{Spec: spec, ID: lowest})), spec)
+		assert.Equal(t, lowest, back.ID)
+	}
+	var zero time.Time
+	for _, lowest := range []driver.Valuer{
+		ulid.MinAt(zero), ksuid.MinAt(zero), xid.MinAt(zero), objectid.MinAt(zero), pushid.MinAt(zero), scru128.MinAt(zero),
+		snowflake.Twitter().MinAt(zero), tsid.DefaultLayout().MinAt(zero),
+	} {
+		assert.Equal(t, "1", new(big.Int).SetBytes(lowest.(interface{ Bytes() []byte }).Bytes()).String(), "%T", lowest)
+		value(t, lowest)
+	}
+}
+
+func TestEachColumnHasOneReader(t *testing.T) {
+	id := ulid.MustParse(aULID)
+	readers := map[string]sql.Scanner{
+		"own type": new(ulid.ID), "idkit.Binary": new(idkit.Binary[ulid.ID]), "idkit.UUID": new(idkit.UUID[ulid.ID]),
+	}
+	for remedy, column := range map[string]driver.Value{"own type": aULID, "idkit.Binary": id.Bytes(), "idkit.UUID": aUUIDv7} {
+		for name, reader := range readers {
+			if name == remedy {
+				require.NoError(t, reader.Scan(column))
+			} else {
+				require.ErrorContains(t, reader.Scan(column), remedy, name)
+			}
+		}
+	}
+	require.ErrorContains(t, new(idkit.Text[ulid.ID]).Scan(strings.ToLower(aULID)), "rewrite")
+	require.ErrorContains(t, new(idkit.UUID[ulid.ID]).Scan(strings.ToUpper(aUUIDv7)), "lower case")
+	require.ErrorContains(t, new(idkit.Text[tsid.ID]).Scan(int64(7)), "own type")
+	require.ErrorContains(t, new(idkit.ID).Scan(aTSID), "idkit.Text")
+	require.ErrorContains(t, (&idkit.Pinned{Spec: idkit.MustParseSpec("ulid")}).Scan(id.Bytes()), "idkit.Binary")
+
+	var unsigned idkit.Text[snowflake.ID]
+	require.NoError(t, unsigned.Scan(uint64(1<<63)))
+	assert.Equal(t, "9223372036854775808", value(t, unsigned))
 }
 
 func testBinary[T idkit.Storable](t *testing.T, id T, raw []byte) {
@@ -178,7 +256,7 @@ func (user) Prefix() string { return "user" }
 func testUUID[T idkit.Storable](t *testing.T, id T) {
 	column := idkit.UUID[T]{ID: id}
 	assert.Equal(t, aUUIDv7, value(t, column))
-	for _, src := range []any{aUUIDv7, []byte(aUUIDv7), ulid.MustParse(aULID).Bytes()} {
+	for _, src := range []any{aUUIDv7, []byte(aUUIDv7)} {
 		var back, null idkit.UUID[T]
 		require.NoError(t, back.Scan(src))
 		assert.Equal(t, column, back)
@@ -198,7 +276,7 @@ func TestUUID(t *testing.T) {
 	testUUID(t, parse(t, "uuid", aUUIDv7))
 	testUUID(t, typeid.TypedFromUUID[user](ulid.MustParse(aULID)))
 
-	_, err := idkit.UUID[ksuid.ID]{}.Value()
+	_, err := idkit.UUID[ksuid.ID]{ID: ksuid.MustParse(aKSUID)}.Value()
 	assert.ErrorContains(t, err, "does not fit a uuid column")
 	assert.Error(t, new(idkit.UUID[ksuid.ID]).Scan(aUUIDv7))
 }

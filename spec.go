@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unique"
 
 	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/format/notation"
@@ -23,7 +22,8 @@ import (
 //
 // The zero Spec stands for a 64-bit number of unknown layout, and makes no IDs.
 type Spec struct {
-	kind    unique.Handle[codec]
+	kind    string // the Kind of its IDs
+	format  codec  // nil in the zero Spec
 	tuning  tuning
 	node    int
 	hasNode bool
@@ -69,13 +69,19 @@ func parseSpec(text string) (Spec, error) {
 	return spec, s.Finish()
 }
 
-func specOf(c codec) Spec { return Spec{kind: unique.Make(c)} }
+func specOf(c codec) Spec {
+	kind := c.name()
+	if settings := c.settings(); len(settings) > 0 {
+		kind += ":" + strings.Join(settings, ",")
+	}
+	return Spec{kind: kind, format: c}
+}
 
 func (s Spec) codec() codec {
-	if s.kind == (unique.Handle[codec]{}) {
+	if s.format == nil {
 		return numberCodec{}
 	}
-	return s.kind.Value()
+	return s.format
 }
 
 // Name returns the format's name. A layout of one's own is named "snowflake",
@@ -95,7 +101,7 @@ func (s Spec) String() string {
 		list = append(list, s.spellRegion())
 	}
 	if above := s.tuning.above; above != 0 {
-		list = append(list, "above="+ID{kind: s.kind, hi: above}.String())
+		list = append(list, "above="+ID{Kind: s.kind, Hi: above}.String())
 	}
 	if list = slices.Concat(list, s.tuning.settings()); len(list) == 0 {
 		return s.Name()
@@ -174,8 +180,8 @@ func (s Spec) own(id ID, err error) (ID, error) {
 	if err != nil {
 		return ID{}, err
 	}
-	if id.kind == (unique.Handle[codec]{}) {
-		id.kind = s.kind
+	if id.Kind == "" {
+		id.Kind = s.kind
 	}
 	return id, nil
 }
@@ -189,7 +195,7 @@ func (s Spec) NewAt(t time.Time) (ID, error) { return s.own(s.codec().newAt(t)) 
 
 // Bounds returns the lowest ID of from's tick and the highest of to's, for a query
 // with BETWEEN. A time outside the format's range counts as its first or last
-// tick. It fails if to is before from, or if the format does not sort by time.
+// tick, and the lowest is never the zero ID. It fails if to is before from, or if the format does not sort by time.
 func (s Spec) Bounds(from, to time.Time) (lowest, highest ID, err error) {
 	c := s.codec()
 	switch {
@@ -199,6 +205,11 @@ func (s Spec) Bounds(from, to time.Time) (lowest, highest ID, err error) {
 		return ID{}, ID{}, fmt.Errorf("%s: the range ends before it starts", c.name())
 	}
 	lowest, highest = c.bounds(from, to)
+	if lowest.IsZero() {
+		raw := make([]byte, c.size())
+		marshal.AvoidZero(raw)
+		lowest = holdBytes(raw)
+	}
 	lowest, _ = s.own(lowest, nil)
 	highest, _ = s.own(highest, nil)
 	return lowest, highest, nil

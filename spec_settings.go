@@ -125,6 +125,6 @@ func (s *Spec) readAbove(list *spectext.List) {
 		if err != nil && isDigits(text) { // a TSID, as a bigint column shows it
 			id, err = Spec{}.Parse(text)
 		}
-		return id.hi, err
+		return id.Hi, err
 	})
 }

@@ -153,6 +153,7 @@ func (l Layout) Compose(t time.Time, node, sequence int) (ID, error) {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time before
 // the epoch or after [Layout.End] counts as that, so a bound always fits a BIGINT.
+// It never returns the zero ID, which a database refuses.
 func (l Layout) MinAt(t time.Time) ID { return ID(l.bits.MinAt(t)) }
 
 // MaxAt returns the highest ID of t's tick, clamped like [Layout.MinAt].

@@ -35,28 +35,49 @@ func (id ID) MarshalJSON() ([]byte, error) {
 func (id *ID) UnmarshalJSON(data []byte) error { return decode.JSON(id, data) }
 
 // Value writes an int64, which is negative for an ID with its top bit set. No generator
-// makes such an ID. The zero ID is written as 0, not as NULL.
-func (id ID) Value() (driver.Value, error) { return int64(id), nil }
+// makes such an ID. For the zero ID it fails with an error that matches
+// encoding.ErrInvalid.
+func (id ID) Value() (driver.Value, error) {
+	if id.IsZero() {
+		return nil, marshal.NotSet(name)
+	}
+	return int64(id), nil
+}
 
-// Scan reads an integer or its digits; a []byte is read as text. NULL gives the zero
-// ID.
+func (id ID) isColumnText(text string) bool {
+	return marshal.SpellsInteger(uint64(id), text)
+}
+
+// GormDataType makes GORM create a bigint column that it does not increment by itself.
+func (ID) GormDataType() string { return "bigint" }
+
+// MarshalBSONValue writes a 64-bit integer, for the MongoDB driver. For the zero ID it
+// fails with an error that matches encoding.ErrInvalid.
+func (id ID) MarshalBSONValue() (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, marshal.NotSet(name)
+	}
+	return marshal.BSONNumber(uint64(id))
+}
+
+// Scan reads an integer or its digits. NULL gives the zero ID. A query by the ID would
+// miss any other form, so that is an error, which names the wrapper to use.
 func (id *ID) Scan(src any) error { return decode.Scan(id, src) }
+
+// UnmarshalBSONValue reads what [ID.MarshalBSONValue] writes, and refuses the forms
+// that a query by the ID would miss. null gives the zero ID.
+func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(id, kind, data, func(id *ID) error { return decode.BSON(id, kind, data) })
+}
 
 // LogValue makes every slog handler log the ID's text.
 func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }
 
-// MarshalBSONValue writes the integer of [ID.Value], for the MongoDB driver.
-func (id ID) MarshalBSONValue() (byte, []byte, error) { return marshal.BSONNumber(uint64(id)) }
-
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
-func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error { return decode.BSON(id, kind, data) }
-
 // ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
 func (id *ID) ScanRedis(field string) error { return decode.Redis(id, field) }
 
-// UnmarshalParam reads a request's parameter as [ID.Scan] reads text, for gin and
-// echo. An empty one gives the zero ID, as it does for any integer.
+// UnmarshalParam reads a request's parameter as the ID's text or its number, for gin
+// and echo. An empty one gives the zero ID, as it does for any integer.
 func (id *ID) UnmarshalParam(param string) error { return decode.NumberParam(id, param) }
 
 // Receiver makes huma read a parameter as the ID's text, and not as an integer.

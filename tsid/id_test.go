@@ -43,7 +43,7 @@ func TestFields(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, id, composed)
 
-		if len(row.Decimal) != len(row.Text) {
+		if len(row.Decimal) != len(row.Text) && int64(id) >= 0 {
 			var scanned tsid.ID
 			require.NoError(t, scanned.Scan([]byte(row.Decimal)))
 			assert.Equal(t, id, scanned, "a BIGINT as text")
@@ -53,8 +53,11 @@ func TestFields(t *testing.T) {
 
 func TestThirteenDigitsAreText(t *testing.T) {
 	var id tsid.ID
-	require.NoError(t, id.Scan("0000000000010"))
-	assert.Equal(t, tsid.ID(32), id)
+	require.NoError(t, json.Unmarshal([]byte("1000079900181"), &id))
+	assert.Equal(t, "1000079900181", id.String())
+	for _, text := range []string{"1000079900181", "0000000000010", "0AWE5HZP3SKTK"} {
+		require.ErrorContains(t, id.Scan(text), "idkit.Text", "a query sends an integer")
+	}
 }
 
 func TestStringTag(t *testing.T) {
@@ -108,7 +111,4 @@ func TestTextOfDigitsSurvivesTheStringTag(t *testing.T) {
 		require.NoError(t, json.Unmarshal(data, &back), text)
 		assert.Equal(t, tagged{id, &id}, back, text)
 	}
-	var plain struct{ ID tsid.ID }
-	require.NoError(t, json.Unmarshal([]byte(`{"ID": 1000079900181}`), &plain))
-	assert.Equal(t, tsid.ID(1000079900181), plain.ID, "a JSON number stays a number")
 }

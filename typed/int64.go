@@ -12,7 +12,7 @@ import (
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
-//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -typed -output int64_gen.go -type Int64[K] -decoder int64Decoder(prefixOf[K]()) -target (*[8]byte)(id) -size id.textSize() -scans "an integer or its digits, or text with K's prefix"
+//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -typed -output int64_gen.go -type Int64[K] -decoder int64Decoder(prefixOf[K]()) -target (*[8]byte)(id) -size id.textSize() -scans "an integer or its digits"
 
 const int64Digits = marshal.Prefixed64Digits
 
@@ -44,7 +44,7 @@ func Int64Time[K Kind, N ~uint64](layout Layout[N], id Int64[K]) time.Time {
 // the layout's range counts as its first or last tick. The result is at least 1,
 // because the zero ID cannot be written.
 func MinInt64At[K Kind, N ~uint64](layout Layout[N], t time.Time) Int64[K] {
-	return Int64From[K](max(layout.MinAt(t), 1))
+	return Int64From[K](layout.MinAt(t))
 }
 
 // MaxInt64At returns the highest ID of t's tick, clamped like [MinInt64At].
@@ -121,12 +121,18 @@ func (id Int64[K]) Value() (driver.Value, error) {
 func (Int64[K]) GormDataType() string { return "bigint" }
 
 // MarshalBSONValue writes a 64-bit integer, for the MongoDB driver.
-func (id Int64[K]) MarshalBSONValue() (byte, []byte, error) { return marshal.BSONNumber(id.bits()) }
+// It fails for the zero ID.
+func (id Int64[K]) MarshalBSONValue() (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, notSet(prefixOf[K](), "Int64")
+	}
+	return marshal.BSONNumber(id.bits())
+}
 
 // int64Decoder is not generic, so that the compiler inlines it and nothing is allocated.
 func int64Decoder(prefix string) *marshal.Type[[8]byte] {
 	return &marshal.Type[[8]byte]{
-		Name: name, Prefixed: true, FromBytes: int64FromBytes, FromNumber: bigEndian,
+		Name: name, Prefixed: true, FromBytes: int64FromBytes, FromNumber: bigEndian, IsColumnText: spellsInt64,
 		Parse:       func(s string) ([8]byte, error) { return parseInt64(prefix, s) },
 		ParseColumn: func(s string) ([8]byte, error) { return parseInt64Column(prefix, s) },
 	}
@@ -142,4 +148,8 @@ func parseInt64Column(prefix, s string) ([8]byte, error) {
 		return [8]byte{}, invalid.Text(name, s, "want a 64-bit integer, or text with the prefix "+strconv.Quote(prefix))
 	}
 	return bigEndian(uint64(n)), nil
+}
+
+func spellsInt64(id [8]byte, text string) bool {
+	return marshal.SpellsInteger(binary.BigEndian.Uint64(id[:]), text)
 }

@@ -46,17 +46,18 @@ func (id *Int64[K]) UnmarshalJSON(data []byte) error {
 	return int64Decoder(prefixOf[K]()).JSON((*[8]byte)(id), data)
 }
 
-// Scan reads an integer or its digits, or text with K's prefix. NULL gives the zero ID.
+// Scan reads an integer or its digits. NULL gives the zero ID. A query by the ID would
+// miss any other form, so that is an error, which names the wrapper to use.
 func (id *Int64[K]) Scan(src any) error { return int64Decoder(prefixOf[K]()).Scan((*[8]byte)(id), src) }
+
+// UnmarshalBSONValue reads what [Int64.MarshalBSONValue] writes, and refuses the forms
+// that a query by the ID would miss. null gives the zero ID.
+func (id *Int64[K]) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(id, kind, data, func(id *Int64[K]) error { return int64Decoder(prefixOf[K]()).BSON((*[8]byte)(id), kind, data) })
+}
 
 // LogValue makes every slog handler log the ID's text.
 func (id Int64[K]) LogValue() slog.Value { return slog.StringValue(id.String()) }
-
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
-func (id *Int64[K]) UnmarshalBSONValue(kind byte, data []byte) error {
-	return int64Decoder(prefixOf[K]()).BSON((*[8]byte)(id), kind, data)
-}
 
 // ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
 func (id *Int64[K]) ScanRedis(field string) error {

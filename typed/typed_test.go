@@ -149,7 +149,7 @@ func TestColumnsHoldNoPrefix(t *testing.T) {
 	value, err := user.Value()
 	require.NoError(t, err)
 	assert.Equal(t, userUUID, value)
-	for _, src := range []any{userUUID, []byte(userUUID), user.Bytes(), [16]byte(user), userText} {
+	for _, src := range []any{userUUID, []byte(userUUID), [16]byte(user)} {
 		var got UserID
 		require.NoError(t, got.Scan(src))
 		assert.Equal(t, user, got)
@@ -159,7 +159,7 @@ func TestColumnsHoldNoPrefix(t *testing.T) {
 	value, err = want.Value()
 	require.NoError(t, err)
 	assert.Equal(t, int64(12345678), value)
-	for _, src := range []any{value, "12345678", []byte("12345678"), want.String()} {
+	for _, src := range []any{value, "12345678", []byte("12345678")} {
 		var got OrderID
 		require.NoError(t, got.Scan(src))
 		assert.Equal(t, want, got)
@@ -167,8 +167,22 @@ func TestColumnsHoldNoPrefix(t *testing.T) {
 	for _, src := range []any{"user_07w8ywhp00kzy", "1.5", 1.5, "", userUUID} {
 		require.ErrorIs(t, new(OrderID).Scan(src), encoding.ErrInvalid, src)
 	}
+	require.ErrorContains(t, new(OrderID).Scan(want.String()), "idkit.Text")
+	require.ErrorContains(t, new(UserID).Scan(userText), "idkit.Text")
+	require.ErrorContains(t, new(UserID).Scan(user.Bytes()), "idkit.Binary")
 	require.ErrorIs(t, new(OrderID).Scan("0000000000010"), encoding.ErrInvalid, "32 in base32, not 10")
 	require.ErrorIs(t, new(UserID).Scan("team_01fwhe4ydgfk1shh6w1g60eecf"), encoding.ErrInvalid)
+}
+
+func TestRedisTextOfTheBytesLengthIsRefused(t *testing.T) {
+	require.ErrorIs(t, new(OrderID).ScanRedis("order_42"), encoding.ErrInvalid)
+	require.ErrorIs(t, new(OrderID).ScanRedis("user_1ab"), encoding.ErrInvalid)
+	require.ErrorIs(t, new(UserID).ScanRedis("customer_1234567"), encoding.ErrInvalid)
+	for _, raw := range []string{"Order_42", "order-42", "\x01rder_42", "abcdefgh", "orderid_"} {
+		var got OrderID
+		require.NoError(t, got.ScanRedis(raw))
+		assert.Equal(t, raw, string(got.Bytes()))
+	}
 }
 
 func TestTheZeroIDIsNeverWrittenToSQL(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/idkit/idkit/uuidv7"
 )
 
-//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -typed -output uuid_gen.go -type UUID[K] -decoder uuidDecoder(prefixOf[K]()) -target (*[16]byte)(id) -size id.textSize() -scans "a UUID's text or 16 bytes, or text with K's prefix"
+//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -typed -output uuid_gen.go -type UUID[K] -decoder uuidDecoder(prefixOf[K]()) -target (*[16]byte)(id) -size id.textSize() -scans "the hyphenated UUID that Value writes"
 
 const uuidDigits = 26
 
@@ -112,12 +112,18 @@ func (id UUID[K]) Value() (driver.Value, error) {
 func (UUID[K]) GormDataType() string { return "uuid" }
 
 // MarshalBSONValue writes a BSON UUID (binary subtype 4), for the MongoDB driver.
-func (id UUID[K]) MarshalBSONValue() (byte, []byte, error) { return marshal.BSONNative(id[:]) }
+// It fails for the zero ID.
+func (id UUID[K]) MarshalBSONValue() (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, notSet(prefixOf[K](), "UUID")
+	}
+	return marshal.BSONNative(id[:])
+}
 
 // uuidDecoder is not generic, so that the compiler inlines it and nothing is allocated.
 func uuidDecoder(prefix string) *marshal.Type[[16]byte] {
 	return &marshal.Type[[16]byte]{
-		Name: name, Prefixed: true, FromBytes: uuidFromBytes, RawSize: 16,
+		Name: name, Prefixed: true, FromBytes: uuidFromBytes, RawSize: 16, IsColumnText: marshal.SpellsUUID,
 		Parse: func(s string) (id [16]byte, err error) {
 			err = parseUUID(&id, prefix, s)
 			return id, err

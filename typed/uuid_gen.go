@@ -46,18 +46,19 @@ func (id *UUID[K]) UnmarshalJSON(data []byte) error {
 	return uuidDecoder(prefixOf[K]()).JSON((*[16]byte)(id), data)
 }
 
-// Scan reads a UUID's text or 16 bytes, or text with K's prefix. NULL gives the zero
-// ID.
+// Scan reads the hyphenated UUID that Value writes. NULL gives the zero ID. A query by
+// the ID would miss any other form, so that is an error, which names the wrapper to
+// use.
 func (id *UUID[K]) Scan(src any) error { return uuidDecoder(prefixOf[K]()).Scan((*[16]byte)(id), src) }
+
+// UnmarshalBSONValue reads what [UUID.MarshalBSONValue] writes, and refuses the forms
+// that a query by the ID would miss. null gives the zero ID.
+func (id *UUID[K]) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(id, kind, data, func(id *UUID[K]) error { return uuidDecoder(prefixOf[K]()).BSON((*[16]byte)(id), kind, data) })
+}
 
 // LogValue makes every slog handler log the ID's text.
 func (id UUID[K]) LogValue() slog.Value { return slog.StringValue(id.String()) }
-
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
-func (id *UUID[K]) UnmarshalBSONValue(kind byte, data []byte) error {
-	return uuidDecoder(prefixOf[K]()).BSON((*[16]byte)(id), kind, data)
-}
 
 // ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
 func (id *UUID[K]) ScanRedis(field string) error {

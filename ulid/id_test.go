@@ -32,10 +32,8 @@ func TestFieldsAndConversions(t *testing.T) {
 		assert.Equal(t, row.UUID, google.UUID(id.UUID()).String())
 		assert.Equal(t, id, ulid.FromUUID(google.MustParse(row.UUID)))
 
-		var scanned ulid.ID
-		require.NoError(t, scanned.Scan(row.UUID))
-		assert.Equal(t, id, scanned)
-		require.Error(t, scanned.UnmarshalText([]byte(row.UUID)), "only a column may hold a ULID as a UUID")
+		require.ErrorContains(t, new(ulid.ID).Scan(row.UUID), "idkit.UUID")
+		require.Error(t, new(ulid.ID).UnmarshalText([]byte(row.UUID)))
 
 		v7 := uuidv7.MustParse(id.LossyUUIDv7().String())
 		assert.Equal(t, row.Time(), v7.Time())

@@ -52,7 +52,7 @@ func TestOtherVersionsAreNamed(t *testing.T) {
 	_, err := uuidv7.Parse(v4.String())
 	require.EqualError(t, err, `uuidv7: parse "919108f7-52d1-4320-9bac-f847db4148a8": it is a version 4 UUID, want version 7`)
 	var id uuidv7.ID
-	err = id.Scan(v4[:])
+	err = id.Scan(v4.String())
 	require.ErrorIs(t, err, encoding.ErrInvalid)
 	assert.ErrorContains(t, err, "version 4")
 }

@@ -2,6 +2,6 @@ package uuidv7
 
 import "github.com/idkit/idkit/internal/format/marshal"
 
-//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -scans "text or 16 bytes"
+//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen
 
-var decode = marshal.Type[ID]{Name: name, Parse: Parse, FromBytes: FromBytes, RawSize: len(ID{})}
+var decode = marshal.Type[ID]{Name: name, Parse: Parse, IsColumnText: ID.isColumnText, FromBytes: FromBytes, RawSize: len(ID{})}

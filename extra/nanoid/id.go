@@ -27,24 +27,28 @@ const (
 	randomBytes = 16
 )
 
-// An ID is a standard NanoID. It works with == and as a map key. The zero ID means
-// "not set", and is written as 21 hyphens.
-type ID struct {
-	digits [Length]byte // indexes into Alphabet
-}
+// An ID is a standard NanoID, and holds its text. It works with == and as a map key.
+// The zero ID means "not set", and its text is 21 hyphens.
+type ID [Length]byte
 
-// pack spreads the random bytes over the digits, each bit but two to one place.
+// pack spreads the random bytes over the characters, each bit but two to one place.
 func (id *ID) pack(random *[randomBytes]byte) {
 	const low6, low4, low2 = 0x3f3f3f3f3f3f3f3f, 0x0f0f0f0f0f0f0f0f, 0x0303030303030303
 	le := binary.LittleEndian
 	a, b := le.Uint64(random[:8]), le.Uint64(random[8:])
-	le.PutUint64(id.digits[0:], a&low6)
-	le.PutUint64(id.digits[8:], b&low6)
 	// Each byte has two bits left. Gather the 32 of them, and deal them out by six.
 	rest := a>>6&low2 | b>>6&low2<<2
 	rest = rest&(low4>>32) | rest>>32<<4
-	le.PutUint32(id.digits[16:], uint32(rest&63|rest>>6&63<<8|rest>>12&63<<16|rest>>18&63<<24))
-	id.digits[20] = byte(rest >> 24 & 63)
+	rest = rest&63 | rest>>6&63<<8 | rest>>12&63<<16 | rest>>18&63<<24 | rest>>24&63<<32
+	if (a|b)&low6|rest == 0 {
+		*id = ID{}
+		return
+	}
+	le.PutUint64(id[0:], spell(a&low6))
+	le.PutUint64(id[8:], spell(b&low6))
+	rest = spell(rest)
+	le.PutUint32(id[16:], uint32(rest))
+	id[20] = byte(rest >> 32)
 }
 
 // FromBytes reads the 21 bytes of the text: NanoID has no other binary form.
@@ -60,7 +64,7 @@ func (id ID) Bytes() []byte {
 func (id ID) AppendBinary(b []byte) ([]byte, error) { return id.AppendText(b) }
 
 // Compare returns -1, 0 or +1 as id's text sorts before, with or after other's.
-func (id ID) Compare(other ID) int { return bytes.Compare(id.digits[:], other.digits[:]) }
+func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 
 // IsZero reports whether id is the zero ID.
 func (id ID) IsZero() bool { return id == ID{} }

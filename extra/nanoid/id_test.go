@@ -46,10 +46,23 @@ func TestWrites(t *testing.T) {
 		assert.Equal(t, `"`+text+`"`, written(json.Marshal(id)))
 		assert.Equal(t, slog.StringValue(text).String(), id.LogValue().String())
 		assert.Equal(t, text != example, id.IsZero())
-		value, err := id.Value()
-		require.NoError(t, err)
-		assert.Equal(t, text, value)
+		assert.Equal(t, id, nanoid.MustParse(text))
 	}
+	value, err := nanoid.MustParse(example).Value()
+	require.NoError(t, err)
+	assert.Equal(t, example, value)
+
+	_, err = nanoid.ID{}.Value()
+	require.ErrorContains(t, err, "not set")
+}
+
+func TestAnArrayOfOtherBytesIsNotWritten(t *testing.T) {
+	damaged := nanoid.MustParse(example)
+	damaged[3] = '"'
+	_, err := damaged.Value()
+	require.ErrorIs(t, err, encoding.ErrInvalid)
+	_, err = damaged.MarshalJSON()
+	require.ErrorIs(t, err, encoding.ErrInvalid)
 }
 
 func TestNullAndOtherValues(t *testing.T) {

@@ -2,6 +2,6 @@ package nanoid
 
 import "github.com/idkit/idkit/internal/format/marshal"
 
-//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -struct -size Length -scans text -stored "The text of the zero ID is hyphens."
+//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -checked -cased -bson text -size Length
 
-var decode = marshal.Type[ID]{Name: name, Parse: Parse, FromBytes: FromBytes}
+var decode = marshal.Type[ID]{Name: name, Parse: Parse, IsColumnText: ID.isColumnText, FromBytes: FromBytes}

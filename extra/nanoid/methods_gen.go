@@ -11,7 +11,12 @@ import (
 )
 
 // MarshalText returns the text of [ID.String].
-func (id ID) MarshalText() ([]byte, error) { return id.AppendText(make([]byte, 0, Length)) }
+func (id ID) MarshalText() ([]byte, error) {
+	if err := id.check(); err != nil {
+		return nil, err
+	}
+	return id.AppendText(make([]byte, 0, Length))
+}
 
 // UnmarshalText parses text. On failure it leaves id alone.
 func (id *ID) UnmarshalText(text []byte) error { return decode.Text(id, text) }
@@ -24,6 +29,10 @@ func (id *ID) UnmarshalBinary(data []byte) error { return decode.Binary(id, data
 
 // MarshalJSON returns the ID's text as a JSON string.
 func (id ID) MarshalJSON() ([]byte, error) {
+	if err := id.check(); err != nil {
+		return nil, err
+	}
+
 	// Go allocates an array faster than it makes a slice.
 	text, err := id.AppendText(append(new([Length + 2]byte)[:0], '"'))
 	return append(text, '"'), err
@@ -33,25 +42,45 @@ func (id ID) MarshalJSON() ([]byte, error) {
 // null leaves id alone, as a failure does.
 func (id *ID) UnmarshalJSON(data []byte) error { return decode.JSON(id, data) }
 
-// Value writes the ID's text, and never NULL, even for the zero ID. The text of the
-// zero ID is hyphens.
+// Value writes the ID's text. For the zero ID it fails with an error that matches
+// encoding.ErrInvalid.
 func (id ID) Value() (driver.Value, error) {
+	if id.IsZero() {
+		return nil, marshal.NotSet(name)
+	}
 	text, err := id.MarshalText()
 	return marshal.String(text), err
 }
 
-// Scan reads text. NULL gives the zero ID.
+func (id ID) isColumnText(text string) bool {
+	written, err := id.AppendText(make([]byte, 0, Length))
+	return err == nil && string(written) == text
+}
+
+// GormDataType makes GORM create a text column in which letter case counts.
+func (ID) GormDataType() string { return marshal.CaseSensitiveColumn(Length) }
+
+// MarshalBSONValue writes the ID's text, for the MongoDB driver. For the zero ID it
+// fails with an error that matches encoding.ErrInvalid.
+func (id ID) MarshalBSONValue() (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, marshal.NotSet(name)
+	}
+	return marshal.BSONText(id.MarshalText())
+}
+
+// Scan reads the text that Value writes. NULL gives the zero ID. A query by the ID
+// would miss any other form, so that is an error, which names the wrapper to use.
 func (id *ID) Scan(src any) error { return decode.Scan(id, src) }
+
+// UnmarshalBSONValue reads what [ID.MarshalBSONValue] writes, and refuses the forms
+// that a query by the ID would miss. null gives the zero ID.
+func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(id, kind, data, func(id *ID) error { return decode.BSON(id, kind, data) })
+}
 
 // LogValue makes every slog handler log the ID's text.
 func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }
-
-// MarshalBSONValue writes the ID's text, for the MongoDB driver.
-func (id ID) MarshalBSONValue() (byte, []byte, error) { return marshal.BSONText(id.MarshalText()) }
-
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
-func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error { return decode.BSON(id, kind, data) }
 
 // ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
 func (id *ID) ScanRedis(field string) error { return decode.Redis(id, field) }
@@ -64,13 +93,3 @@ func (id ID) MarshalGQL(w io.Writer) { marshal.WriteGQL(w, id) }
 
 // UnmarshalGQL reads a GraphQL input as the same value in JSON, for gqlgen.
 func (id *ID) UnmarshalGQL(value any) error { return marshal.ReadGQL(id, value) }
-
-// ProxyBSON fails, so that version 1 of the MongoDB driver does not drop the ID.
-func (ID) ProxyBSON() (any, error) { return nil, marshal.ErrBSONv1 }
-
-// Equal reports whether id == other, for go-cmp.
-func (id ID) Equal(other ID) bool { return id == other }
-
-// ValidatorValue returns the ID's text, or "" for the zero ID, so that the rule
-// "required" of go-playground/validator refuses an ID that is not set.
-func (id ID) ValidatorValue() any { return marshal.Validated(id) }

@@ -1,30 +1,34 @@
 package nanoid
 
-import (
-	"encoding/binary"
-	"slices"
+import "github.com/idkit/idkit/internal/format/marshal"
 
-	"github.com/idkit/idkit/internal/format/marshal"
-)
+const zeroText = "---------------------"
 
 var values = marshal.DigitsOf(Alphabet)
 
 // String returns the ID's 21 characters.
-func (id ID) String() string { return marshal.String(id.appendText(new([Length]byte)[:0])) }
+func (id ID) String() string {
+	if id.IsZero() {
+		return zeroText
+	}
+	return string(id[:])
+}
 
 // AppendText appends the text of [ID.String] to b. It never fails.
-func (id ID) AppendText(b []byte) ([]byte, error) { return id.appendText(b), nil }
+func (id ID) AppendText(b []byte) ([]byte, error) {
+	if id[0] == 0 && id.IsZero() {
+		return append(b, zeroText...), nil
+	}
+	return append(b, id[:]...), nil
+}
 
-// appendText stands apart so that AppendText is inlined. It loads no word that straddles
-// byte 5: Go copies an ID as bytes 0 to 15 and then 5 to 20, and a load that spans two
-// recent stores stalls.
-func (id *ID) appendText(b []byte) []byte {
-	b = slices.Grow(b, Length)[:len(b)+Length]
-	text, le := (*[Length]byte)(b[len(b)-Length:]), binary.LittleEndian
-	le.PutUint64(text[0:], spell(uint64(le.Uint32(id.digits[0:]))|uint64(id.digits[4])<<32))
-	le.PutUint64(text[5:], spell(le.Uint64(id.digits[5:])))
-	le.PutUint64(text[13:], spell(le.Uint64(id.digits[13:])))
-	return b
+// check refuses an array that a conversion or a decoder has filled with other bytes.
+func (id ID) check() error {
+	if id.IsZero() {
+		return nil
+	}
+	_, err := FromBytes(id[:])
+	return err
 }
 
 // spell turns eight digits into their characters. The alphabet is in ASCII order with
@@ -46,10 +50,12 @@ func Parse(s string) (id ID, err error) {
 	if len(s) == Length {
 		var all int8
 		for i := range Length {
-			digit := values[s[i]]
-			id.digits[i], all = byte(digit), all|digit
+			all |= values[s[i]]
 		}
 		if all >= 0 {
+			if s != zeroText {
+				copy(id[:], s)
+			}
 			return id, nil
 		}
 	}

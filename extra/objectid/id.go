@@ -38,7 +38,12 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's second, as a bound for a query. A time outside
 // the format's range counts as its first or last second.
-func MinAt(t time.Time) ID { return timecounter.Bound(t, 0) }
+// It never returns the zero ID, which a database refuses.
+func MinAt(t time.Time) ID {
+	id := timecounter.Bound(t, 0)
+	marshal.AvoidZero(id[:])
+	return id
+}
 
 // MaxAt returns the highest ID of t's second, clamped like [MinAt].
 func MaxAt(t time.Time) ID { return timecounter.Bound(t, math.MaxUint64) }

@@ -47,8 +47,10 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time outside
 // the format's range counts as its first or last tick.
+// It never returns the zero ID, which a database refuses.
 func MinAt(t time.Time) (id ID) {
 	id.pack(scale.Clamp(t), 0, 0)
+	marshal.AvoidZero(id[:])
 	return id
 }
 

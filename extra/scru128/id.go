@@ -53,7 +53,12 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time outside
 // the format's range counts as its first or last tick.
-func MinAt(t time.Time) ID { return compose(scale.Clamp(t), 0, 0) }
+// It never returns the zero ID, which a database refuses.
+func MinAt(t time.Time) ID {
+	id := compose(scale.Clamp(t), 0, 0)
+	marshal.AvoidZero(id[:])
+	return id
+}
 
 // MaxAt returns the highest ID of t's tick, clamped like [MinAt].
 func MaxAt(t time.Time) ID { return compose(scale.Clamp(t), math.MaxUint16, math.MaxUint64) }

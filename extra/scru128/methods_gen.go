@@ -33,25 +33,45 @@ func (id ID) MarshalJSON() ([]byte, error) {
 // null leaves id alone, as a failure does.
 func (id *ID) UnmarshalJSON(data []byte) error { return decode.JSON(id, data) }
 
-// Value writes the ID's text, and never NULL, even for the zero ID.
+// Value writes the ID's text. For the zero ID it fails with an error that matches
+// encoding.ErrInvalid.
 func (id ID) Value() (driver.Value, error) {
+	if id.IsZero() {
+		return nil, marshal.NotSet(name)
+	}
 	text, err := id.MarshalText()
 	return marshal.String(text), err
 }
 
-// Scan reads text or 16 bytes. NULL gives the zero ID.
+func (id ID) isColumnText(text string) bool {
+	written, err := id.AppendText(make([]byte, 0, textSize))
+	return err == nil && string(written) == text
+}
+
+// GormDataType makes GORM create a text column.
+func (ID) GormDataType() string { return "string" }
+
+// MarshalBSONValue writes the ID's bytes as binary data of subtype 0, for the MongoDB
+// driver. For the zero ID it fails with an error that matches encoding.ErrInvalid.
+func (id ID) MarshalBSONValue() (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, marshal.NotSet(name)
+	}
+	return marshal.BSONBytes(id[:])
+}
+
+// Scan reads the text that Value writes. NULL gives the zero ID. A query by the ID
+// would miss any other form, so that is an error, which names the wrapper to use.
 func (id *ID) Scan(src any) error { return decode.Scan(id, src) }
+
+// UnmarshalBSONValue reads what [ID.MarshalBSONValue] writes, and refuses the forms
+// that a query by the ID would miss. null gives the zero ID.
+func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error {
+	return marshal.StoredBSON(id, kind, data, func(id *ID) error { return decode.BSON(id, kind, data) })
+}
 
 // LogValue makes every slog handler log the ID's text.
 func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }
-
-// MarshalBSONValue writes the ID's bytes as binary data of subtype 0, for the MongoDB
-// driver. idkit.NativeBSON writes a BSON UUID or an ObjectId instead.
-func (id ID) MarshalBSONValue() (byte, []byte, error) { return marshal.BSONBytes(id[:]) }
-
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
-func (id *ID) UnmarshalBSONValue(kind byte, data []byte) error { return decode.BSON(id, kind, data) }
 
 // ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
 func (id *ID) ScanRedis(field string) error { return decode.Redis(id, field) }

@@ -16,7 +16,8 @@ type Options = monotonic.Options
 // only for an invalid prefix.
 func New(prefix string) (id ID, err error) {
 	if err = checkPrefix(prefix); err == nil {
-		id.prefix, id.uuid = prefix, uuid.ID(uuidv7.New())
+		id.setPrefix(prefix)
+		*id.uuid() = uuidv7.New()
 	}
 	return id, err
 }
@@ -33,37 +34,43 @@ func NewAt(prefix string, t time.Time) (ID, error) {
 
 // A Generator makes IDs of one prefix, in order. It is safe for concurrent use.
 type Generator struct {
-	prefix string
-	uuids  *uuidv7.Generator
+	blank ID // the prefix with the Nil UUID
+	uuids *uuidv7.Generator
 }
 
 // NewGenerator returns a generator. nil options mean the defaults.
 func NewGenerator(prefix string, opts *Options) (*Generator, error) {
-	if err := checkPrefix(prefix); err != nil {
+	blank, err := FromUUID(prefix, uuid.ID{})
+	if err != nil {
 		return nil, err
 	}
 	uuids, err := uuidv7.NewGenerator(opts)
 	if err != nil {
 		return nil, rename(err)
 	}
-	return &Generator{prefix: prefix, uuids: uuids}, nil
+	return &Generator{blank: blank, uuids: uuids}, nil
 }
 
 // Next returns an ID above all that g has returned, unless the method is
 // [monotonic.None]. Two generators are not ordered against each other. After an
 // error, g stays usable.
-func (g *Generator) Next() (ID, error) {
+func (g *Generator) Next() (id ID, _ error) {
 	v7, err := g.uuids.Next()
 	if err != nil {
 		return ID{}, rename(err)
 	}
-	return ID{g.prefix, uuid.ID(v7)}, nil
+	id = g.blank
+	*id.uuid() = v7
+	return id, nil
 }
 
 // Fill writes the next IDs to dst in order, much faster than calls of Next would.
 // n is len(dst) unless there is an error, and dst[:n] is valid either way.
 func (g *Generator) Fill(dst []ID) (n int, err error) {
-	return fill(g.uuids, dst, func(id *ID, v7 uuidv7.ID) { *id = ID{g.prefix, uuid.ID(v7)} })
+	return fill(g.uuids, dst, func(id *ID, v7 uuidv7.ID) {
+		*id = g.blank
+		*id.uuid() = v7
+	})
 }
 
 func fill[T any](uuids *uuidv7.Generator, dst []T, set func(*T, uuidv7.ID)) (n int, err error) {

@@ -12,8 +12,7 @@
 package typeid
 
 import (
-	"cmp"
-	"strings"
+	"bytes"
 	"time"
 
 	"github.com/idkit/idkit/extra/uuid"
@@ -28,18 +27,34 @@ const (
 
 // An ID is a TypeID with any prefix. It works with == and as a map key. The zero
 // ID, which has no prefix and the Nil UUID, means "not set".
-type ID struct {
-	prefix string
-	uuid   uuid.ID
-}
+//
+// It is an array so that an encoder which knows nothing of idkit keeps it: the prefix,
+// padded with zeros to 63 bytes, the prefix's length, and the UUID.
+type ID [uuidAt + uuidSize]byte
+
+const (
+	lengthAt = marshal.MaxPrefixSize
+	uuidAt   = lengthAt + 1
+)
+
+// setPrefix gives an ID with no prefix a valid one.
+func (id *ID) setPrefix(prefix string) { id[lengthAt] = byte(copy(id[:lengthAt], prefix)) }
+
+func (id *ID) prefix() []byte { return id[:min(id[lengthAt], lengthAt)] }
+
+func (id *ID) uuid() *[uuidSize]byte { return (*[uuidSize]byte)(id[uuidAt:]) }
+
+// check refuses an array that a conversion or a decoder has filled with other bytes.
+func (id *ID) check() error { return checkPrefix(marshal.String(id.prefix())) }
 
 // FromUUID returns the ID with the given prefix and UUID, which may be of any
 // version. It fails only for an invalid prefix.
-func FromUUID(prefix string, uuid [16]byte) (ID, error) {
-	if err := checkPrefix(prefix); err != nil {
-		return ID{}, err
+func FromUUID(prefix string, uuid [16]byte) (id ID, err error) {
+	if err = checkPrefix(prefix); err == nil {
+		id.setPrefix(prefix)
+		*id.uuid() = uuid
 	}
-	return ID{prefix, uuid}, nil
+	return id, err
 }
 
 // FromBytes reads the binary form of [ID.Bytes].
@@ -48,7 +63,7 @@ func FromBytes(b []byte) (ID, error) {
 		return ID{}, marshal.CheckSize(name, b, uuidSize)
 	}
 	split := len(b) - uuidSize
-	return FromUUID(string(b[:split]), [uuidSize]byte(b[split:]))
+	return FromUUID(marshal.String(b[:split]), [uuidSize]byte(b[split:]))
 }
 
 // MinAt returns the lowest ID of t's millisecond, as a bound for a query. A time
@@ -59,31 +74,29 @@ func MinAt(prefix string, t time.Time) (ID, error) { return FromUUID(prefix, uui
 func MaxAt(prefix string, t time.Time) (ID, error) { return FromUUID(prefix, uuidv7.MaxAt(t)) }
 
 // Prefix returns the prefix, without the "_" after it.
-func (id ID) Prefix() string { return id.prefix }
+func (id ID) Prefix() string { return string(id.prefix()) }
 
 // UUID returns the UUID, which is what to store in a uuid column.
-func (id ID) UUID() uuid.ID { return id.uuid }
+func (id ID) UUID() uuid.ID { return *id.uuid() }
 
 // Time returns the UUID's time in UTC, or false if it holds none.
-func (id ID) Time() (time.Time, bool) { return id.uuid.Time() }
+func (id ID) Time() (time.Time, bool) { return id.UUID().Time() }
 
 // Bytes returns the prefix and then the UUID's 16 bytes. The spec has no binary
 // form; this one loses nothing. [ID.UUID] gives the 16 bytes alone.
 func (id ID) Bytes() []byte {
-	b, _ := id.AppendBinary(make([]byte, 0, len(id.prefix)+uuidSize))
+	b, _ := id.AppendBinary(make([]byte, 0, len(id.prefix())+uuidSize))
 	return b
 }
 
 // AppendBinary appends the bytes of [ID.Bytes] to b. It never fails.
 func (id ID) AppendBinary(b []byte) ([]byte, error) {
-	return append(append(b, id.prefix...), id.uuid[:]...), nil
+	return append(append(b, id.prefix()...), id.uuid()[:]...), nil
 }
 
 // Compare returns -1, 0 or +1 as id sorts before, with or after other: by prefix
 // and then by UUID, as their texts do.
-func (id ID) Compare(other ID) int {
-	return cmp.Or(strings.Compare(id.prefix, other.prefix), id.uuid.Compare(other.uuid))
-}
+func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
 
 // IsZero reports whether id has no prefix and the Nil UUID.
 func (id ID) IsZero() bool { return id == ID{} }

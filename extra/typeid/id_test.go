@@ -53,9 +53,12 @@ func checkMethods[T idtest.ID[T], P idtest.Pointer[T]](t *testing.T, id T, text 
 	assert.Equal(t, raw, id.Bytes())
 	assert.Equal(t, string(raw), written(id.MarshalBinary()))
 	assert.Equal(t, "x"+string(raw), written(id.AppendBinary([]byte("x"))))
-	value, err := id.Value()
-	require.NoError(t, err)
-	assert.Equal(t, text, value)
+	if value, err := id.Value(); id.IsZero() {
+		require.ErrorContains(t, err, "not set")
+	} else {
+		require.NoError(t, err)
+		assert.Equal(t, text, value)
+	}
 
 	var got T
 	for _, decode := range append(decoders(P(&got), text), func() error { return P(&got).UnmarshalBinary(raw) }) {
@@ -174,4 +177,13 @@ func FuzzParse(f *testing.F) {
 		require.Equal(t, idtest.Digits(strings.ToUpper(match[2]), idtest.Crockford, 16), id.UUID().Bytes())
 		require.Equal(t, text, id.String())
 	})
+}
+
+func TestAnArrayOfOtherBytesIsNotWritten(t *testing.T) {
+	damaged := typeid.MustParse("user_" + suffix)
+	damaged[1] = '"'
+	_, err := damaged.Value()
+	require.ErrorIs(t, err, encoding.ErrInvalid)
+	_, err = damaged.MarshalJSON()
+	require.ErrorIs(t, err, encoding.ErrInvalid)
 }

@@ -9,11 +9,14 @@ import (
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
-const suffixSize = 26
+const (
+	suffixSize  = 26
+	maxTextSize = marshal.MaxPrefixSize + 1 + suffixSize
+)
 
 var suffixValues = marshal.DigitsOf("0123456789abcdefghjkmnpqrstvwxyz")
 
-func (id ID) textSize() int { return len(id.prefix) + 1 + suffixSize }
+func (id *ID) textSize() int { return len(id.prefix()) + 1 + suffixSize }
 
 // String returns the prefix, "_" and the suffix, or the suffix alone.
 func (id ID) String() string {
@@ -23,25 +26,38 @@ func (id ID) String() string {
 
 // AppendText appends the text of [ID.String] to b. It never fails.
 func (id ID) AppendText(b []byte) ([]byte, error) {
-	if id.prefix != "" {
-		b = append(append(b, id.prefix...), '_')
+	return appendText(b, marshal.String(id.prefix()), id.uuid()), nil
+}
+
+func appendText(b []byte, prefix string, uuid *[uuidSize]byte) []byte {
+	if prefix != "" {
+		b = append(append(b, prefix...), '_')
 	}
-	return encoding.AppendBase32Lower(b, (*[16]byte)(&id.uuid)), nil
+	return encoding.AppendBase32Lower(b, uuid)
 }
 
 // Parse reads a TypeID with any prefix, or none, in lower case only. Errors match
 // [encoding.ErrInvalid].
 func Parse(s string) (id ID, err error) {
+	prefix, err := parse(id.uuid(), s)
+	if err != nil {
+		return ID{}, err
+	}
+	id.setPrefix(prefix)
+	return id, nil
+}
+
+func parse(uuid *[uuidSize]byte, s string) (prefix string, err error) {
 	start := len(s) - suffixSize
 	if start > 1 && s[start-1] == '_' {
-		id.prefix = s[:start-1]
+		prefix = s[:start-1]
 	} else if start != 0 {
-		return ID{}, textError(s)
+		return "", textError(s)
 	}
-	if !marshal.ValidPrefix(id.prefix) || encoding.ParseBase32Lower((*[16]byte)(&id.uuid), s[start:]) != nil {
-		return ID{}, textError(s)
+	if !marshal.ValidPrefix(prefix) || encoding.ParseBase32Lower(uuid, s[start:]) != nil {
+		return "", textError(s)
 	}
-	return id, nil
+	return prefix, nil
 }
 
 // MustParse is [Parse] for constants: it panics on an error.

@@ -2,6 +2,7 @@ package typeid
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/idkit/idkit/extra/uuid"
@@ -26,15 +27,12 @@ type Kind interface {
 	Prefix() string
 }
 
-// A Typed is a TypeID whose prefix is K's. Those of two kinds can be neither
-// assigned nor converted to each other. It takes 16 bytes, and works with == and as
-// a map key. The zero value, which has the Nil UUID, means "not set".
+// A Typed is a TypeID whose prefix is K's. One kind cannot be assigned to another. It
+// holds the UUID's 16 bytes, and works with == and as a map key. The zero value, which
+// has the Nil UUID, means "not set".
 //
 // It is stored as text, with its prefix. Package typed has the same ID for a uuid column.
-type Typed[K Kind] struct {
-	_    [0]K // makes the underlying types of two kinds differ
-	uuid uuid.ID
-}
+type Typed[K Kind] [uuidSize]byte
 
 func prefixOf[K Kind]() string { return K{}.Prefix() }
 
@@ -48,49 +46,56 @@ func TypedFromUUID[K Kind](uuid [16]byte) Typed[K] {
 	if err := checkPrefix(prefixOf[K]()); err != nil {
 		panic(err)
 	}
-	return Typed[K]{uuid: uuid}
+	return uuid
 }
 
 // As returns id as a K, if it has K's prefix. Errors match encoding.ErrInvalid.
 func As[K Kind](id ID) (Typed[K], error) {
-	if want := prefixOf[K](); id.prefix != want {
-		return Typed[K]{}, invalid.Text(name, id.String(), fmt.Sprintf("the prefix is %q, want %q", id.prefix, want))
+	if want := prefixOf[K](); string(id.prefix()) != want {
+		return Typed[K]{}, otherPrefix(id.String(), id.Prefix(), want)
 	}
-	return Typed[K]{uuid: id.uuid}, nil
+	return *id.uuid(), nil
+}
+
+func otherPrefix(text, got, want string) error {
+	return invalid.Text(name, text, fmt.Sprintf("the prefix is %q, want %q", strings.Clone(got), want))
 }
 
 // ParseTyped is [Parse] for text that must have K's prefix.
-func ParseTyped[K Kind](s string) (Typed[K], error) {
-	id, err := Parse(s)
+func ParseTyped[K Kind](s string) (id Typed[K], _ error) {
+	prefix, err := parse((*[uuidSize]byte)(&id), s)
 	if err != nil {
 		return Typed[K]{}, err
 	}
-	return As[K](id)
+	if want := prefixOf[K](); prefix != want {
+		return Typed[K]{}, otherPrefix(s, prefix, want)
+	}
+	return id, nil
 }
 
 // MustParseTyped is [ParseTyped] for constants: it panics on an error.
 func MustParseTyped[K Kind](s string) Typed[K] { return marshal.Must(ParseTyped[K](s)) }
 
 // Untyped returns the same TypeID as an [ID].
-func (id Typed[K]) Untyped() ID { return marshal.Must(FromUUID(prefixOf[K](), id.uuid)) }
+func (id Typed[K]) Untyped() ID { return marshal.Must(FromUUID(prefixOf[K](), id)) }
 
 // Prefix returns K's prefix.
 func (id Typed[K]) Prefix() string { return prefixOf[K]() }
 
 // UUID returns the UUID, which is what to store in a uuid column.
-func (id Typed[K]) UUID() uuid.ID { return id.uuid }
+func (id Typed[K]) UUID() uuid.ID { return uuid.ID(id) }
 
 // Time returns the UUID's time in UTC, or false if it holds none.
-func (id Typed[K]) Time() (time.Time, bool) { return id.uuid.Time() }
+func (id Typed[K]) Time() (time.Time, bool) { return id.UUID().Time() }
 
 // Bytes returns the UUID's 16 bytes. The prefix is in the type.
-func (id Typed[K]) Bytes() []byte { return id.uuid[:] }
+func (id Typed[K]) Bytes() []byte { return id[:] }
 
 // Compare returns -1, 0 or +1 as id sorts before, with or after other.
-func (id Typed[K]) Compare(other Typed[K]) int { return id.uuid.Compare(other.uuid) }
+func (id Typed[K]) Compare(other Typed[K]) int { return id.UUID().Compare(other.UUID()) }
 
 // IsZero reports whether the UUID is Nil.
-func (id Typed[K]) IsZero() bool { return id.uuid.IsZero() }
+func (id Typed[K]) IsZero() bool { return id.UUID().IsZero() }
 
 // A TypedGenerator is a [Generator] of one kind's IDs.
 type TypedGenerator[K Kind] struct {
@@ -109,12 +114,12 @@ func NewTypedGenerator[K Kind](opts *Options) (*TypedGenerator[K], error) {
 // Next is as [Generator.Next].
 func (g *TypedGenerator[K]) Next() (Typed[K], error) {
 	v7, err := g.untyped.uuids.Next()
-	return Typed[K]{uuid: uuid.ID(v7)}, rename(err)
+	return Typed[K](v7), rename(err)
 }
 
 // Fill is as [Generator.Fill].
 func (g *TypedGenerator[K]) Fill(dst []Typed[K]) (n int, err error) {
-	return fill(g.untyped.uuids, dst, func(id *Typed[K], v7 uuidv7.ID) { id.uuid = uuid.ID(v7) })
+	return fill(g.untyped.uuids, dst, func(id *Typed[K], v7 uuidv7.ID) { *id = Typed[K](v7) })
 }
 
 // Status reports on the generator without making an ID.

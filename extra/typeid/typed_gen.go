@@ -34,30 +34,45 @@ func (id Typed[K]) MarshalJSON() ([]byte, error) {
 // null leaves id alone, as a failure does.
 func (id *Typed[K]) UnmarshalJSON(data []byte) error { return decodeTyped[K]().JSON(id, data) }
 
-// Value writes the ID's text, and never NULL, even for the zero ID. For a uuid column,
-// pass [Typed.UUID] instead.
+// Value writes the ID's text. For the zero ID it fails with an error that matches
+// encoding.ErrInvalid. For a uuid column, use idkit.UUID.
 func (id Typed[K]) Value() (driver.Value, error) {
+	if id.IsZero() {
+		return nil, marshal.NotSet(name)
+	}
 	text, err := id.MarshalText()
 	return marshal.String(text), err
 }
 
-// Scan reads text with K's prefix. It also takes 16 bytes or the value of a uuid
-// column, which have no prefix to check. NULL gives the zero ID.
-func (id *Typed[K]) Scan(src any) error { return decodeTyped[K]().Scan(id, src) }
+func (id Typed[K]) isColumnText(text string) bool {
+	written, err := id.AppendText(make([]byte, 0, maxTextSize))
+	return err == nil && string(written) == text
+}
 
-// LogValue makes every slog handler log the ID's text.
-func (id Typed[K]) LogValue() slog.Value { return slog.StringValue(id.String()) }
+// GormDataType makes GORM create a text column.
+func (Typed[K]) GormDataType() string { return "string" }
 
-// MarshalBSONValue writes the ID's text, for the MongoDB driver.
+// MarshalBSONValue writes the ID's text, for the MongoDB driver. For the zero ID it
+// fails with an error that matches encoding.ErrInvalid.
 func (id Typed[K]) MarshalBSONValue() (byte, []byte, error) {
+	if id.IsZero() {
+		return 0, nil, marshal.NotSet(name)
+	}
 	return marshal.BSONText(id.MarshalText())
 }
 
-// UnmarshalBSONValue reads the ID's text, its bytes or BSON's own type for it. null
-// gives the zero ID.
+// Scan reads the text that Value writes. NULL gives the zero ID. A query by the ID
+// would miss any other form, so that is an error, which names the wrapper to use.
+func (id *Typed[K]) Scan(src any) error { return decodeTyped[K]().Scan(id, src) }
+
+// UnmarshalBSONValue reads what [Typed.MarshalBSONValue] writes, and refuses the forms
+// that a query by the ID would miss. null gives the zero ID.
 func (id *Typed[K]) UnmarshalBSONValue(kind byte, data []byte) error {
-	return decodeTyped[K]().BSON(id, kind, data)
+	return marshal.StoredBSON(id, kind, data, func(id *Typed[K]) error { return decodeTyped[K]().BSON(id, kind, data) })
 }
+
+// LogValue makes every slog handler log the ID's text.
+func (id Typed[K]) LogValue() slog.Value { return slog.StringValue(id.String()) }
 
 // ScanRedis reads the ID's text or bytes from a field of a hash, for go-redis.
 func (id *Typed[K]) ScanRedis(field string) error { return decodeTyped[K]().Redis(id, field) }
@@ -70,13 +85,3 @@ func (id Typed[K]) MarshalGQL(w io.Writer) { marshal.WriteGQL(w, id) }
 
 // UnmarshalGQL reads a GraphQL input as the same value in JSON, for gqlgen.
 func (id *Typed[K]) UnmarshalGQL(value any) error { return marshal.ReadGQL(id, value) }
-
-// ProxyBSON fails, so that version 1 of the MongoDB driver does not drop the ID.
-func (Typed[K]) ProxyBSON() (any, error) { return nil, marshal.ErrBSONv1 }
-
-// Equal reports whether id == other, for go-cmp.
-func (id Typed[K]) Equal(other Typed[K]) bool { return id == other }
-
-// ValidatorValue returns the ID's text, or "" for the zero ID, so that the rule
-// "required" of go-playground/validator refuses an ID that is not set.
-func (id Typed[K]) ValidatorValue() any { return marshal.Validated(id) }

@@ -8,11 +8,12 @@ import (
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
-//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -struct -output typed_gen.go -type Typed[K] -decoder decodeTyped[K]() -size id.textSize() -scans "text with K's prefix. It also takes 16 bytes or the value of a uuid column, which have no prefix to check" -stored "For a uuid column, pass [Typed.UUID] instead."
+//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -bson text -output typed_gen.go -type Typed[K] -decoder decodeTyped[K]() -size id.textSize() -stored "For a uuid column, use idkit.UUID."
 
 func decodeTyped[K Kind]() *marshal.Type[Typed[K]] {
 	return &marshal.Type[Typed[K]]{
 		Name: name, Parse: ParseTyped[K], ParseColumn: parseColumn[K], FromBytes: typedFromBytes[K], RawSize: uuidSize, Prefixed: true,
+		IsColumnText: Typed[K].isColumnText,
 	}
 }
 
@@ -22,28 +23,30 @@ func parseColumn[K Kind](s string) (Typed[K], error) {
 		return ParseTyped[K](s)
 	}
 	parsed, err := uuid.Parse(s)
-	return Typed[K]{uuid: parsed}, invalid.Rename(name, err)
+	return Typed[K](parsed), invalid.Rename(name, err)
 }
 
 func typedFromBytes[K Kind](b []byte) (Typed[K], error) {
 	parsed, err := uuid.FromBytes(b)
-	return Typed[K]{uuid: parsed}, invalid.Rename(name, err)
+	return Typed[K](parsed), invalid.Rename(name, err)
 }
 
 // String returns the text of [ID.String].
-func (id Typed[K]) String() string { return ID{prefixOf[K](), id.uuid}.String() }
+func (id Typed[K]) String() string {
+	return marshal.String(appendText(make([]byte, 0, id.textSize()), prefixOf[K](), (*[uuidSize]byte)(&id)))
+}
 
 // AppendText appends the text of [Typed.String] to b. It fails only if K's prefix
 // is invalid.
 func (id Typed[K]) AppendText(b []byte) ([]byte, error) {
-	untyped, err := FromUUID(prefixOf[K](), id.uuid)
-	if err != nil {
+	prefix := prefixOf[K]()
+	if err := checkPrefix(prefix); err != nil {
 		return b, err
 	}
-	return untyped.AppendText(b)
+	return appendText(b, prefix, (*[uuidSize]byte)(&id)), nil
 }
 
-func (id Typed[K]) textSize() int { return ID{prefix: prefixOf[K]()}.textSize() }
+func (Typed[K]) textSize() int { return len(prefixOf[K]()) + 1 + suffixSize }
 
 // AppendBinary appends the UUID's 16 bytes to b. It never fails.
-func (id Typed[K]) AppendBinary(b []byte) ([]byte, error) { return id.uuid.AppendBinary(b) }
+func (id Typed[K]) AppendBinary(b []byte) ([]byte, error) { return id.UUID().AppendBinary(b) }

@@ -45,15 +45,14 @@ func TestTypedMethods(t *testing.T) {
 	}
 }
 
-func TestTypedReadsAUUIDColumn(t *testing.T) {
+func TestTypedNeedsAWrapperForAUUIDColumn(t *testing.T) {
 	// This kind's text is as long as a UUID's.
 	want := typeid.MustParseTyped[Account]("accounted_" + suffix)
 	var id typeid.Typed[Account]
-	require.ErrorIs(t, id.UnmarshalText([]byte(uuidText)), encoding.ErrInvalid, "only a column may lack the prefix")
-	require.NoError(t, id.Scan(uuidText))
-	assert.Equal(t, want, id)
+	require.ErrorIs(t, id.UnmarshalText([]byte(uuidText)), encoding.ErrInvalid)
+	require.ErrorContains(t, id.Scan(uuidText), "idkit.UUID")
 	require.NoError(t, id.Scan([]byte(want.String())))
-	require.NoError(t, id.Scan(want.Bytes()))
+	require.ErrorContains(t, id.Scan(want.Bytes()), "idkit.Binary")
 	require.ErrorContains(t, id.Scan("different_"+suffix), `the prefix is "different", want "accounted"`)
 	assert.Equal(t, want, id)
 }
@@ -62,7 +61,7 @@ func TestAKindWithAnInvalidPrefixMakesNoID(t *testing.T) {
 	assert.Panics(t, func() { typeid.NewTyped[Mistyped]() })
 	_, generatorErr := typeid.NewTypedGenerator[Mistyped](nil)
 	_, jsonErr := json.Marshal(typeid.Typed[Mistyped]{})
-	_, valueErr := typeid.Typed[Mistyped]{}.Value()
+	_, valueErr := typeid.Typed[Mistyped]{1}.Value()
 	for _, err := range []error{generatorErr, jsonErr, valueErr} {
 		require.ErrorIs(t, err, encoding.ErrInvalid)
 	}

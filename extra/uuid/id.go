@@ -1,6 +1,6 @@
-// Package uuid reads a UUID of any version (RFC 9562): its version, its variant
-// and, in versions 1, 6 and 7, its time. It makes the UUIDs that are the hash of a
-// name; packages uuidv7 and uuidv4 make the others.
+// Package uuid has a UUID of any version (RFC 9562), and can replace google/uuid or the
+// standard library's package. It makes versions 4 and 7, and those that are the hash of
+// a name. It reads the version, the variant and, in versions 1, 6 and 7, the time.
 package uuid
 
 import (
@@ -8,7 +8,9 @@ import (
 	"encoding/binary"
 	"time"
 
+	"github.com/idkit/idkit/extra/uuidv4"
 	"github.com/idkit/idkit/internal/format/marshal"
+	"github.com/idkit/idkit/uuidv7"
 )
 
 const name = "uuid"
@@ -16,6 +18,21 @@ const name = "uuid"
 // An ID is any UUID. It works with == and as a map key, and a plain conversion
 // turns it into any other [16]byte type. The zero ID is the Nil UUID.
 type ID [16]byte
+
+// New returns a UUID for a program that needs no particular version. It is [NewV4].
+func New() ID { return NewV4() }
+
+// NewV4 returns the random UUID of [uuidv4.New].
+func NewV4() ID { return ID(uuidv4.New()) }
+
+// NewV7 returns the time-ordered UUID of [uuidv7.New].
+func NewV7() ID { return ID(uuidv7.New()) }
+
+// Nil returns the UUID with no bit set. Unlike other types' zero IDs, it can be stored.
+func Nil() ID { return ID{} }
+
+// Max returns the UUID with every bit set.
+func Max() ID { return ID(bytes.Repeat([]byte{0xff}, len(ID{}))) }
 
 // FromBytes returns the ID with the given 16 bytes.
 func FromBytes(b []byte) (ID, error) {

@@ -19,7 +19,7 @@ import (
 )
 
 // The vectors of UUIDv47 include well-formed UUIDs that only that scheme refuses.
-var idType = idtest.Type[uuid.ID]{Vectors: "uuidv47", Parse: uuid.Parse, FromBytes: uuid.FromBytes}
+var idType = idtest.Type[uuid.ID]{Vectors: "uuidv47", Parse: uuid.Parse, FromBytes: uuid.FromBytes, StoresZero: true}
 
 func TestMethods(t *testing.T) {
 	strict := idType
@@ -126,4 +126,13 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	idtest.Fuzz(f, idType, plainParse)
+}
+
+func TestNew(t *testing.T) {
+	assert.Equal(t, []int{4, 4, 7}, []int{uuid.New().Version(), uuid.NewV4().Version(), uuid.NewV7().Version()})
+	assert.NotEqual(t, uuid.New(), uuid.New())
+	first := uuid.NewV7()
+	assert.Positive(t, uuid.NewV7().Compare(first))
+	assert.Equal(t, "00000000-0000-0000-0000-000000000000", uuid.Nil().String())
+	assert.Equal(t, "ffffffff-ffff-ffff-ffff-ffffffffffff", uuid.Max().String())
 }

@@ -57,6 +57,9 @@ func through[Wire any](t *trial, out, in string, write func([]byte) (Wire, error
 	var wrong verdicts.Mistakes
 	for _, want := range t.specimens() {
 		wire, err := ask(t, out, write, want.bytes)
+		if err != nil && out == "Value" && len(bytes.Trim(want.bytes, "\x00")) == 0 {
+			continue // a library may refuse to store an ID that was never set
+		}
 		if err != nil {
 			wrong.Note(false, "%s of %s gives %s", out, want.text, textOr("", err))
 			continue

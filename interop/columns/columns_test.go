@@ -173,14 +173,14 @@ func testPeerColumns(t *testing.T, c client) {
 	v7, v4, u, k := googleuuid.Must(googleuuid.NewV7()), googleuuid.New(), oklog.Make(), segmentio.New()
 	storedBy[uuidv7.ID](t, c, "uuidv7", 0, v7, v7.String())
 	storedBy[uuidv7.ID](t, c, "uuidv7", sqlid.Text, v7, v7.String())
-	storedBy[uuidv7.ID](t, c, "uuidv7", sqlid.Bytes, v7[:], v7.String())
+	storedBy[idkit.Binary[uuidv7.ID]](t, c, "uuidv7", sqlid.Bytes, v7[:], v7.String())
 	storedBy[uuidv4.ID](t, c, "uuidv4", 0, v4, v4.String())
-	storedBy[ulid.ID](t, c, "ulid", sqlid.Bytes, u, u.String())
+	storedBy[idkit.Binary[ulid.ID]](t, c, "ulid", sqlid.Bytes, u, u.String())
 	storedBy[ulid.ID](t, c, "ulid", sqlid.Text, u.String(), u.String())
 	storedBy[ksuid.ID](t, c, "ksuid", sqlid.Text, k, k.String())
-	storedBy[ksuid.ID](t, c, "ksuid", sqlid.Bytes, k.Bytes(), k.String())
+	storedBy[idkit.Binary[ksuid.ID]](t, c, "ksuid", sqlid.Bytes, k.Bytes(), k.String())
 	if c.dialect == sqlid.Postgres {
-		storedBy[ulid.ID](t, c, "ulid", sqlid.UUID, [16]byte(u), u.String())
+		storedBy[idkit.UUID[ulid.ID]](t, c, "ulid", sqlid.UUID, [16]byte(u), u.String())
 	}
 }
 

@@ -19,7 +19,7 @@ func TestWhatOnlySegmentioScans(t *testing.T) {
 		require.NoError(t, new(segmentio.KSUID).Scan(value))
 		require.Error(t, new(ksuid.ID).Scan(value))
 	}
-	require.NoError(t, new(ksuid.ID).Scan(raw))
+	require.ErrorContains(t, new(ksuid.ID).Scan(raw), "idkit.Binary")
 }
 
 func TestGofrs(t *testing.T) {

@@ -52,7 +52,7 @@ func Example_keysetPagination() {
 		must(db.Exec(`INSERT INTO orders VALUES (?, ?)`, ulid.New(), item))
 	}
 
-	var cursor ulid.ID // the zero ID is below all others
+	cursor := ulid.MinAt(time.Time{}) // below every ID that a generator makes
 	readOn := func() {
 		for {
 			items, last := orders(db, `SELECT id, item FROM orders WHERE id > ? ORDER BY id LIMIT 2`, cursor)

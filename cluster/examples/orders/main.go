@@ -126,11 +126,14 @@ func newID(ctx context.Context, db *sql.DB, spec idkit.Spec) (idkit.ID, error) {
 	return id, errors.Join(err, g.Close())
 }
 
-// list prints one page. Its last ID is the next page's cursor, and the zero ID
-// is the first's.
+// list prints one page. Its last ID is the next page's cursor. The first page has none.
 func list(ctx context.Context, db *sql.DB, after idkit.ID, out io.Writer) error {
 	const pageSize = 3
-	rows, err := db.QueryContext(ctx, "SELECT id, item FROM orders WHERE id > ? ORDER BY id LIMIT ?", key{ID: after}, pageSize)
+	var cursor any = "" // below every text
+	if !after.IsZero() {
+		cursor = key{ID: after}
+	}
+	rows, err := db.QueryContext(ctx, "SELECT id, item FROM orders WHERE id > ? ORDER BY id LIMIT ?", cursor, pageSize)
 	if err != nil {
 		return err
 	}

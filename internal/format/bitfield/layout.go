@@ -206,7 +206,7 @@ func checkRange(name string, value int, width uint8) error {
 
 // MinAt returns the lowest ID of t's tick. It is clamped to the ticks that a
 // generator may use, since a bound with its top bit set is negative in a BIGINT.
-func (l *Layout) MinAt(t time.Time) uint64 { return uint64(l.issued.Clamp(t)) << l.TimeShift }
+func (l *Layout) MinAt(t time.Time) uint64 { return max(uint64(l.issued.Clamp(t))<<l.TimeShift, 1) }
 
 // MaxAt returns the highest ID of t's tick, clamped like MinAt.
 func (l *Layout) MaxAt(t time.Time) uint64 { return l.MinAt(t) | mask(l.TimeShift) }

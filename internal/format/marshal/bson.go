@@ -1,6 +1,7 @@
 package marshal
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -97,30 +98,97 @@ func BSONUnwrap(kind byte, data []byte) (byte, []byte) {
 	return kind, data
 }
 
-// BSON decodes a BSON value into dst: text, an integer, generic binary data, a UUID
-// or an ObjectId. null gives the zero ID. It also reads these in a document {id: value},
-// which the first release wrote for a struct that embeds an ID.
+// BSONNativeBytes returns the bytes of a BSON UUID or an ObjectId, and false for any
+// other value.
+func BSONNativeBytes(kind byte, data []byte) ([]byte, bool) {
+	if kind == bsonObjectID {
+		return data, len(data) == objectIDSize
+	}
+	raw, ok := bytes.CutPrefix(data, []byte{uuidSize, 0, 0, 0, subtypeUUID})
+	return raw, ok && kind == bsonBinary && len(raw) == uuidSize
+}
+
+// A BSONWriter is an ID or a wrapper.
+type BSONWriter interface {
+	IsZero() bool
+	MarshalBSONValue() (byte, []byte, error)
+}
+
+// StoredBSON has decode read a value into a copy of dst. It keeps the result only if a
+// query by it would match the value, or if it is the zero ID, which no query can send.
+func StoredBSON[T BSONWriter](dst *T, kind byte, data []byte, decode func(*T) error) error {
+	id := *dst
+	if err := decode(&id); err != nil {
+		return err
+	}
+	if !id.IsZero() {
+		queryKind, query, err := id.MarshalBSONValue()
+		if err != nil {
+			return err
+		}
+		if remedy := bsonRemedy(kind, data, queryKind, query); remedy != "" {
+			return NotFound("idkit", fmt.Sprint(id), remedy)
+		}
+	}
+	*dst = id
+	return nil
+}
+
+// bsonRemedy says how to read a stored value that differs from what a query sends. It
+// returns "" if MongoDB finds them equal.
+func bsonRemedy(kind byte, data []byte, queryKind byte, query []byte) string {
+	if kind == bsonDocument && queryKind == bsonDocument {
+		kind, data = BSONUnwrap(kind, data)
+		queryKind, query = BSONUnwrap(queryKind, query)
+	}
+	_, isNative := BSONNativeBytes(kind, data)
+	switch {
+	case kind == queryKind && bytes.Equal(data, query):
+		return ""
+	case queryKind == bsonInt64 && (kind == bsonInt32 || kind == bsonDouble): // numbers compare by value
+		return ""
+	case kind == bsonDocument:
+		return "BSON holds the document {id: value}, so use a wrapper such as idkit.Text, or struct{ ID T }"
+	case isNative:
+		return "BSON holds a UUID or an ObjectId, so use idkit.NativeBSON"
+	case kind == bsonBinary && queryKind == bsonObjectID:
+		return "BSON holds binary data, so run the ObjectId migration in idkit's CHANGELOG.md"
+	case queryKind == bsonDocument:
+		return "BSON holds a bare value, so " + UseBare
+	case kind == bsonString && queryKind == bsonInt64:
+		return "BSON holds text, so use a string"
+	case kind == bsonString && queryKind != bsonString:
+		return "BSON holds text, so use idkit.Pinned or a string"
+	case kind == bsonBinary && data[4] == subtypeGeneric:
+		return "BSON holds binary data, so use the format's own type with no wrapper, such as uuid.ID"
+	}
+	return "BSON holds another spelling or binary subtype, so rewrite the stored value"
+}
+
+// BSON decodes any BSON value that can hold an ID into dst: text, an integer, generic
+// binary data, a UUID or an ObjectId, bare or in a document {id: value}. null gives the
+// zero ID. [StoredBSON] then refuses those that a query would miss.
 func (t *Type[T]) BSON(dst *T, kind byte, data []byte) error {
 	kind, data = BSONUnwrap(kind, data)
 	switch n := len(data); {
 	case (kind == bsonNull || kind == bsonUndefined) && n == 0:
-		return t.Scan(dst, nil)
+		return setZero(dst)
 	case kind == bsonDocument && (string(data) == emptyDocument || string(data) == emptyPinned):
-		// Before the struct types had BSON methods, the driver wrote them like this.
+		// The driver wrote this for a struct with no BSON methods, as some IDs were in 46b14f8.
 		// The ID is lost, but the rest of the document must stay readable.
-		return t.Scan(dst, nil)
+		return setZero(dst)
 	case kind == bsonString && n >= 5 && int(littleEndian.Uint32(data)) == n-4:
 		return t.Text(dst, data[4:n-1])
 	case kind == bsonInt64 && n == 8:
-		return t.Scan(dst, littleEndian.Uint64(data))
+		return t.number(dst, littleEndian.Uint64(data))
 	case kind == bsonInt32 && n == 4:
-		return t.Scan(dst, int64(int32(littleEndian.Uint32(data))))
+		return t.number(dst, uint64(int32(littleEndian.Uint32(data))))
 	case kind == bsonDouble && n == 8:
 		number := math.Float64frombits(littleEndian.Uint64(data))
 		if number < 0 || number >= 1<<53 || number != math.Trunc(number) {
 			return invalid.Text(t.Name, fmt.Sprint(number), "a BSON double holds only whole numbers below 2^53 exactly")
 		}
-		return t.Scan(dst, uint64(number))
+		return t.number(dst, uint64(number))
 	case kind == bsonObjectID && n == objectIDSize:
 		return t.objectID(dst, data)
 	case kind == bsonBinary && n >= 5 && int(littleEndian.Uint32(data)) == n-5:
@@ -139,7 +207,7 @@ func (t *Type[T]) objectID(dst *T, raw []byte) error {
 func (t *Type[T]) bsonBinary(dst *T, subtype byte, raw []byte) error {
 	switch {
 	case subtype == subtypeUUID && len(raw) == uuidSize:
-		return t.Scan(dst, [uuidSize]byte(raw))
+		return t.uuid(dst, [uuidSize]byte(raw))
 	case subtype == subtypeOldUUID:
 		return invalid.Text(t.Name, view(raw), "the byte order of BSON subtype 3 depends on the driver that wrote it; convert it to subtype 4")
 	case subtype == subtypeOld && len(raw) >= 4 && int(littleEndian.Uint32(raw)) == len(raw)-4:
@@ -149,7 +217,7 @@ func (t *Type[T]) bsonBinary(dst *T, subtype byte, raw []byte) error {
 	}
 	// The driver stores whatever an array holds, such as a UUIDv4 that was converted
 	// to a uuidv7.ID, so the bytes are read back without the format's checks.
-	if array := reflect.ValueOf(dst).Elem(); array.Kind() == reflect.Array && array.Len() == len(raw) {
+	if array := reflect.ValueOf(dst).Elem(); array.Kind() == reflect.Array && len(raw) == t.RawSize {
 		copy(array.Bytes(), raw)
 		return nil
 	}

@@ -33,11 +33,11 @@ func (t *Type[T]) extendedJSON(dst *T, data []byte) error {
 		case object.UUID != nil:
 			var raw [uuidSize]byte
 			if encoding.ParseUUID(&raw, *object.UUID) == nil && !t.Prefixed {
-				return t.Scan(dst, raw)
+				return t.uuid(dst, raw)
 			}
 		case object.Long != nil:
 			if n, err := encoding.ParseDecimal(*object.Long); err == nil && !t.Prefixed {
-				return t.Scan(dst, n)
+				return t.number(dst, n)
 			}
 		case object.Binary != nil:
 			if subtype, err := strconv.ParseUint(object.Binary.SubType, 16, 8); err == nil && !t.Prefixed {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 
 	"github.com/idkit/idkit/internal/format/invalid"
 )
@@ -40,19 +41,32 @@ func ReadGQL(dst json.Unmarshaler, value any) error {
 // and other clients write its text or what a SQL column would hold.
 func (t *Type[T]) Redis(dst *T, field string) error {
 	err := t.Text(dst, []byte(field))
-	if err == nil || t.scanText(dst, field) == nil || t.Binary(dst, []byte(field)) == nil {
+	if err == nil || t.columnText(dst, field) == nil {
+		return nil
+	}
+	if t.Prefixed && looksPrefixed(field) {
+		return err // such as "order_42", which is as long as the bytes of a 64-bit ID
+	}
+	if t.Binary(dst, []byte(field)) == nil {
 		return nil
 	}
 	return err
+}
+
+// looksPrefixed reports whether s is a prefix, "_", and lower-case letters or digits. The
+// bytes of no RFC 9562 UUID are, nor those of any number below 6.9e18.
+func looksPrefixed(s string) bool {
+	at := strings.LastIndexByte(s, '_')
+	return at > 0 && at < len(s)-1 && ValidPrefix(s[:at]) && strings.Trim(s[at+1:], "0123456789abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // NumberParam decodes a request's parameter into a 64-bit ID. It also takes what a
 // router takes for any integer: digits, and an empty value for zero.
 func (t *Type[T]) NumberParam(dst *T, param string) error {
 	if param == "" {
-		return t.Scan(dst, nil)
+		return setZero(dst)
 	}
-	return t.scanText(dst, param)
+	return t.columnText(dst, param)
 }
 
 // TextReceiver returns a struct that passes text on to id. huma looks for
@@ -67,7 +81,7 @@ func (r *textReceiver) UnmarshalText(text []byte) error { return r.id.UnmarshalT
 
 // ErrBSONv1 is the answer to version 1 of the MongoDB driver, whose own methods for a
 // value cannot be declared without importing it.
-var ErrBSONv1 = errors.New("idkit: version 1 of the MongoDB driver would write this ID as an empty document; use version 2, or a string field")
+var ErrBSONv1 = errors.New("idkit: version 1 of the MongoDB driver cannot write this ID as its text or number; use version 2, or a string field")
 
 // Validated returns what a validator should judge in place of an ID that is a
 // struct: its text, or "" if it is not set.

@@ -21,20 +21,23 @@ type Type[T comparable] struct {
 	// Parse must not keep its argument, which may alias a buffer.
 	Parse func(string) (T, error)
 
-	// ParseColumn, if set, stands in for Parse in Scan, for the spellings that a
-	// database gives a value in a column of another type.
+	// ParseColumn, if set, also reads the spellings that a database gives a value in a
+	// column of another type.
 	ParseColumn func(string) (T, error)
 
-	// FromBytes reads the binary form. Scan uses it for a []byte of length RawSize,
-	// which must be no length of the text form, or 0 to read all as text.
+	// IsColumnText reports whether text is the ID's Value, or the digits of that integer.
+	IsColumnText func(id T, text string) bool
+
+	// FromBytes reads the binary form. RawSize is its length, or 0 if that varies or the
+	// bytes are text or a number.
 	FromBytes func([]byte) (T, error)
 	RawSize   int
 
 	// FromNumber is set for 64-bit IDs, which JSON and SQL may hold as numbers.
 	FromNumber func(uint64) T
 
-	// DigitsSize is the length of a 64-bit ID's text if that is not decimal but may
-	// look like a JSON number.
+	// DigitsSize is the length of a 64-bit ID's text if that is not decimal but may be all
+	// digits. So many digits are always read as the text, never as a number.
 	DigitsSize int
 
 	// Prefixed says that JSON must hold the text, whose prefix shows the ID's kind.
@@ -97,7 +100,7 @@ func (t *Type[T]) JSON(dst *T, data []byte) error {
 		return t.extendedJSON(dst, data)
 	case t.FromNumber == nil || t.Prefixed:
 		return invalid.Text(t.Name, view(data), "want a JSON string")
-	case n > 0 && ((data[0] == '0' || !onlyDigits(data)) && !json.Valid(data) || n == t.DigitsSize && quotesStripped()):
+	case n > 0 && ((data[0] == '0' || !onlyDigits(data)) && !json.Valid(data) || n == t.DigitsSize):
 		// For a field tagged ",string", encoding/json strips the quotes.
 		return t.Text(dst, data)
 	}
@@ -111,46 +114,34 @@ func (t *Type[T]) JSON(dst *T, data []byte) error {
 
 func onlyDigits(b []byte) bool { return len(bytes.TrimLeft(b, "0123456789")) == 0 }
 
-// Scan decodes a database value into dst. NULL gives the zero ID.
-func (t *Type[T]) Scan(dst *T, src any) error {
-	switch v := src.(type) {
-	case nil:
-		var zero T
-		*dst = zero
-		return nil
-	case string:
-		return t.scanText(dst, v)
-	case []byte:
-		if t.RawSize > 0 && len(v) == t.RawSize {
-			return t.Binary(dst, v)
-		}
-		return t.scanText(dst, view(v))
-	case [uuidSize]byte:
-		// This is how pgx gives the value of a uuid column.
-		if t.RawSize == uuidSize {
-			return t.Binary(dst, v[:])
-		}
-		return t.scanText(dst, view(encoding.AppendUUID(nil, &v)))
-	case int64:
-		// A BIGINT holds an ID with its top bit set as a negative number.
-		return t.Scan(dst, uint64(v))
-	case uint64:
-		if t.FromNumber != nil {
-			*dst = t.FromNumber(v)
-			return nil
-		}
-		return invalid.Text(t.Name, fmt.Sprint(v), "cannot scan a number")
-	}
-	return invalid.Text(t.Name, fmt.Sprint(src), fmt.Sprintf("cannot scan a %T", src))
-}
-
-func (t *Type[T]) scanText(dst *T, text string) error {
+// columnText decodes the ID's text, or what a column of another type makes of it.
+func (t *Type[T]) columnText(dst *T, text string) error {
 	parse := t.ParseColumn
 	if parse == nil {
 		parse = t.Parse
 	}
 	id, err := parse(text)
 	return store(dst, id, err)
+}
+
+func (t *Type[T]) number(dst *T, n uint64) error {
+	if t.FromNumber == nil {
+		return invalid.Text(t.Name, fmt.Sprint(n), "cannot read a number")
+	}
+	*dst = t.FromNumber(n)
+	return nil
+}
+
+func (t *Type[T]) uuid(dst *T, raw [uuidSize]byte) error {
+	if t.RawSize == uuidSize {
+		return t.Binary(dst, raw[:])
+	}
+	return t.columnText(dst, view(encoding.AppendUUID(nil, &raw)))
+}
+
+func setZero[T any](dst *T) error {
+	*dst = *new(T)
+	return nil
 }
 
 func store[T comparable](dst *T, id T, err error) error {

@@ -9,6 +9,7 @@ import (
 	stdencoding "encoding"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -20,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/vectors"
 )
 
@@ -61,6 +63,8 @@ type Type[T ID[T]] struct {
 	FromBytes func([]byte) (T, error)
 	Numeric   bool // a 64-bit ID, which JSON and SQL may hold as a number
 
+	StoresZero bool // the zero ID is a value of its own
+
 	// Decodable reports an invalid text that a decoder is right to take although
 	// Parse refuses it, such as a number that is too wide for one layout only.
 	Decodable func(text string) bool
@@ -96,7 +100,8 @@ func Methods[T ID[T], P Pointer[T]](t *testing.T, typ Type[T]) {
 		}
 	})
 	t.Run("invalid values", func(t *testing.T) { checkRefusesValues[T, P](t, typ, sample) })
-	t.Run("null and zero", func(t *testing.T) { checkNull[T, P](t, sample) })
+	t.Run("stored forms that a query would miss", func(t *testing.T) { checkOtherForms[T, P](t, typ, sample) })
+	t.Run("null and zero", func(t *testing.T) { checkNull[T, P](t, typ, sample) })
 	t.Run("errors stay short and plain", func(t *testing.T) {
 		_, err := typ.Parse("\x1b[2J\n" + strings.Repeat("x", 1<<20))
 		require.Error(t, err)
@@ -135,12 +140,10 @@ func checkWrites[T ID[T]](t *testing.T, typ Type[T], id T, row vectors.Row) {
 	id.MarshalGQL(&graphQL)
 	assert.Equal(t, strconv.Quote(row.Text), graphQL.String())
 
-	value, err := id.Value()
-	require.NoError(t, err)
-	if typ.Numeric {
-		assert.Equal(t, int64(binary.BigEndian.Uint64(raw)), value)
-	} else {
-		assert.Equal(t, row.Text, value)
+	if !id.IsZero() {
+		value, err := id.Value()
+		require.NoError(t, err)
+		assert.Equal(t, columnValue(typ, id), value)
 	}
 
 	var log bytes.Buffer
@@ -148,6 +151,13 @@ func checkWrites[T ID[T]](t *testing.T, typ Type[T], id T, row vectors.Row) {
 	slog.New(slog.NewJSONHandler(&log, nil)).Info("", "id", id)
 	assert.Contains(t, log.String(), "id="+row.Text+"\n")
 	assert.Contains(t, log.String(), `"id":"`+row.Text+`"`)
+}
+
+func columnValue[T ID[T]](typ Type[T], id T) driver.Value {
+	if typ.Numeric {
+		return int64(binary.BigEndian.Uint64(id.Bytes()))
+	}
+	return id.String()
 }
 
 func checkReads[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], want T, row vectors.Row) {
@@ -159,10 +169,13 @@ func checkReads[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], want T, row ve
 	readers["UnmarshalParam"] = func(id P) error { return id.UnmarshalParam(row.Text) }
 	readers["ScanRedis text"] = func(id P) error { return id.ScanRedis(row.Text) }
 	readers["ScanRedis bytes"] = func(id P) error { return id.ScanRedis(string(raw)) }
-	readers["own BSON"] = func(id P) error {
-		kind, data, err := want.MarshalBSONValue()
-		require.NoError(t, err)
-		return id.UnmarshalBSONValue(kind, data)
+	delete(readers, "BSON string")
+	if !want.IsZero() {
+		readers["own BSON"] = func(id P) error {
+			kind, data, err := want.MarshalBSONValue()
+			require.NoError(t, err)
+			return id.UnmarshalBSONValue(kind, data)
+		}
 	}
 	readers["escaped JSON"] = func(id P) error {
 		return json.Unmarshal(fmt.Appendf(nil, `"\u%04x%s"`, row.Text[0], row.Text[1:]), id)
@@ -170,10 +183,16 @@ func checkReads[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], want T, row ve
 	if typ.Numeric {
 		number := binary.BigEndian.Uint64(raw)
 		readers["JSON number"] = func(id P) error { return json.Unmarshal(strconv.AppendUint(nil, number, 10), id) }
+		if number >= 1e12 && number < 1e13 && len(row.Text) == 13 {
+			delete(readers, "JSON number") // so many digits are a TSID's text
+		}
 		readers["Scan int64"] = func(id P) error { return id.Scan(int64(number)) }
-		readers["Scan uint64"] = func(id P) error { return id.Scan(number) }
-	} else {
-		readers["Scan raw"] = func(id P) error { return id.Scan(raw) }
+		delete(readers, "Scan string")
+		delete(readers, "Scan bytes")
+		if digits := strconv.FormatUint(number, 10); int64(number) >= 0 && len(digits) != 13 {
+			readers["Scan uint64"] = func(id P) error { return id.Scan(number) }
+			readers["Scan digits"] = func(id P) error { return id.Scan([]byte(digits)) }
+		}
 	}
 	for name, read := range readers {
 		var got T
@@ -205,9 +224,6 @@ func checkRefusesText[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], sample T
 		return
 	}
 	readers := textReaders[T, P](text)
-	if !typ.Numeric && len(text) == len(sample.Bytes()) {
-		delete(readers, "Scan bytes") // these are as good as any raw bytes
-	}
 	for name, read := range readers {
 		id := sample
 		require.ErrorIs(t, read(&id), encoding.ErrInvalid, "%s of %q", name, text)
@@ -238,7 +254,39 @@ func checkRefusesValues[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], sample
 	assert.Equal(t, sample, id)
 }
 
-func checkNull[T ID[T], P Pointer[T]](t *testing.T, sample T) {
+// checkOtherForms offers the sample in each form but the one that it writes.
+func checkOtherForms[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], sample T) {
+	var id T
+	raw, text := sample.Bytes(), sample.String()
+	require.ErrorContains(t, P(&id).Scan(raw), "idkit.Binary")
+	if len(raw) == 16 && len(text) != 36 {
+		require.ErrorContains(t, P(&id).Scan([16]byte(raw)), "idkit.UUID")
+	}
+	if typ.Numeric {
+		require.ErrorContains(t, P(&id).Scan(uint64(1<<63)), "idkit.Text")
+	}
+	for _, spelling := range []string{text, "0" + text, strings.ToLower(text), strings.ToUpper(text), strings.ReplaceAll(text, "-", "")} {
+		if parsed, err := typ.Parse(spelling); err == nil && fmt.Sprint(columnValue(typ, parsed)) != spelling {
+			require.ErrorContains(t, P(&id).Scan(spelling), "idkit.Text", spelling)
+		}
+	}
+
+	ownKind, own, err := sample.MarshalBSONValue()
+	require.NoError(t, err)
+	for _, write := range []func() (byte, []byte, error){
+		func() (byte, []byte, error) { return marshal.BSONBytes(raw) },
+		func() (byte, []byte, error) { return marshal.BSONNative(raw) },
+		func() (byte, []byte, error) { return marshal.BSONText(sample.MarshalText()) },
+		func() (byte, []byte, error) { return marshal.BSONWrap(sample.MarshalBSONValue()) },
+	} {
+		if kind, data, err := write(); err == nil && (kind != ownKind || !bytes.Equal(data, own)) {
+			require.ErrorContains(t, P(&id).UnmarshalBSONValue(kind, data), "would not find", "BSON of type %#x", kind)
+		}
+	}
+	assert.Zero(t, id)
+}
+
+func checkNull[T ID[T], P Pointer[T]](t *testing.T, typ Type[T], sample T) {
 	id := sample
 	require.NoError(t, json.Unmarshal([]byte("null"), P(&id)))
 	assert.Equal(t, sample, id, "JSON null changes nothing")
@@ -246,10 +294,16 @@ func checkNull[T ID[T], P Pointer[T]](t *testing.T, sample T) {
 	assert.True(t, id.IsZero(), "NULL must not keep the last row's ID")
 
 	zeros, err := id.Value()
-	require.NoError(t, err)
-	require.NotNil(t, zeros, "the zero ID is a lower bound, not NULL")
-	id = sample
-	require.NoError(t, P(&id).Scan(zeros))
+	_, _, bsonErr := id.MarshalBSONValue()
+	if typ.StoresZero {
+		require.NoError(t, errors.Join(err, bsonErr))
+		assert.Equal(t, id.String(), zeros)
+	} else {
+		require.ErrorIs(t, err, encoding.ErrInvalid, "an ID that was never set")
+		require.ErrorIs(t, bsonErr, encoding.ErrInvalid, "an ID that was never set")
+	}
+	zeros, id = columnValue(typ, id), sample
+	require.NoError(t, P(&id).Scan(zeros), "stored zeros")
 	assert.True(t, id.IsZero())
 
 	null, err := sql.Null[T]{}.Value()

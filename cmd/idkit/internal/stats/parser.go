@@ -200,7 +200,7 @@ func bytesOf(id idkit.ID, b []byte) []byte {
 	if n, isNumber := id.Uint64(); isNumber {
 		return binary.BigEndian.AppendUint64(b, n)
 	}
-	if b, err := id.AppendBinary(b); err == nil {
+	if b, err := (idkit.Pinned{Spec: id.Spec(), ID: id}).AppendBinary(b); err == nil {
 		return b
 	}
 	return id.Bytes()

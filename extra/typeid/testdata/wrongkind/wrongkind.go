@@ -16,10 +16,9 @@ func ship(typeid.Typed[Order]) {}
 func _(user typeid.Typed[User], order typeid.Typed[Order]) {
 	ship(order)
 	ship(typeid.NewTyped[Order]())
-	ship(user)                      // refused
-	ship(typeid.Typed[Order](user)) // refused
-	ship(order.Untyped())           // refused
-	order = user                    // refused
-	_ = order == user               // refused
-	_ = order.Compare(user)         // refused
+	ship(user)              // refused
+	ship(order.Untyped())   // refused
+	order = user            // refused
+	_ = order == user       // refused
+	_ = order.Compare(user) // refused
 }

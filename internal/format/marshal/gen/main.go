@@ -1,7 +1,7 @@
 // Command gen writes methods_gen.go, which holds the methods that every ID type
 // repeats. A format asks for them with one line in its own package:
 //
-//	//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -scans "text or 16 bytes"
+//	//go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -cased
 //
 // The package supplies the methods String, AppendText and Bytes, the constant
 // textSize, and a marshal.Type named decode. The flags below change these names.
@@ -27,20 +27,21 @@ var templates embed.FS
 
 // A subject is the type that gets the methods, as the template sees it.
 type subject struct {
-	Package string
-	Output  string
-	Type    string
-	Decoder string
-	Target  string
-	Size    string
-	Number  bool
-	Struct  bool
-	Typed   bool
-	Wrapper bool
-	Native  bool
-	Nested  bool
-	Scans   string
-	Stored  string
+	Package  string
+	Output   string
+	Type     string
+	Decoder  string
+	Target   string
+	Size     string
+	BSON     string
+	Number   bool
+	Typed    bool
+	Checked  bool
+	Cased    bool
+	Nil      bool
+	Wrappers bool
+	Scans    string
+	Stored   string
 }
 
 // Name returns the type's name without its type parameters.
@@ -60,30 +61,31 @@ func parseSubject(pkg string, args []string) (subject, error) {
 	flags.StringVar(&s.Decoder, "decoder", "decode", "an expression for the type's marshal.Type")
 	flags.StringVar(&s.Target, "target", "id", "an expression for the pointer that the decoder writes to")
 	flags.StringVar(&s.Size, "size", "textSize", "an expression for the greatest length of id's text")
+	flags.StringVar(&s.BSON, "bson", "bytes", "what BSON holds, unless the type is a number: bytes, text or objectid")
 	flags.BoolVar(&s.Number, "number", false, "the type is a uint64, and databases hold it as an integer")
-	flags.BoolVar(&s.Struct, "struct", false, "the type is a struct, and not an array of bytes")
-	flags.BoolVar(&s.Typed, "typed", false, "the type is in package typed, and supplies its own Value and MarshalBSONValue")
-	flags.BoolVar(&s.Native, "native", false, "the wrapper supplies its own MarshalBSONValue")
-	flags.BoolVar(&s.Nested, "nested", false, "the wrapper is a struct with a field ID in XML, YAML and TOML")
-	flags.BoolVar(&s.Wrapper, "wrapper", false, "the type is a wrapper in the root package, with a field ID")
-	flags.StringVar(&s.Scans, "scans", "", `what Scan reads, to finish the sentence "Scan reads ..."`)
+	flags.BoolVar(&s.Typed, "typed", false, "the type is in package typed, and supplies the methods that write to a database")
+	flags.BoolVar(&s.Checked, "checked", false, "some values have no text, and the type's method check reports them")
+	flags.BoolVar(&s.Cased, "cased", false, "two IDs can differ only in letter case")
+	flags.BoolVar(&s.Nil, "nil", false, "the zero ID is a value, and is stored")
+	flags.BoolVar(&s.Wrappers, "wrappers", false, "write the methods of the root package's wrappers instead")
+	flags.StringVar(&s.Scans, "scans", "the text that Value writes", `what Scan reads, to finish the sentence "Scan reads ..."`)
 	flags.StringVar(&s.Stored, "stored", "", "a sentence to add to the comment on Value")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
-	if pkg == "" || s.Scans == "" && !s.Wrapper || flags.NArg() > 0 {
-		return s, errors.New("run this through go generate, with -scans and no arguments but flags")
+	if pkg == "" || flags.NArg() > 0 {
+		return s, errors.New("run this through go generate, with no arguments but flags")
 	}
 	return s, nil
 }
 
 func (s subject) render() ([]byte, error) {
-	parsed, err := template.New("methods").Funcs(template.FuncMap{"comment": comment}).ParseFS(templates, "*.tmpl")
+	parsed, err := template.New("methods").Funcs(template.FuncMap{"comment": comment, "fields": strings.Fields}).ParseFS(templates, "*.tmpl")
 	if err != nil {
 		return nil, err
 	}
 	name := "methods.tmpl"
-	if s.Wrapper {
+	if s.Wrappers {
 		name = "wrapper.tmpl"
 	}
 	source := bytes.NewBufferString(header)

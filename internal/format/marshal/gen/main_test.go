@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	directive   = regexp.MustCompile(`(?m)^//go:generate go run \S+/marshal/gen (.*?)\r?$`)
+	directive   = regexp.MustCompile(`(?m)^//go:generate go run \S+/marshal/gen ?(.*?)\r?$`)
 	packageName = regexp.MustCompile(`(?m)^package (\w+)`)
 )
 
@@ -32,7 +32,9 @@ func TestEveryOutputIsCurrent(t *testing.T) {
 			line := csv.NewReader(strings.NewReader(match[1]))
 			line.Comma = ' '
 			args, err := line.Read()
-			require.NoError(t, err, path)
+			if match[1] != "" {
+				require.NoError(t, err, path)
+			}
 			s, err := parseSubject(packageName.FindStringSubmatch(string(source))[1], args)
 			require.NoError(t, err, path)
 			want, err := s.render()

@@ -1,17 +1,14 @@
-package idkit
+package wrapped
 
 import (
-	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"strconv"
 	"strings"
 )
 
-// The first release's wrappers had no text methods, so XML, YAML and TOML wrote each as a
-// struct with a field ID. Users have stored that form, and released programs read no
-// other, so the wrappers go on writing it. They also read the ID's text in its place.
-type nested[T Storable] struct{ ID T }
+// 46b14f8 and 6e0cf57 wrote a wrapper to XML, YAML and TOML as a struct with a field ID.
+// The functions here read that form, and the ID's text.
 
 // otherField is the error for a field beside ID. A struct that embeds a wrapper takes on
 // its methods, and would otherwise lose its own fields with no error.
@@ -19,7 +16,8 @@ func otherField(name string) error {
 	return fmt.Errorf("idkit: a wrapper has no field %q; if a struct embeds the wrapper, give it a field name", name)
 }
 
-func unmarshalXML[T Storable](id *T, d *xml.Decoder, start xml.StartElement) error {
+// UnmarshalXML reads an element.
+func UnmarshalXML[T ID](id *T, d *xml.Decoder, start xml.StartElement) error {
 	element := struct {
 		ID     T
 		Text   string     `xml:",chardata"`
@@ -32,13 +30,14 @@ func unmarshalXML[T Storable](id *T, d *xml.Decoder, start xml.StartElement) err
 		return otherField(element.Others[0].Local)
 	}
 	if text := strings.TrimSpace(element.Text); text != "" {
-		return unmarshalText(id, []byte(text))
+		return UnmarshalText(id, []byte(text))
 	}
 	*id = element.ID
 	return nil
 }
 
-func unmarshalYAML[T Storable](id *T, decode func(any) error) error {
+// UnmarshalYAML reads a scalar or a mapping.
+func UnmarshalYAML[T ID](id *T, decode func(any) error) error {
 	var fields map[string]any
 	if decode(&fields) != nil && fields == nil { // not a mapping
 		return decode(id)
@@ -48,7 +47,7 @@ func unmarshalYAML[T Storable](id *T, decode func(any) error) error {
 			return otherField(key)
 		}
 	}
-	mapping := nested[T]{*id}
+	mapping := struct{ ID T }{*id}
 	if err := decode(&mapping); err != nil {
 		return err
 	}
@@ -56,27 +55,19 @@ func unmarshalYAML[T Storable](id *T, decode func(any) error) error {
 	return nil
 }
 
-func marshalTOML[T Storable](id T) ([]byte, error) {
-	text, err := id.AppendText(nil)
-	if err != nil {
-		return nil, err
-	}
-	quoted, err := json.Marshal(string(text)) // TOML has the escapes that this writes
-	return fmt.Appendf(nil, "{ID = %s}", quoted), err
-}
-
-func unmarshalTOML[T Storable](id *T, value any) error {
+// UnmarshalTOML reads a string, an integer or a table.
+func UnmarshalTOML[T ID](id *T, value any) error {
 	switch value := value.(type) {
 	case string:
-		return unmarshalText(id, []byte(value))
+		return UnmarshalText(id, []byte(value))
 	case int64:
-		return unmarshalText(id, strconv.AppendInt(nil, value, 10))
+		return UnmarshalText(id, strconv.AppendInt(nil, value, 10))
 	case map[string]any:
 		for key, inner := range value {
 			if !strings.EqualFold(key, "ID") {
 				return otherField(key)
 			}
-			if err := unmarshalTOML(id, inner); err != nil {
+			if err := UnmarshalTOML(id, inner); err != nil {
 				return err
 			}
 		}

@@ -1,8 +1,11 @@
-package idkit
+// Package wrapped reaches the methods of the ID inside one of the root package's
+// wrappers. That may be a program's own type, so most methods are optional.
+package wrapped
 
 import (
 	"cmp"
 	"database/sql"
+	"database/sql/driver"
 	stdencoding "encoding"
 	"fmt"
 	"reflect"
@@ -12,30 +15,61 @@ import (
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
-// The wrappers reach the methods that Storable does not list through these functions.
+// An ID has the methods that every wrapped type must have.
+type ID interface {
+	driver.Valuer
+	stdencoding.BinaryAppender
+	stdencoding.TextAppender
+}
 
-func scan[T Storable](id *T, src any) error {
+// CheckSet returns the error with which a zero ID refuses to be stored, if it does.
+func CheckSet[T ID](id T) (err error) {
+	if IsZero(id) {
+		_, err = id.Value()
+	}
+	return err
+}
+
+// GormDataType returns the column that GORM gives the bare ID.
+func GormDataType[T ID](id T) string {
+	if typer, ok := any(id).(interface{ GormDataType() string }); ok {
+		return typer.GormDataType()
+	}
+	switch value, _ := id.Value(); value.(type) {
+	case int64:
+		return "bigint"
+	case []byte:
+		return "bytes"
+	}
+	return "string"
+}
+
+// Scan calls the ID's own Scan.
+func Scan[T ID](id *T, src any) error {
 	if scanner, ok := any(id).(sql.Scanner); ok {
 		return scanner.Scan(src)
 	}
 	return fmt.Errorf("idkit: %T has no Scan method", id)
 }
 
-func unmarshalText[T Storable](id *T, text []byte) error {
+// UnmarshalText calls the ID's own UnmarshalText.
+func UnmarshalText[T ID](id *T, text []byte) error {
 	if unmarshaler, ok := any(id).(stdencoding.TextUnmarshaler); ok {
 		return unmarshaler.UnmarshalText(text)
 	}
 	return fmt.Errorf("idkit: %T has no UnmarshalText method", id)
 }
 
-func unmarshalBinary[T Storable](id *T, data []byte) error {
+// UnmarshalBinary calls the ID's own UnmarshalBinary.
+func UnmarshalBinary[T ID](id *T, data []byte) error {
 	if unmarshaler, ok := any(id).(stdencoding.BinaryUnmarshaler); ok {
 		return unmarshaler.UnmarshalBinary(data)
 	}
 	return fmt.Errorf("idkit: %T has no UnmarshalBinary method", id)
 }
 
-func stringOf[T Storable](id T) string {
+// String returns the ID's text.
+func String[T ID](id T) string {
 	if stringer, ok := any(id).(fmt.Stringer); ok {
 		return stringer.String()
 	}
@@ -43,24 +77,26 @@ func stringOf[T Storable](id T) string {
 	return string(text)
 }
 
-func isZero[T Storable](id T) bool {
+// IsZero reports whether the ID is not set.
+func IsZero[T ID](id T) bool {
 	if zeroer, ok := any(id).(interface{ IsZero() bool }); ok {
 		return zeroer.IsZero()
 	}
 	return reflect.ValueOf(&id).Elem().IsZero()
 }
 
-func equal[T Storable](id, other T) bool {
+// Equal reports whether two IDs are the same.
+func Equal[T ID](id, other T) bool {
 	if equaler, ok := any(id).(interface{ Equal(T) bool }); ok {
 		return equaler.Equal(other)
 	}
 	return reflect.DeepEqual(id, other)
 }
 
-// marshalBSON writes an ID with no BSON method as the driver would: an integer or a string
+// MarshalBSON writes an ID with no BSON method as the driver would: an integer or a string
 // as it is, and an array as its bytes. A query finds stored data only in the same form, so
 // this refuses a struct that the driver would write as a document of its fields.
-func marshalBSON[T Storable](id T) (byte, []byte, error) {
+func MarshalBSON[T ID](id T) (byte, []byte, error) {
 	if marshaler, ok := any(id).(interface{ MarshalBSONValue() (byte, []byte, error) }); ok {
 		return marshaler.MarshalBSONValue()
 	}
@@ -81,16 +117,21 @@ func marshalBSON[T Storable](id T) (byte, []byte, error) {
 	return marshal.BSONBytes(raw)
 }
 
-func unmarshalBSON[T Storable](id *T, kind byte, data []byte) error {
-	kind, data = marshal.BSONUnwrap(kind, data)
+// UnmarshalBSON undoes [MarshalBSON].
+func UnmarshalBSON[T ID](id *T, kind byte, data []byte) error {
 	if unmarshaler, ok := any(id).(interface{ UnmarshalBSONValue(byte, []byte) error }); ok {
 		return unmarshaler.UnmarshalBSONValue(kind, data)
 	}
+	return DecodeBSON(id, kind, data)
+}
+
+// DecodeBSON reads a value without the ID's own method for that.
+func DecodeBSON[T ID](id *T, kind byte, data []byte) error {
 	// The decoder chooses the method to call. Its result says whether it called one.
 	decoder := marshal.Type[bool]{
-		Name: "idkit", RawSize: uuidSize,
-		Parse:     func(text string) (bool, error) { return true, unmarshalText(id, []byte(text)) },
-		FromBytes: func(raw []byte) (bool, error) { return true, unmarshalBinary(id, raw) },
+		Name: "idkit", RawSize: 16,
+		Parse:     func(text string) (bool, error) { return true, UnmarshalText(id, []byte(text)) },
+		FromBytes: func(raw []byte) (bool, error) { return true, UnmarshalBinary(id, raw) },
 	}
 	var rangeErr error
 	switch v := reflect.ValueOf(id).Elem(); {
