@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -51,7 +52,9 @@ func open(t testing.TB, driver, dsn string) *sql.DB {
 func (d *Database) Exec(statements ...string) {
 	d.t.Helper()
 	for _, statement := range statements {
-		require.NoError(d.t, d.exec(context.Background(), d.DSN(), statement), statement)
+		if err := d.exec(context.Background(), d.DSN(), statement); err != nil {
+			d.t.Fatalf("%s: %v\n%s", statement, err, d.logTail())
+		}
 	}
 }
 
@@ -152,7 +155,9 @@ func MariaDB(t testing.TB, flags ...string) *Database {
 		"--innodb-buffer-pool-size=32M", "--innodb-log-file-size=16M", "--innodb-use-native-aio=0",
 		"--innodb-flush-method=nosync", "--innodb-flush-log-at-trx-commit=2", "--debug-no-sync",
 	}
-	if os.Geteuid() == 0 {
+	if slices.Contains(flags, "--wsrep-on") {
+		d.dropRoot() // Galera copies data through an rsync daemon, which would not write as root.
+	} else if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
 	}
 	d.prepare(append(append([]string{install}, common...), "--auth-root-authentication-method=normal", "--skip-test-db")...)

@@ -3,6 +3,7 @@
 package testserver
 
 import (
+	"cmp"
 	"os"
 	"strconv"
 	"testing"
@@ -20,12 +21,10 @@ func Galera(t testing.TB, size int) (members []*Database) {
 		addr, transfer := FreeAddr(t), FreeAddr(t)
 		members = append(members, MariaDB(t, "--wsrep-on", "--wsrep-provider="+provider, "--binlog-format=ROW",
 			"--innodb-flush-log-at-trx-commit=1", "--wsrep-cluster-address=gcomm://"+first, "--wsrep-node-address="+addr,
-			"--wsrep-sst-method=skip", // All members start with the same empty database.
+			"--wsrep-sst-method=rsync", "--wsrep-sst-receive-address="+FreeAddr(t),
 			"--wsrep-provider-options=gcache.size=8M;gmcast.listen_addr=tcp://"+addr+";ist.recv_addr="+transfer+";ist.recv_bind="+transfer+
 				";evs.suspect_timeout=PT60S;evs.inactive_timeout=PT120S;evs.install_timeout=PT90S"))
-		if first == "" {
-			first = addr
-		}
+		first = cmp.Or(first, addr)
 	}
 	return members
 }
@@ -38,12 +37,13 @@ func MySQLGroup(t testing.TB, size int) (members []*Database) {
 			"--innodb-flush-log-at-trx-commit=1", "--report-host=127.0.0.1", "--plugin-load-add=group_replication.so",
 			"--group-replication-group-name=6f1c2a4e-0d3b-4c57-9a18-52e7b0c4d9f3", "--group-replication-start-on-boot=OFF",
 			"--group-replication-single-primary-mode=OFF", "--group-replication-member-expel-timeout=600",
+			"--group-replication-recovery-get-public-key=ON", "--group-replication-ssl-mode=DISABLED",
 			"--group-replication-communication-stack=MYSQL") // The other stack listens on every interface.
 		members = append(members, d)
-		d.Exec("RESET BINARY LOGS AND GTIDS",
+		d.Exec("CREATE USER member IDENTIFIED BY 'member'", "GRANT ALL ON *.* TO member", "RESET BINARY LOGS AND GTIDS",
 			"SET GLOBAL group_replication_local_address = '"+d.addr+"', GLOBAL group_replication_group_seeds = '"+members[0].addr+"'",
 			"SET GLOBAL group_replication_bootstrap_group = "+strconv.FormatBool(i == 0),
-			"START GROUP_REPLICATION USER = 'root'")
+			"START GROUP_REPLICATION USER = 'member', PASSWORD = 'member'")
 	}
 	for _, d := range members {
 		d.await("SELECT COUNT(*) = " + strconv.Itoa(size) + " AND NOT @@read_only FROM performance_schema.replication_group_members WHERE member_state = 'ONLINE'")
