@@ -43,7 +43,10 @@ Flags:
 A STORE is one of:
 `
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	storeurl.SilenceClients()
+	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
+}
 
 // run returns 0 for success, 1 for a failure and 2 for a wrong call.
 func run(args []string, stdout, stderr io.Writer) int {

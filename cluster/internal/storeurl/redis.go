@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -58,7 +57,6 @@ func redisClient(text string, defaultTLS *tls.Config) (*Client, error) {
 		return nil, errors.New("the path of a Redis URL is the number of a database, such as /0")
 	}
 
-	silenceRedis()
 	var client goredis.UniversalClient
 	opts := &redis.NodeOptions{Prefix: a.query.Get("prefix")}
 	switch cluster := a.query.Has("cluster"); {
@@ -77,8 +75,9 @@ func redisClient(text string, defaultTLS *tls.Config) (*Client, error) {
 	return &Client{nodes: func() (worker.Store, error) { return redis.NewNodeStore(client, opts) }, close: client.Close}, nil
 }
 
-// silenceRedis keeps go-redis off standard error, since the callers report errors.
-var silenceRedis = sync.OnceFunc(func() { goredis.SetLogger(silentLogger{}) })
+// SilenceClients keeps go-redis off standard error, for a program that reports errors
+// itself. That affects the whole process, so only a main function may call it.
+func SilenceClients() { goredis.SetLogger(silentLogger{}) }
 
 type silentLogger struct{}
 

@@ -55,7 +55,7 @@ func Open(url, table string) (store worker.Store, closeClient func() error, err 
 func Connect(url string, ttl time.Duration) (*Client, error) {
 	kind, ok := KindOf(url)
 	if !ok {
-		return nil, errUnknown
+		return nil, unknown(Kinds())
 	}
 	_, text, _ := strings.Cut(url, ":")
 	return kind.connect(text, ttl)
@@ -66,11 +66,15 @@ func ConnectShared(url string, ttl time.Duration) (*Client, error) {
 	if kind, _ := KindOf(url); kind.Shared {
 		return Connect(url, ttl)
 	}
-	var forms []string
-	for _, kind := range SharedKinds() {
-		forms = append(forms, kind.Form)
+	return nil, unknown(SharedKinds())
+}
+
+func unknown(wanted []Kind) error {
+	var schemes []string
+	for _, kind := range wanted {
+		schemes = append(schemes, kind.Scheme+":")
 	}
-	return nil, fmt.Errorf("%w; want %s", errUnknown, strings.Join(forms, " or "))
+	return fmt.Errorf("%w; want a URL that starts with one of %s", errUnknown, strings.Join(schemes, " "))
 }
 
 // Nodes returns the store of nodes. table is for SQL; empty means the default.
