@@ -119,6 +119,11 @@ func (n *namespace) resolve(ctx context.Context, layout string) error {
 	if layout = cmp.Or(layout, v.layout); err != nil || layout == "" {
 		return err
 	}
+	if v.layout == "" {
+		if err := n.agreeWithService(ctx, layout); err != nil {
+			return err
+		}
+	}
 	if err := n.bind(ctx, &v, layout); err != nil {
 		return err
 	}

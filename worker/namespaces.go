@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/internal/sqldb"
 )
 
@@ -32,7 +33,7 @@ func Namespaces(ctx context.Context, store Store, opts *Options) ([]string, erro
 		return nil, fmt.Errorf("worker: read the store: %w", err)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return name == defaultNamespace || name == lineageNamespace || checkName("namespace", name) != nil
+		return name == defaultNamespace || name == lineageNamespace || nodespace.IsOfGenerator(name) || checkName("namespace", name) != nil
 	})
 	slices.Sort(names)
 	return slices.Compact(names), nil

@@ -1,6 +1,8 @@
 # Replicas that lease their nodes from the Kubernetes API, so they need no other store
 # and can be autoscaled. They serve no segments or tickets; statefulset.yaml does.
+# If a mesh encrypts the traffic, use --plain-http in place of the certificate.
 # First:
+#   kubectl create secret tls idkitd-tls --cert=tls.crt --key=tls.key
 #   kubectl create secret generic idkitd --from-file=tokens
 #   kubectl apply -f rbac.yaml
 apiVersion: v1
@@ -10,7 +12,7 @@ metadata:
 spec:
   selector: {app: idkitd}
   ports:
-    - {name: http, port: 8080}
+    - {name: https, port: 8080}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -39,15 +41,17 @@ spec:
             - --listen=:8080
             - --store=kubernetes:// # the pod's own namespace
             - --token-file=/etc/idkitd/tokens
+            - --tls-cert=/etc/idkitd-tls/tls.crt
+            - --tls-key=/etc/idkitd-tls/tls.key
             - --drain-delay=5s
             - --log-format=json
           ports:
-            - {name: http, containerPort: 8080}
+            - {name: https, containerPort: 8080}
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 2
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             initialDelaySeconds: 15
           resources:
             requests: {cpu: 100m, memory: 64Mi}
@@ -58,6 +62,9 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tokens, mountPath: /etc/idkitd, readOnly: true}
+            - {name: tls, mountPath: /etc/idkitd-tls, readOnly: true}
       volumes:
+        - name: tls
+          secret: {secretName: idkitd-tls, defaultMode: 0440}
         - name: tokens
           secret: {secretName: idkitd, defaultMode: 0440}

@@ -12,7 +12,8 @@ listen: 127.0.0.1:8080
 
 generators:
   # The default generator. Twitter's epoch of 2010 runs out in 2080; one of your own
-  # gives the full 69 years. Choose it once: a later epoch would repeat IDs.
+  # gives the full 69 years. Choose it before the first start: a change could
+  # repeat IDs, and is refused.
   snowflake: snowflake:epoch=2026-01-01
 
   users: typeid:prefix=user

@@ -202,6 +202,18 @@ paths:
         "200": {$ref: "#/components/responses/OK"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /openapi.yaml:
+    get:
+      operationId: description
+      summary: This file
+      security: []
+      responses:
+        "200":
+          description: The OpenAPI description of the running version.
+          content:
+            application/yaml:
+              schema: {type: object}
+
   /metrics:
     get:
       operationId: metrics

@@ -1,6 +1,8 @@
 # Three replicas on one store. Nodes are leased, so the pods need no volume; the
 # StatefulSet only gives each a name for package remote, such as idkitd-0.idkitd.
+# If a mesh encrypts the traffic, use --plain-http in place of the certificate.
 # First:
+#   kubectl create secret tls idkitd-tls --cert=tls.crt --key=tls.key
 #   kubectl create secret generic idkitd --from-file=tokens \
 #     --from-literal=store=etcd://etcd-0.etcd:2379,etcd-1.etcd:2379,etcd-2.etcd:2379
 apiVersion: v1
@@ -11,7 +13,7 @@ spec:
   clusterIP: None
   selector: {app: idkitd}
   ports:
-    - {name: http, port: 8080}
+    - {name: https, port: 8080}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -52,6 +54,8 @@ spec:
           args:
             - --listen=:8080
             - --token-file=/etc/idkitd/tokens
+            - --tls-cert=/etc/idkitd-tls/tls.crt
+            - --tls-key=/etc/idkitd-tls/tls.key
             - --drain-delay=5s
             - --log-format=json
           env:
@@ -59,12 +63,12 @@ spec:
               valueFrom:
                 secretKeyRef: {name: idkitd, key: store}
           ports:
-            - {name: http, containerPort: 8080}
+            - {name: https, containerPort: 8080}
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 2
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             initialDelaySeconds: 15
           resources:
             requests: {cpu: 100m, memory: 64Mi}
@@ -75,7 +79,10 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tokens, mountPath: /etc/idkitd, readOnly: true}
+            - {name: tls, mountPath: /etc/idkitd-tls, readOnly: true}
       volumes:
+        - name: tls
+          secret: {secretName: idkitd-tls, defaultMode: 0440}
         - name: tokens
           secret:
             secretName: idkitd

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/catalog"
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/server"
 	"github.com/idkit/idkit/cluster/internal/storeurl"
@@ -23,6 +24,7 @@ import (
 var version = "(devel)"
 
 func main() {
+	storeurl.SilenceClients()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(ctx, os.Args[1:], os.Getenv, os.Stdout, os.Stderr))
@@ -57,7 +59,9 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 				s.Reload()
 			}
 		}()
-		err = s.Run(ctx)
+		if err = s.Run(ctx); errors.Is(err, catalog.ErrLayoutChanged) {
+			return wrongSetting(err)
+		}
 	} else if !errors.Is(err, storeurl.ErrLogin) {
 		return wrongSetting(err)
 	}

@@ -53,9 +53,9 @@ func TestFlagsAreFrozenAndInTheManual(t *testing.T) {
 		flags = append(flags, match[1])
 		assert.Regexp(t, "(?m)^\\| [^|]*`"+match[1]+"`", string(page))
 	}
-	assert.Equal(t, strings.Fields(`config listen data store only-replica token-file no-auth tls-cert tls-key generator
+	assert.Equal(t, strings.Fields(`config listen data store only-replica token-file no-auth tls-cert tls-key plain-http generator
 		default-generator range-generator mask-key-file lease-window counter-margin range-ttl max-body max-count max-range max-in-flight
-		request-timeout client-timeout drain-delay log-level log-format`), flags)
+		max-connections request-timeout client-timeout drain-delay log-level log-format`), flags)
 }
 
 func TestStoresAreInTheHelpAndTheManual(t *testing.T) {

@@ -56,10 +56,13 @@ func New(cfg *config.Config, opts Options) (*Catalog, error) {
 	return c, nil
 }
 
-// Start opens the generators with a fixed node, and the default one. If the store may
-// have lost writes and must be waited for, it returns nil and keeps trying until ctx
-// is done. The catalog is not ready meanwhile.
+// Start checks the layouts, and opens the generators with a fixed node and the default one.
+// If the store may have lost writes and must be waited for, it returns nil and keeps trying
+// until ctx is done. The catalog is not ready meanwhile.
 func (c *Catalog) Start(ctx context.Context) error {
+	if err := c.recordLayouts(ctx); err != nil {
+		return err
+	}
 	err := c.openFirst(ctx)
 	if errors.Is(err, monotonic.ErrLostWrites) {
 		c.Log.Warn("waiting for the store, and not ready", "reason", err)

@@ -10,6 +10,7 @@ import (
 	"github.com/idkit/idkit/cluster/metrics"
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/encoding"
+	"github.com/idkit/idkit/internal/format/marshal"
 )
 
 // numbers is what segments and tickets have in common.
@@ -23,6 +24,7 @@ type counterSource struct {
 	numbers
 	segments *counter.Segments // nil for tickets
 	masker   *masker           // nil unless private
+	prefix   string
 	probe    *metrics.Probe
 }
 
@@ -46,7 +48,7 @@ func (c *Catalog) openCounter(settings *config.Generator) (source, error) {
 	spec := settings.Counter
 	opts := c.segmentOptions(settings.Name, c.config.MarginOf(spec))
 	opts.Create, opts.First, opts.Step, opts.Max = true, spec.First, spec.Step, spec.Max
-	s := &counterSource{masker: c.maskerFor(settings), probe: c.Metrics.Probe(settings.Name)}
+	s := &counterSource{masker: c.maskerFor(settings), prefix: spec.Prefix, probe: c.Metrics.Probe(settings.Name)}
 	switch {
 	case !spec.Tickets:
 		s.segments, err = counter.NewSegments(ctx, store.segments, spec.Tag, opts)
@@ -78,10 +80,15 @@ func (s *counterSource) appendIDs(ctx context.Context, dst []byte, count int, st
 		return dst, err
 	}
 	for _, id := range ids {
-		if s.masker == nil {
+		switch {
+		case s.masker != nil:
+			if dst, err = s.masker.appendToken(dst, binary.BigEndian.AppendUint64(nil, uint64(id))); err != nil {
+				return dst, err
+			}
+		case s.prefix != "" && !style.Decimal:
+			dst = marshal.AppendPrefixed64(dst, s.prefix, uint64(id))
+		default:
 			dst = encoding.AppendDecimal(dst, uint64(id))
-		} else if dst, err = s.masker.appendToken(dst, binary.BigEndian.AppendUint64(nil, uint64(id))); err != nil {
-			return dst, err
 		}
 		dst = append(dst, style.Separator...)
 	}

@@ -134,13 +134,18 @@ func (c *Catalog) newLease(settings *config.Generator, observe func(monotonic.Ev
 			}
 		}
 	}
-	store, err := c.stores.nodes.get(context.Background())
-	if err != nil {
+	if err := c.recordLayout(context.Background(), settings); err != nil {
 		return nil, err
 	}
+	store, _ := c.stores.nodes.peek()
 	window := c.config.LeaseWindow
 	opts := &worker.Options{
-		Namespace: settings.Pool.Namespace, TTL: window, Window: window, Timeout: storeTimeout(c.config), Observer: observe,
+		Namespace: settings.Pool.Namespace, TTL: window, Window: window, Timeout: storeTimeout(c.config),
+		Observer: func(e monotonic.Event) {
+			if observe(e); e.Kind == monotonic.EventLostWrites {
+				go c.recordLayoutAgain(settings)
+			}
+		},
 		// These do not count towards readiness, so they must get past a clock that went far back by themselves.
 		Standby:      settings.Builtin && settings.Name != c.config.DefaultGenerator,
 		FailoverWait: -1, // Requests get an error at once, and Start does the waiting.

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
+	"github.com/idkit/idkit/internal/format/marshal"
 )
 
 // ErrBusy means that the generator could not finish the request in time, given
@@ -44,7 +45,7 @@ type source interface {
 // A Style says how to write IDs.
 type Style struct {
 	Separator string // follows each
-	Decimal   bool   // a TSID as its number
+	Decimal   bool   // a TSID, or an ID with a prefix, as its number
 	JSON      bool   // escaped for a JSON string
 }
 
@@ -59,6 +60,9 @@ func newGenerator(c *Catalog, settings *config.Generator) *Generator {
 		const share = 0.8 // the rest is for the first tick and for late wake-ups
 		g.Capacity = int64(min(max(share*info.Rate*c.config.RequestTimeout.Seconds(), 1), 1<<53))
 		g.Width = 20
+	}
+	if prefix := settings.Prefix(); prefix != "" {
+		g.Width = max(g.Width, len(prefix)+len("_")+marshal.Prefixed64Digits)
 	}
 	if settings.Private {
 		g.Width = maskedLength + 2*info.Size

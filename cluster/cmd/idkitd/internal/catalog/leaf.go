@@ -47,7 +47,7 @@ func (c *Catalog) AppendLeafID(ctx context.Context, dst []byte, tag string) ([]b
 		if g.Private || g.Counter.Tag != tag {
 			return dst, counter.ErrUnknownTag
 		}
-		return g.AppendIDs(ctx, dst, 1, Style{})
+		return g.AppendIDs(ctx, dst, 1, Style{Decimal: true})
 	}
 	if strings.HasPrefix(tag, ticketPrefix) || strings.HasPrefix(tag, privatePrefix) {
 		return dst, counter.ErrUnknownTag

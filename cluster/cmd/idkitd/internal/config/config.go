@@ -19,8 +19,8 @@ const MaxCount = 100_000
 
 // A Config holds every setting. Each is described in settings.go.
 type Config struct {
-	Listen, Data, Store string
-	OnlyReplica, NoAuth bool
+	Listen, Data, Store            string
+	OnlyReplica, NoAuth, PlainHTTP bool
 
 	TokenFile, TLSCert, TLSKey, MaskKeyFile string
 
@@ -30,6 +30,7 @@ type Config struct {
 	CounterMargin                    Margin
 
 	MaxBody, MaxCount, MaxRange, MaxInFlight  int64
+	MaxConnections                            int
 	RequestTimeout, ClientTimeout, DrainDelay time.Duration
 
 	LogLevel slog.Level
@@ -111,6 +112,8 @@ func (c *Config) finish(now time.Time) error {
 		return errors.New("set data or store, not both: with a store nothing is kept on this host")
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return errors.New("set tls-cert and tls-key together")
+	case c.PlainHTTP && c.TLSCert != "":
+		return errors.New("set tls-cert or plain-http, not both")
 	case c.NoAuth && c.TokenFile != "":
 		return errors.New("set token-file or no-auth, not both")
 	}

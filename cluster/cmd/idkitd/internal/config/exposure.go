@@ -41,6 +41,9 @@ func (c *Config) checkExposure() error {
 	if c.TokenFile == "" && !c.NoAuth {
 		reasons = append(reasons, "anyone could take IDs, so set --token-file, or --no-auth to allow that")
 	}
+	if c.TokenFile != "" && c.TLSCert == "" && !c.PlainHTTP {
+		reasons = append(reasons, "tokens would cross the network in clear, so set --tls-cert and --tls-key, or --plain-http if a proxy or a mesh encrypts them")
+	}
 	if reasons == nil {
 		return nil
 	}

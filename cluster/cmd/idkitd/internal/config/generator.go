@@ -11,6 +11,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cluster/internal/speclayout"
+	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
@@ -56,6 +57,7 @@ type Pool struct {
 type Counter struct {
 	Tickets          bool
 	Tag              string
+	Prefix           string // if set, IDs are written as a typed.Int64 is
 	First, Step, Max int64
 
 	margin *Margin // nil means the server's
@@ -63,6 +65,17 @@ type Counter struct {
 
 // IsNumeric reports whether the IDs that g serves are 64-bit numbers.
 func (g *Generator) IsNumeric() bool { return !g.Private && (g.Counter != nil || g.Layout() != "") }
+
+// Prefix returns what g writes before a 64-bit ID and an underscore, or "".
+func (g *Generator) Prefix() string {
+	if g.Counter != nil {
+		return g.Counter.Prefix
+	}
+	if g.Layout() == "" {
+		return ""
+	}
+	return g.Spec.Info().Prefix
+}
 
 // HasRanges reports whether runs of g's IDs are consecutive integers.
 func (g *Generator) HasRanges() bool {
@@ -173,6 +186,12 @@ func (c *Counter) read(text string) error {
 		return &m, m.set(value)
 	})
 	spectext.Read(list, "tag", &c.Tag, spectext.Text)
+	spectext.Read(list, "prefix", &c.Prefix, func(prefix string) (string, error) {
+		if prefix == "" || !marshal.ValidPrefix(prefix) {
+			return "", fmt.Errorf("want 1 to %d of a-z and _, with a letter at each end", marshal.MaxPrefixSize)
+		}
+		return prefix, nil
+	})
 	if err := list.Finish(); err != nil {
 		return err
 	}
@@ -193,6 +212,8 @@ func (g *Generator) check() error {
 		return errors.New("the spec is missing")
 	case g.Layout() == "" && g.Pool != Pool{}:
 		return errors.New("namespace, first-node and node-count are only for a format with nodes")
+	case g.Private && g.Prefix() != "":
+		return errors.New("a masked ID has no prefix, so set prefix or private, not both")
 	case g.Counter != nil:
 		return nil
 	case info.Size > maxIDSize:

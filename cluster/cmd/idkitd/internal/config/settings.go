@@ -31,7 +31,7 @@ func defaults() *Config {
 	return &Config{
 		Listen: "127.0.0.1:8080", Generators: map[string]*Generator{},
 		DefaultGenerator: "snowflake", RangeTTL: time.Minute,
-		MaxBody: 4096, MaxCount: MaxCount, MaxRange: 100_000_000, MaxInFlight: 1024,
+		MaxBody: 4096, MaxCount: MaxCount, MaxRange: 100_000_000, MaxInFlight: 1024, MaxConnections: 2048,
 		RequestTimeout: 10 * time.Second, ClientTimeout: 10 * time.Second,
 	}
 }
@@ -47,6 +47,7 @@ func (c *Config) settings() []setting {
 		{"no-auth", "", "serve anyone, beyond loopback and under any host name", boolean(&c.NoAuth)},
 		{"tls-cert", "FILE", "serve HTTPS with this PEM certificate chain", text(&c.TLSCert)},
 		{"tls-key", "FILE", "the certificate's PEM key", text(&c.TLSKey)},
+		{"plain-http", "", "take tokens beyond loopback with no TLS: a proxy or a mesh encrypts", boolean(&c.PlainHTTP)},
 		{"generator", "NAME=SPEC", "add or replace a generator; may be repeated", c.addGenerators},
 		{"default-generator", "NAME", "serves requests that name none (default snowflake)", text(&c.DefaultGenerator)},
 		{"range-generator", "NAME", "serves ranges that name none, or none (default segment)", text(&c.RangeGenerator)},
@@ -58,6 +59,7 @@ func (c *Config) settings() []setting {
 		{"max-count", "N", "the most IDs in a request (default and most 100000)", number(&c.MaxCount, 1, MaxCount)},
 		{"max-range", "N", "the most IDs in a range (default 100000000)", number(&c.MaxRange, 1, maxSafeInteger)},
 		{"max-in-flight", "N", "the most requests at once for each generator that needs the store, and for the rest (default 1024)", number(&c.MaxInFlight, 1, math.MaxInt32)},
+		{"max-connections", "N", "the most open connections; at that number idle ones are closed (default 2048)", number(&c.MaxConnections, 1, math.MaxInt32)},
 		{"request-timeout", "DURATION", "the time to make a request's IDs (default 10s)", duration(&c.RequestTimeout, 100*time.Millisecond)},
 		{"client-timeout", "DURATION", "a client's time to send, and again to read (default 10s)", duration(&c.ClientTimeout, 100*time.Millisecond)},
 		{"drain-delay", "DURATION", "after SIGTERM, go on serving this long while not ready (default 0s)", duration(&c.DrainDelay, 0)},

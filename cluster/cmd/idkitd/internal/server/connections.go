@@ -15,9 +15,9 @@ import (
 // leastIdle keeps a new connection open until its first request has had time to arrive.
 const leastIdle = 250 * time.Millisecond
 
-// maxConnections leaves enough of the process's file descriptors for the stores. If
-// clients took them all, a lease could not be renewed.
-func maxConnections(generators int) int {
+// spareFiles returns how many file descriptors clients may take. If they took those
+// that the stores need, a lease could not be renewed.
+func spareFiles(generators int) int {
 	files := fileLimit()
 	return files - min(64+4*generators, files/2)
 }
@@ -73,7 +73,7 @@ func (l *connectionLimit) add(c *connection) bool {
 	if len(l.open) >= l.most {
 		if time.Since(l.warned) >= failureLogInterval {
 			l.warned = time.Now()
-			l.log.Warn("connections have reached the limit on open files, so idle ones are being closed", "connections", l.most)
+			l.log.Warn("connections have reached max-connections or the limit on open files, so idle ones are being closed", "connections", l.most)
 		}
 		l.closeIdle()
 	}

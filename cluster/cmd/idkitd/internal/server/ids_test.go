@@ -20,6 +20,7 @@ import (
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/extra/mask"
 	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/typed"
 	"github.com/idkit/idkit/worker"
 )
 
@@ -201,9 +202,9 @@ func TestOneLayoutNeverSharesANode(t *testing.T) {
 	folders, err := os.ReadDir(filepath.Join(state, "idkit"))
 	require.NoError(t, err)
 	assert.Len(t, folders, 1, "no counter has been used")
-	folders, err = os.ReadDir(filepath.Join(state, "idkit", "nodes"))
+	layouts, err := filepath.Glob(filepath.Join(state, "idkit", "nodes", "layout-*"))
 	require.NoError(t, err)
-	assert.Len(t, folders, 1, "nor has another layout")
+	assert.Len(t, layouts, 1, "nor has another layout")
 
 	commandLine, err := idkit.New("snowflake", idkit.WithLease(worker.NewLocal(nil)))
 	require.NoError(t, err)
@@ -267,4 +268,24 @@ func TestASlowLayoutAnswersAtOnce(t *testing.T) {
 	requireProblem(t, f.post(generatePath, `{"generator":"sonyflake","count":100000}`), http.StatusBadRequest, "at most 20480 IDs within the time limit of 1s")
 	requireProblem(t, f.post(reservePath, `{"generator":"snowflake","count":4000000}`), http.StatusBadRequest, "at most 3276800 IDs")
 	requireProblem(t, f.post(reservePath, `{"generator":"thin","count":20001}`), http.StatusBadRequest, "at most 20000 IDs as ranges")
+}
+
+type orderKind struct{}
+
+func (orderKind) Prefix() string { return "order" }
+
+func TestPrefixGivesTypedIDsExceptWhereNumbersAreAskedFor(t *testing.T) {
+	f := start(t, `generators: {snowflake: "snowflake:prefix=order", t: "tsid:prefix=order", s: "segment:prefix=order", k: "ticket:prefix=order"}`)
+	for _, name := range []string{"snowflake", "t", "s", "k"} {
+		texts := f.ids(`{"count":3,"generator":"` + name + `"}`)
+		last, err := typed.ParseInt64[orderKind](texts[2])
+		require.NoError(t, err)
+		assert.Equal(t, last.String(), texts[2])
+		numbers := decode[struct{ IDs []int64 }](t, f.post(generatePath, `{"numbers":true,"generator":"`+name+`"}`)).IDs
+		assert.InDelta(t, last.Int64(), numbers[0], float64(last.Int64())/1000+1)
+		assert.Greater(t, numbers[0], last.Int64())
+	}
+	assert.Equal(t, "5", f.get("/api/segment/get/s").Body.String())
+	assert.Regexp(t, `^\d{19}$`, f.get("/api/snowflake/get/any").Body.String())
+	assert.Contains(t, f.get("/v1/ids/"+f.ids("")[0]+"?generator=snowflake").Body.String(), `"plausible":true`)
 }

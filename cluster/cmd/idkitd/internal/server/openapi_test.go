@@ -106,3 +106,11 @@ func TestOpenAPIDescribesTheBodies(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenAPIIsServedWithoutAToken(t *testing.T) {
+	file, err := os.ReadFile("../../../../deploy/openapi.yaml")
+	require.NoError(t, err)
+	w := start(t, "token-file: tokens").get("/openapi.yaml")
+	assert.Equal(t, "application/yaml", w.Header().Get("Content-Type"))
+	assert.Equal(t, string(file), w.Body.String())
+}

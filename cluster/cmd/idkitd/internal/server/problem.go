@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/catalog"
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/monotonic"
 )
@@ -37,6 +38,8 @@ func unavailable(err error) *problem {
 		detail = "the store may have lost writes, so an operator must raise the counter"
 	case errors.Is(err, monotonic.ErrLostWrites):
 		detail = "the store may have lost writes, so it grants no node until the leases that it may have lost have ended"
+	case errors.Is(err, catalog.ErrLayoutChanged):
+		detail = "the generator's layout differs from the one that the store has recorded; the server's log has both"
 	case errors.Is(err, monotonic.ErrNoLease):
 		detail = "the generator has no lease on a node"
 	case errors.Is(err, monotonic.ErrClockRollback):

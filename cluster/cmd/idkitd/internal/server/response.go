@@ -9,6 +9,7 @@ import (
 
 var (
 	plainText = []string{"text/plain; charset=utf-8"}
+	yamlType  = []string{"application/yaml"}
 	jsonType  = []string{"application/json"}
 
 	smallBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}

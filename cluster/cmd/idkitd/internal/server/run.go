@@ -52,7 +52,7 @@ func (s *Server) runOn(ctx context.Context, listener net.Listener) error {
 func (s *Server) serveUntil(ctx context.Context, listener net.Listener) error {
 	cfg := s.config
 	longestRequest := cfg.ClientTimeout + cfg.RequestTimeout + cfg.ClientTimeout
-	connections := limitConnections(listener, maxConnections(len(s.catalog.All())), s.log)
+	connections := limitConnections(listener, min(cfg.MaxConnections, spareFiles(len(s.catalog.All()))), s.log)
 	web := &http.Server{
 		Handler: s, ConnState: connections.noteState, ErrorLog: log.New(httpLog{s.log}, "", 0), MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: cfg.ClientTimeout, WriteTimeout: longestRequest, IdleTimeout: idleTimeout,
@@ -60,9 +60,6 @@ func (s *Server) serveUntil(ctx context.Context, listener net.Listener) error {
 	defer web.Close()
 	secure, tokens := cfg.TLSCert != "", len(s.secrets.Load().Tokens)
 	s.log.Info("listening", "addr", listener.Addr().String(), "tls", secure, "tokens", tokens, "shared_store", cfg.Store != "")
-	if !secure && tokens > 0 && !cfg.IsLoopback() {
-		s.log.Warn("tokens cross the network in the clear; set tls-cert unless a proxy encrypts")
-	}
 	if s.noCounters != nil {
 		s.log.Info("serving no counters", "reason", s.noCounters)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/catalog"
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
+	"github.com/idkit/idkit/cluster/deploy"
 	"github.com/idkit/idkit/cluster/metrics"
 	"github.com/idkit/idkit/monotonic"
 )
@@ -114,6 +115,7 @@ func (s *Server) routes() []route {
 		{"leaf-snowflake", "/api/snowflake/get/{key}", leaf, client, s.leafSnowflake},
 		{"healthz", "/healthz", get, anyone, healthz},
 		{"readyz", "/readyz", get, anyone, s.readyz},
+		{"openapi", "/openapi.yaml", get, anyone, openAPI},
 		{"metrics", "/metrics", get, operator, s.metrics},
 	}
 }
@@ -204,11 +206,15 @@ func (s *Server) Reload() {
 }
 
 func notFound(http.ResponseWriter, *http.Request) *problem {
-	return newProblem(http.StatusNotFound, "no such route; POST /v1/ids:generate makes IDs")
+	return newProblem(http.StatusNotFound, "no such route; POST /v1/ids:generate makes IDs, and /openapi.yaml describes the rest")
 }
 
 func healthz(w http.ResponseWriter, _ *http.Request) *problem {
 	return respond(w, plainText, []byte("ok\n"))
+}
+
+func openAPI(w http.ResponseWriter, _ *http.Request) *problem {
+	return respond(w, yamlType, []byte(deploy.OpenAPI()))
 }
 
 func (s *Server) readyz(w http.ResponseWriter, r *http.Request) *problem {
