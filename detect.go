@@ -153,8 +153,7 @@ func (c *candidate) restrict(format foreignCodec) (shortest int) {
 	row := format.row
 	switch {
 	case format.isNumber():
-		// A shorter number is far more often a count, or a time in milliseconds.
-		c.needsDate, c.mayRead = true, func(text string, _ bool) bool { return len(text) >= 15 }
+		c.needsDate, c.mayRead = true, func(text string, _ bool) bool { return len(text) >= plausible.FewestDigits }
 	case row.Length == 0:
 		c.needsDate = true
 		c.mayRead = func(text string, _ bool) bool { return text[0] != row.Alphabet[0] && plausible.LooksRandom(text) }

@@ -134,8 +134,8 @@ func (r *reader) emit(e Entry) error {
 func (r *reader) entry(at Position, text []byte) Entry {
 	if isNull(text) {
 		text = nil
-	} else if cause := SpoiledByRounding(text); cause != nil && !r.IsID(text) {
-		return Entry{at, text, cause}
+	} else if !isBare(text) && SpoiledByRounding(text) != nil && !r.IsID(text) {
+		return Entry{at, text, SpoiledByRounding(text)}
 	}
 	return Entry{Position: at, Text: text}
 }

@@ -51,7 +51,7 @@ var (
 // SpoiledByRounding says what has happened to a value that cannot be an ID, if it can tell.
 func SpoiledByRounding(text []byte) error {
 	switch {
-	case len(text) == 0 || text[0] < '0' || text[0] > '9':
+	case len(text) == 0 || text[0]-'0' > 9 || text[len(text)-1]-'0' > 9 || bytes.IndexByte(text, '-') >= 0:
 		return nil
 	case scientific.Match(text):
 		return errRounded

@@ -33,10 +33,11 @@ var (
 	expanded   = regexp.MustCompile(`^(\S{0,2}\[ RECORD \d+ \]|\* Record \d+|\*+ \d+\. row \*+$)`)
 )
 
-// isShellMessage spares most rows the regular expression, which is slow.
+// isShellMessage spares the slow expression any line whose first word it cannot match.
 func isShellMessage(line []byte) bool {
 	first, _, _ := bytes.Cut(line, []byte(" "))
-	return len(first) > 0 && first[0] > '9' && !bytes.ContainsAny(first, ",;|\t") && shellMessage.Match(line)
+	known := strings.Contains(shellMessage.String(), string(first))
+	return len(first) > 0 && (known || first[0] == '`' || strings.IndexByte("#>", first[len(first)-1]) >= 0) && shellMessage.Match(line)
 }
 
 // endsResult reports whether line is a count of rows or the bottom of a box.

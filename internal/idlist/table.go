@@ -267,9 +267,9 @@ func (r *reader) overruns(cells [][]byte) bool {
 func (r *reader) onlyValue(at Position, raw []byte) Entry {
 	line := trim(raw)
 	switch value := unquote(bytes.TrimSuffix(line, []byte(","))); {
-	case isBare(line), len(line) > 0 && r.IsID(line):
+	case len(value) < len(line) && r.IsID(line):
 		return r.entry(at, line)
-	case isBare(value), !bytes.ContainsAny(line, separators+"│") && !r.spaced, SpoiledByRounding(value) != nil:
+	case !r.spaced && !bytes.ContainsAny(value, separators) && !bytes.Contains(value, []byte("│")), SpoiledByRounding(value) != nil, r.IsID(value):
 		return r.entry(at, value)
 	}
 	cells := r.split(raw, r.likeliestSeparator(raw))

@@ -74,6 +74,16 @@ func Parse(spec idkit.Spec, text string) (idkit.ID, error) {
 	return found[0].id, nil
 }
 
+// TryParse is [Parse] without the cause of a failure, which is slow to find.
+func TryParse(spec idkit.Spec, text string) (idkit.ID, bool) {
+	r := newReader(spec)
+	found := r.find(text)
+	if len(found) == 0 || r.isNamed() && checkOneValue(text, found) != nil {
+		return idkit.ID{}, false
+	}
+	return found[0].id, true
+}
+
 // IsDated reports whether id holds a plausible date.
 func IsDated(id idkit.ID) bool { return newReader(idkit.Spec{}).match(id).isDated() }
 
@@ -195,14 +205,25 @@ func repair(text, letters string) string {
 // a name such as "transactionID" or "customer_order_number" would pass for some
 // format, so it must also look random or have a plausible date.
 func IsID(text string, spec idkit.Spec) bool {
-	found, err := newReader(spec).read(text)
-	if err != nil || idlist.Unwrap(text) != text { // a list's reader removes quotes itself
-		return false
+	_, ok := Likeliest(text, spec)
+	return ok && idlist.Unwrap(text) == text // a list's reader removes quotes itself
+}
+
+// Likeliest is [Parse] for a text that [IsID] would accept once unwrapped. It is quick to
+// refuse any other, since it gives no cause.
+func Likeliest(text string, spec idkit.Spec) (idkit.ID, bool) {
+	found := newReader(spec).find(text)
+	if len(found) == 0 {
+		return idkit.ID{}, false
 	}
 	best := found[0]
 	if spec != (idkit.Spec{}) && !best.takesAnyWord() {
-		return true
+		return best.id, checkOneValue(text, found) == nil
 	}
+	return best.id, best.isUnlikeAName(text)
+}
+
+func (m match) isUnlikeAName(text string) bool {
 	digits, capitals := 0, 0
 	for _, c := range []byte(text) {
 		if c >= '0' && c <= '9' {
@@ -212,11 +233,11 @@ func IsID(text string, spec idkit.Spec) bool {
 		}
 	}
 	switch {
-	case best.takesAnyWord():
+	case m.takesAnyWord():
 		return plausible.LooksRandom(text) && digits+capitals >= 4
-	case best.rank < plausible.Timeless || best.notation() == notation.UUID:
+	case m.rank < plausible.Timeless || m.notation() == notation.UUID:
 		return true
-	case best.takesAnyName():
+	case m.takesAnyName():
 		// All but 1 in 2,000 have this mix of cases. That one is reported as a header.
 		return digits+capitals >= 5 && text != strings.ToUpper(text)
 	}

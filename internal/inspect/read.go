@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ type match struct {
 	rank     plausible.Rank
 	wrapping string
 	prefix   string // what stood before the ID, if that is its wrapping
+	isTyped  bool   // the text is a typed.Int64's
 }
 
 func (m match) isPlausible() bool           { return m.rank <= plausible.Timeless }
@@ -74,39 +76,60 @@ func (r reader) match(id idkit.ID) match {
 
 // read returns at least one match, the most plausible first, or else an error.
 func (r reader) read(text string) ([]match, error) {
-	found := r.bare(text)
-	if r.isNamed() && found != nil {
+	switch found := r.find(text); {
+	case len(found) > 1 && r.isNamed():
+		if err := checkOneValue(text, found); err != nil {
+			return nil, err
+		}
 		return found, nil
+	case len(found) > 0:
+		return found, nil
+	case !r.isNamed():
+		return nil, explain(text)
+	}
+	if _, n, ok := CutTyped(text); ok && takesAnyPrefix(r.spec) { // it is too wide
+		_, err := r.spec.FromBytes(binary.BigEndian.AppendUint64(nil, n))
+		return nil, err
+	}
+	_, err := r.spec.Parse(text)
+	return nil, err
+}
+
+// find is read without the error, which is slow to build.
+func (r reader) find(text string) []match {
+	if hasLooseSpace(text) && (!r.isNamed() || infoOf(r.spec).Alphabet == "") {
+		return nil
+	}
+	found := r.bare(text)
+	if len(found) > 0 && (r.isNamed() || found[0].isTyped) {
+		return found
 	}
 	found = append(found, r.encodedUUIDs(text)...)
 	if len(text) == len("0x")+2*objectIDSize && text[1] == 'x' {
 		if b, ok := idlist.LiteralBytes(text); ok && !r.isNamed() { // it is a TypeID and a ULID only by chance
-			return wrapped(r.fromBytes(b), "bytes"), nil
+			return wrapped(r.fromBytes(b), "bytes")
 		}
 	}
 	if !slices.ContainsFunc(found, match.isPlausible) {
 		found = append(r.unwrap(text), found...)
 	}
-	switch {
-	case len(found) == 0 && r.isNamed():
-		_, err := r.spec.Parse(text)
-		return nil, err
-	case len(found) == 0:
-		return nil, explain(text)
-	}
 	if first := slices.IndexFunc(found, match.isPlausible); first > 0 {
 		found = slices.Concat(found[first:], found[:first])
 	}
-	if r.isNamed() {
-		if err := checkOneValue(text, found); err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
+	return found
+}
+
+// hasLooseSpace reports whether text has a space outside any brackets, as no wrapping has,
+// nor any format but a NanoID of one's own.
+func hasLooseSpace(text string) bool {
+	return strings.Contains(text, " ") && !strings.HasSuffix(text, ")") && !strings.HasSuffix(text, "}")
 }
 
 // bare returns the matches of a text that has nothing around it.
 func (r reader) bare(text string) []match {
+	if found := r.typed(text); len(found) > 0 {
+		return found
+	}
 	if r.isNamed() {
 		id, err := parseBare(r.spec, text)
 		if err != nil {
@@ -126,7 +149,7 @@ func (r reader) bare(text string) []match {
 }
 
 // parseBare is spec.Parse, except that it also takes an ID as a database's column
-// shows it: a TSID as a number, or a ULID as a UUID.
+// shows it: a TSID or a typed.Int64 as a number, or a ULID as a UUID.
 func parseBare(spec idkit.Spec, text string) (idkit.ID, error) {
 	if len(text) == uuidLength && text[8] == '-' {
 		if info := infoOf(spec); info.Size == uuidSize && notation.Of(info) <= notation.Unpadded {
@@ -137,7 +160,7 @@ func parseBare(spec idkit.Spec, text string) (idkit.ID, error) {
 	}
 	id, err := spec.Parse(text)
 	// A number that is about as long as the format's text may be a mistyped text.
-	if err != nil && spellsNumber(spec) && len(text) > infoOf(spec).TextLength+1 {
+	if err != nil && spellsNumber(spec) && (len(text) > infoOf(spec).TextLength+1 || infoOf(spec).Prefix != "") && isDigits(text) {
 		if number, notNumber := (idkit.Spec{}).Parse(text); notNumber == nil {
 			return spec.FromBytes(number.Bytes())
 		}

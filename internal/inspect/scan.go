@@ -17,7 +17,7 @@ const (
 
 // Scan returns the IDs in a line of free text, such as a log line or a URL, with
 // their plausible readings. Without a spec it passes over what only looks like an
-// ID by chance: anything with no time, except hyphenated UUIDs and prefixed TypeIDs.
+// ID by chance: anything with no time, except hyphenated UUIDs and typed IDs.
 func Scan(line string, spec idkit.Spec) (results []Result) {
 	for text, found := range newReader(spec).scan(line) {
 		results = append(results, Result{Input: text, Readings: describe(found)})
@@ -73,6 +73,11 @@ func (r reader) likely(text string) []match {
 	hyphenated := strings.Contains(text, "-")
 	found := slices.DeleteFunc(r.bare(text), func(m match) bool {
 		switch written := m.notation(); {
+		case m.isTyped:
+			digits := text[len(m.prefix)+1:]
+			return !named && isDigits(digits) && digits[0] == '1' // Unix milliseconds, as in "backup_1738333800000"
+		case named && infoOf(r.spec).Prefix != "" && isDigits(text):
+			return true
 		case m.isTSID() && len(text) == shortestID && isDigits(text):
 			return !named // Unix milliseconds, far more often
 		case written == notation.UUID && hyphenated, written == notation.Prefixed && strings.Contains(text, "_"):

@@ -114,7 +114,7 @@ var prefixWord = regexp.MustCompile(`^[A-Za-z]+\d?[-_:.#]`)
 func (r reader) afterPrefix(text string) []match {
 	const mostWords = 4
 	rest := text
-	for range mostWords {
+	for i := 0; i < mostWords && len(rest) > shortestID && rest[0] > '9'; i++ {
 		word := prefixWord.FindString(rest)
 		if rest = rest[len(word):]; word == "" || len(rest) < shortestID-1 {
 			return nil

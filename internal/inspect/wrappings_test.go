@@ -134,7 +134,7 @@ func TestNoReadingIsClaimedByChance(t *testing.T) {
 	onDate(t, func(t *testing.T) {
 		for _, text := range []string{
 			"https://x.com/jack/status/20", "https://www.instagram.com/DescriptIon1/", "https://youtu.be/DFiLS_II0aa",
-			"cus_NffrFeUfNV2Hib", "ts_1645557742000", "0x7ffee4b1", "AccountReferenceId", "EQyuCsA4ysv7ezXReOrk4i",
+			"cus_NffrFeUfNV2Hib", "ts-1645557742000", "0x7ffee4b1", "AccountReferenceId", "EQyuCsA4ysv7ezXReOrk4i",
 			"13c7f72eff938c3cba49cfb88fa840868effca9c", "x" + aULID + "x", "123456789012345678901234567890123456",
 			"a17f22e2-79b0-7cc3-98c4-0u375nxqh5cq", `ObjectId("")`, "order_01fwhe4ydgfk1shh6w1g60eecff",
 		} {

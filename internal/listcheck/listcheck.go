@@ -24,8 +24,8 @@ const (
 	mostInvalid = 100
 )
 
-// An Input is a list of IDs in the order they were made. It may be plain lines,
-// a table from psql or mysql, CSV, TSV or JSON, in UTF-8 or UTF-16.
+// An Input is a list of IDs in the order they were made. It may be in any form
+// that package idlist reads.
 type Input struct {
 	Name   string // for messages; may be empty if it is the only input
 	Reader io.Reader
@@ -80,12 +80,20 @@ type stream struct {
 	inputs  []span
 	several bool
 
+	guessesLayout bool // the IDs are numbers, and no format was named
+	short         int  // how many of them are too small to hold a time
+
+	order
+	invalid   int
+	invalidAt []string
+}
+
+// An order is what comparing each ID with the one before has shown.
+type order struct {
 	within, across  verdicts.Tally
 	wraps           int // inversions within a tick where the counter went round
-	repeatsAdjacent bool
-	invalid         int
-	invalidAt       []string
 	wrapsAt         []string
+	repeatsAdjacent bool
 	last            []byte // in this input
 	lastTick        int64
 }
@@ -115,6 +123,7 @@ func (s *stream) check(inputs []Input) (verdicts.Report, error) {
 			return verdicts.Report{}, fmt.Errorf("%s%w", label(in.Name), err)
 		}
 	}
+	s.adoptLayout()
 	return s.report(), nil
 }
 
@@ -188,7 +197,7 @@ func (s *stream) settleFormat(entries []idlist.Entry) error {
 		return fmt.Errorf("no IDs found: %s: %.64q: %w", first.Position, first.Text, cause)
 	}
 	s.ids, s.limit = idset.NewList(s.format.Size), min(s.limit, idset.MostBytes/s.format.Size)
-	s.scratch = make([]byte, s.format.Size)
+	s.scratch, s.guessesLayout = make([]byte, s.format.Size), s.named == nil && s.format.IsNumber()
 	return nil
 }
 
@@ -203,27 +212,34 @@ func (s *stream) add(entry *idlist.Entry) error {
 	}
 	s.ids.Keep()
 	s.places.add(index, entry.Position)
+	if s.isShort(id) {
+		s.short++
+	}
+	s.follow(id, index)
+	return nil
+}
 
-	tick := s.format.Tick(id)
+// follow makes id the last one read.
+func (s *stream) follow(id []byte, index int) {
+	tick := s.tick(id)
 	if s.last != nil {
 		s.compare(id, tick, index)
 	}
 	s.last, s.lastTick = id, tick
-	return nil
 }
 
 // compare counts the pair of id and the one before it.
 func (s *stream) compare(id []byte, tick int64, index int) {
 	pairs := &s.across
-	if tick == s.lastTick && s.format.Timed() {
+	if tick == s.lastTick && tick != noTick && s.format.Timed() {
 		pairs = &s.within
 	}
 	pairs.Pairs++
-	order := bytes.Compare(s.last, id)
+	sign := bytes.Compare(s.last, id)
 	if s.format.Timed() && !s.format.Sorts() {
-		order = cmp.Compare(s.lastTick, tick) // 0 makes the report search for duplicates
+		sign = cmp.Compare(s.lastTick, tick) // 0 makes the report search for duplicates
 	}
-	switch order {
+	switch sign {
 	case 0:
 		s.repeatsAdjacent = true
 	case 1:

@@ -46,8 +46,8 @@ func (s *stream) report() verdicts.Report {
 		switch {
 		case !s.format.Timed():
 			return verdicts.Found(verdicts.Skip, "the format holds no time")
-		case s.ids.Len() == 0:
-			return verdicts.Found(verdicts.Skip, "no ID is valid")
+		case s.ids.Len() == s.short:
+			return verdicts.Found(verdicts.Skip, "no valid ID holds a time")
 		}
 		return judge()
 	}
@@ -65,7 +65,9 @@ func (s *stream) report() verdicts.Report {
 		add(verdicts.RuleOf("random/bits"), s.judgeAlphabet())
 		return report
 	}
-	add(ruleFuture, timed(func() verdicts.Finding { return s.judgeTimes(ticks) }))
+	times := timed(func() verdicts.Finding { return s.judgeTimes(ticks) })
+	times.Detail += s.assumed()
+	add(ruleFuture, times)
 	add(verdicts.RuleOf("order/unique"), unique)
 	add(verdicts.RuleOf("order/within-tick"), timed(func() verdicts.Finding {
 		if !s.format.Sorts() {
@@ -73,7 +75,7 @@ func (s *stream) report() verdicts.Report {
 		}
 		return s.judgeOrder(s.within, "no two adjacent IDs share a tick")
 	}))
-	if s.format.Timed() || s.format.Decimal {
+	if s.format.Timed() || s.format.Decimal || s.format.IsNumber() {
 		add(ruleSorted, s.judgeOrder(s.across, "no two adjacent IDs differ in their tick"))
 	} else {
 		add(ruleSorted, verdicts.Found(verdicts.Skip, "the format has no order"))
@@ -145,9 +147,12 @@ func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 	keys := func(yield func(uint64, int) bool) {
 		for input, in := range s.inputs {
 			for i, n := in.start, 1; i < in.end; i += n {
-				tick := s.format.Tick(s.ids.At(i))
+				tick := s.tick(s.ids.At(i))
 				if inOrder {
 					n = s.runLength(tick, i, in.end)
+				}
+				if tick == noTick {
+					continue
 				}
 				if tick > survey.last {
 					survey.last, survey.latest = tick, i
@@ -199,7 +204,7 @@ func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 
 // runLength counts the IDs in tick from start, where ticks do not fall before end.
 func (s *stream) runLength(tick int64, start, end int) int {
-	past := func(n int) bool { return start+n >= end || s.format.Tick(s.ids.At(start+n)) != tick }
+	past := func(n int) bool { return start+n >= end || s.tick(s.ids.At(start+n)) != tick }
 	bound := 1
 	for !past(bound) {
 		bound *= 2
@@ -223,9 +228,6 @@ func (s *stream) judgeValidity() verdicts.Finding {
 func (s *stream) judgeTimes(ticks tickSurvey) verdicts.Finding {
 	first, last := s.format.Scale.Time(ticks.first), s.format.Scale.Time(ticks.last)
 	span := fmt.Sprintf("from %s to %s", verdicts.TimeText(first), verdicts.TimeText(last))
-	if s.format.Decimal && s.named == nil {
-		span += ", if the layout is " + s.format.Name + "'s"
-	}
 	// The IDs may come from a machine whose clock is a little ahead.
 	if time.Until(last) > time.Second {
 		return verdicts.Found(verdicts.Warn, "%s, which ends in the future", span).ShownBy(s.place(ticks.latest) + ": " + s.format.Text(s.ids.At(ticks.latest)))
@@ -273,15 +275,15 @@ func (s *stream) judgeInputs(ticks tickSurvey) verdicts.Finding {
 	}
 	var extents []extent
 	for _, in := range s.inputs {
-		if in.start == in.end {
-			continue
-		}
-		e := extent{name: in.name, first: ticks.last}
+		e := extent{name: in.name, first: ticks.last, last: noTick}
 		for i := in.start; i < in.end; i++ {
-			tick := s.format.Tick(s.ids.At(i))
-			e.first, e.last = min(e.first, tick), max(e.last, tick)
+			if tick := s.tick(s.ids.At(i)); tick != noTick {
+				e.first, e.last = min(e.first, tick), max(e.last, tick)
+			}
 		}
-		extents = append(extents, e)
+		if e.last != noTick {
+			extents = append(extents, e)
+		}
 	}
 	slices.SortStableFunc(extents, func(a, b extent) int { return cmp.Compare(a.first, b.first) })
 

@@ -46,7 +46,7 @@ func (s *stream) readValue(dst []byte, text string) error {
 func (s *stream) nodeOf(id []byte) (uint64, bool) {
 	f := s.format
 	width, below, sequence := f.Bits-f.Scale.Bits(), bits.TrailingZeros64(f.Sequence), bits.OnesCount64(f.Sequence)
-	if !f.HasNode || width == sequence {
+	if !f.HasNode || width == sequence || s.isShort(id) {
 		return 0, false
 	}
 	low := binary.BigEndian.Uint64(id) & (1<<width - 1)

@@ -4,7 +4,6 @@ package invalid
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -42,12 +41,12 @@ func Text(format, input, reason string) error {
 
 // Length reports that input is not want bytes long.
 func Length(format, input string, want int) error {
-	return Text(format, input, fmt.Sprintf("length is %d, want %d", len(input), want))
+	return Text(format, input, "length is "+strconv.Itoa(len(input))+", want "+strconv.Itoa(want))
 }
 
 // Byte reports that input[at] is not what belongs there, such as "a hex digit".
 func Byte(format, input string, at int, want string) error {
-	return Text(format, input, fmt.Sprintf("byte %d (%s) is not %s", at, strconv.QuoteToASCII(input[at:at+1]), want))
+	return Text(format, input, "byte "+strconv.Itoa(at)+" ("+strconv.QuoteToASCII(input[at:at+1])+") is not "+want)
 }
 
 // Rename returns a codec's error under the name of the format that called it.

@@ -16,6 +16,13 @@ const (
 	Future
 )
 
+// A number of unknown layout is taken to hold a time only if it has FewestDigits, and so is
+// at least LeastDated. A smaller one is far more often a count than from a layout's first hours.
+const (
+	FewestDigits = 15
+	LeastDated   = 1e14
+)
+
 const day = 24 * time.Hour
 
 // earliest is before nearly all time-ordered IDs, backfills included.

@@ -54,7 +54,9 @@ func formatOf(spec idkit.Spec) (*Format, error) {
 
 	switch d.Notation {
 	case "":
-		f.codec = numberCodec(d, f.Bits)
+		if f.codec = numberCodec(d, f.Bits); info.Prefix != "" {
+			return f.typed(info.Prefix), nil
+		}
 	case "prefixed":
 		if info.Prefix != "" {
 			f.Prefix = info.Prefix + "_"

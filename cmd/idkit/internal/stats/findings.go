@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/inspect/plausible"
 	"github.com/idkit/idkit/internal/terminal"
 )
 
@@ -43,6 +44,9 @@ func (j *judge) group(g *group, format Format, sources []*source, all *source) {
 	}
 	if g.shards != nil && g.info.Tick > 0 && j.options.Spec == (idkit.Spec{}) {
 		j.note("The layout is a guess from the dates. If it is not %s, times and nodes are wrong; name it with --format.", format.Format)
+	}
+	if g.spec == (idkit.Spec{}) {
+		j.note("Numbers of under %d digits are taken to hold no time; if they do, name the layout with --format.", plausible.FewestDigits)
 	}
 }
 

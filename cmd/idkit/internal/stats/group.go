@@ -10,13 +10,21 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/extra/uuid"
+	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/idset"
 )
 
-// A group holds the IDs of one format. Its times are Unix microseconds.
+// A kind is a format, and the prefix of a typed.Int64. Two counters give the same numbers,
+// so IDs with different prefixes are no duplicates.
+type kind struct {
+	spec   idkit.Spec
+	prefix string
+}
+
+// A group holds the IDs of one kind. Its times are Unix microseconds.
 type group struct {
-	spec idkit.Spec
+	kind
 	info idkit.Info
 	ids  *idset.List
 
@@ -62,8 +70,9 @@ type stepBack struct {
 
 func (s stepBack) size() int64 { return s.from - s.to }
 
-func newGroup(spec idkit.Spec) *group {
-	g := &group{spec: spec, info: spec.Info(), sources: map[int]*source{}, rate: newHistogram()}
+func newGroup(k kind) *group {
+	spec := k.spec
+	g := &group{kind: k, info: spec.Info(), sources: map[int]*source{}, rate: newHistogram()}
 	g.ids = idset.NewList(g.info.Size)
 	g.holdsAnyUUID = spec == anyUUID || notation.Of(g.info) == notation.Prefixed
 	g.epoch, g.timeShift = g.info.Epoch.UnixMicro(), 64-(8*g.info.Size-g.info.Bits)-g.info.Fields[0].Bits
@@ -174,7 +183,7 @@ func (g *group) finish() {
 	table := g.ids.NewTable()
 	for _, again := range g.ids.Repeats(table) {
 		if g.sourceOf(g.ids.At(again)).duplicates++; g.example == "" {
-			g.example = g.idOf(g.ids.At(again)).String()
+			g.example = g.textOf(g.ids.At(again))
 		}
 	}
 	if unsorted {
@@ -217,4 +226,11 @@ func (g *group) recountTicks(keys []uint64) {
 			}
 		}
 	}
+}
+
+func (g *group) textOf(id []byte) string {
+	if g.prefix != "" {
+		return string(marshal.AppendPrefixed64(nil, g.prefix, binary.BigEndian.Uint64(id)))
+	}
+	return g.idOf(id).String()
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -11,19 +12,17 @@ import (
 	"github.com/idkit/idkit/internal/format/notation"
 	"github.com/idkit/idkit/internal/idlist"
 	"github.com/idkit/idkit/internal/inspect"
+	"github.com/idkit/idkit/internal/inspect/plausible"
 )
 
-const (
-	// voters is how many entries choose the formats, so that no odd one decides.
-	voters = 200
-	// shortestSnowflake is the fewest digits of a number past its layout's first hours.
-	shortestSnowflake = 15
-)
+// voters is how many entries choose the formats, so that no odd one decides.
+const voters = 200
 
 var (
 	anyUUID = idkit.MustParseSpec("uuid")
 
 	errWords = errors.New("it looks like words, not an ID")
+	errNoID  = errors.New("not an ID") // [parser.explain] gives the cause
 )
 
 // A class is a set of texts that are read in one format: those of one length, or
@@ -57,14 +56,15 @@ type choice struct {
 
 // A parser reads IDs of the named format, or else of any mix of formats.
 type parser struct {
-	named  idkit.Spec
-	chosen [classes]choice
-	voted  bool
-	bytes  [24]byte // of the last ID
+	named       idkit.Spec
+	namedPrefix string
+	chosen      [classes]choice
+	voted       bool
+	bytes       [24]byte // of the last ID
 }
 
 func newParser(named idkit.Spec) parser {
-	p := parser{named: named}
+	p := parser{named: named, namedPrefix: named.Info().Prefix}
 	p.chosen[shortNumbers].isSet = true
 	if named != (idkit.Spec{}) {
 		for c := range classes {
@@ -86,16 +86,23 @@ func newChoice(spec idkit.Spec, text string) choice {
 	}
 }
 
-// classify also returns the value of a number. Digits after a zero are a TSID's text.
-func classify(text string) (class, uint64) {
+// classify also returns the value of a number, and its prefix if it is a typed.Int64 and the
+// named format has none. Digits after a zero are a TSID's text.
+func (p *parser) classify(text string) (c class, n uint64, prefix string) {
+	isNumber := false
 	if len(text) <= 20 && text != "" && text[0] <= '9' && (text[0] > '0' || text == "0") && isDigits(text) {
-		if n, err := encoding.ParseDecimal(text); err == nil && len(text) < shortestSnowflake {
-			return shortNumbers, n
-		} else if err == nil {
-			return longNumbers, n
-		}
+		value, err := encoding.ParseDecimal(text)
+		n, isNumber = value, err == nil
+	} else if p.namedPrefix == "" {
+		prefix, n, isNumber = inspect.CutTyped(text)
 	}
-	return min(firstLength+class(len(text)), classes-1), 0
+	switch {
+	case !isNumber:
+		return min(firstLength+class(len(text)), classes-1), 0, ""
+	case n < plausible.LeastDated:
+		return shortNumbers, n, prefix
+	}
+	return longNumbers, n, prefix
 }
 
 // isDigits spares the parser's error, which is slow to build. It looks at eight bytes at
@@ -120,8 +127,8 @@ func (p *parser) learn(entries []idlist.Entry) {
 	votes, cast := map[class][]choice{}, 0
 	for i := 0; i < len(entries) && cast < voters && p.named == (idkit.Spec{}); i++ {
 		text := string(entries[i].Text)
-		if c, _ := classify(text); c != shortNumbers {
-			if id, err := detect(text); err == nil {
+		if c, _, _ := p.classify(text); c != shortNumbers {
+			if id, ok := inspect.Likeliest(text, idkit.Spec{}); ok {
 				votes[c], cast = append(votes[c], newChoice(id.Spec(), text)), cast+1
 			}
 		}
@@ -136,26 +143,27 @@ func (p *parser) learn(entries []idlist.Entry) {
 	p.voted = true
 }
 
-func detect(text string) (idkit.ID, error) {
-	id, err := inspect.Parse(idkit.Spec{}, text)
-	if err == nil && !inspect.IsID(text, idkit.Spec{}) {
-		return id, errWords
-	}
-	return id, err
+// explain says why read has refused text.
+func (p *parser) explain(text string) error {
+	_, err := inspect.Parse(p.named, text)
+	return cmp.Or(err, errWords)
 }
 
 // read returns the group of an ID and its bytes, which the next call overwrites.
-func (p *parser) read(text string, groupOf func(idkit.Spec) (*group, error)) (*group, []byte, error) {
-	c, n := classify(text)
+func (p *parser) read(text string, groupOf func(kind) (*group, error)) (*group, []byte, error) {
+	c, n, prefix := p.classify(text)
 	chosen := &p.chosen[c]
-	if g, b := p.readLikeTheLast(text, c, n); g != nil {
+	if g, b := p.readLikeTheLast(text, c, n); g != nil && g.prefix == prefix {
 		return g, b, nil
 	}
 	id, err := p.parse(text, c, n)
 	if err != nil {
 		return nil, nil, err
 	}
-	g, err := groupOf(id.Spec())
+	if _, isNumber := id.Uint64(); !isNumber {
+		prefix = ""
+	}
+	g, err := groupOf(kind{id.Spec(), prefix})
 	b := bytesOf(id, p.bytes[:0])
 	switch {
 	case chosen.isUUID && g != nil && notation.Of(g.info) == notation.UUID:
@@ -179,7 +187,7 @@ func (p *parser) readLikeTheLast(text string, c class, n uint64) (*group, []byte
 			return chosen.groups[uuid.ID(*asUUID).Version()], asUUID[:]
 		}
 	case g == nil:
-	case g.isNumber && (c == longNumbers || c == shortNumbers && notation.Of(g.info) == notation.Unpadded):
+	case g.isNumber && (c == longNumbers || c == shortNumbers && (notation.Of(g.info) == notation.Unpadded || g.prefix != "")):
 		if n>>g.info.Bits == 0 {
 			return g, binary.BigEndian.AppendUint64(p.bytes[:0], n)
 		}
@@ -220,26 +228,32 @@ func (p *parser) parse(text string, c class, n uint64) (idkit.ID, error) {
 			return anyUUID.Parse(text)
 		}
 	case chosen.byStart && text[:2] != string(chosen.start[:]):
-		if id, err := inspect.Parse(idkit.Spec{}, text); err == nil && inspect.IsDated(id) {
+		if id, ok := inspect.Likeliest(text, idkit.Spec{}); ok && inspect.IsDated(id) {
 			*chosen = newChoice(id.Spec(), text)
 		}
 		copy(chosen.start[:], text)
 	}
 	if chosen.isSet {
-		if id, err := inspect.Parse(chosen.spec, text); err == nil || p.named != (idkit.Spec{}) {
-			return id, err
+		if id, ok := inspect.TryParse(chosen.spec, text); ok {
+			return id, nil
 		}
 	}
-	id, err := detect(text)
-	if err == nil && !chosen.isSet {
+	if p.named != (idkit.Spec{}) {
+		return idkit.ID{}, errNoID
+	}
+	id, ok := inspect.Likeliest(text, idkit.Spec{})
+	if !ok {
+		return id, errNoID
+	}
+	if !chosen.isSet {
 		*chosen = newChoice(id.Spec(), text)
 	}
-	return id, err
+	return id, nil
 }
 
 // isID tells an entry from a header. It is quick for IDs like those that have voted.
 func (p *parser) isID(text string) bool {
-	if c, _ := classify(text); p.voted && p.chosen[c].isSet {
+	if c, _, _ := p.classify(text); p.voted && p.chosen[c].isSet {
 		if _, err := p.chosen[c].spec.Parse(text); err == nil || c == longNumbers {
 			return true
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/idkit/idkit/internal/idlist"
@@ -116,7 +117,16 @@ func (s *Survey) Report() (Report, error) {
 	return report, nil
 }
 
-func (g *group) name() string { return cmp.Or(g.spec.String(), g.spec.Name()) }
+func (g *group) name() string {
+	switch name := cmp.Or(g.spec.String(), g.spec.Name()); {
+	case g.prefix == "":
+		return name
+	case strings.Contains(name, ":"):
+		return name + ",prefix=" + g.prefix
+	default:
+		return name + ":prefix=" + g.prefix
+	}
+}
 
 // sum returns the totals of sources as one, with the node of the busiest tick.
 func sum(sources []*source) *source {

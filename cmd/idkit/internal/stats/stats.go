@@ -18,7 +18,7 @@ import (
 	"github.com/idkit/idkit/internal/terminal"
 )
 
-// mostFormats bounds the memory that TypeIDs can take, since each prefix is a format.
+// mostFormats bounds the memory that typed IDs can take, since each prefix is a format.
 const mostFormats = 1000
 
 var (
@@ -47,7 +47,7 @@ type Survey struct {
 
 	parser parser
 	inputs []string // their names
-	groups map[idkit.Spec]*group
+	groups map[kind]*group
 
 	count    int
 	size     int64 // of the IDs' bytes
@@ -70,7 +70,7 @@ type place struct {
 
 // New returns a Survey with no IDs.
 func New(options Options) *Survey {
-	return &Survey{options: options, headers: newParser(options.Spec), groups: map[idkit.Spec]*group{}, mostIDs: idset.MostIDs}
+	return &Survey{options: options, headers: newParser(options.Spec), groups: map[kind]*group{}, mostIDs: idset.MostIDs}
 }
 
 // Read adds the IDs of one input, which should be in the order they were made.
@@ -142,6 +142,9 @@ func (s *Survey) add(entry *idlist.Entry) error {
 		return fmt.Errorf("%s: %w", entry.Position, err)
 	case err != nil:
 		if s.invalid.count++; s.invalid.count == 1 {
+			if errors.Is(err, errNoID) {
+				err = s.parser.explain(string(entry.Text))
+			}
 			s.invalid.first = s.describe(at) + ": " + strings.TrimPrefix(err.Error(), "idkit: ")
 		}
 		return nil
@@ -156,14 +159,15 @@ func (s *Survey) add(entry *idlist.Entry) error {
 	return nil
 }
 
-func (s *Survey) groupOf(spec idkit.Spec) (*group, error) {
-	if s.groups[spec] == nil {
+func (s *Survey) groupOf(k kind) (*group, error) {
+	if s.groups[k] == nil {
 		if len(s.groups) == mostFormats {
 			return nil, errFormats
 		}
-		s.groups[spec] = newGroup(spec)
+		k.prefix = strings.Clone(k.prefix) // it points into the reader's buffer
+		s.groups[k] = newGroup(k)
 	}
-	return s.groups[spec], nil
+	return s.groups[k], nil
 }
 
 // describe says where a place is, with the name of its input if that has one.

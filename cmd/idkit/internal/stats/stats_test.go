@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,8 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/listcheck"
 	"github.com/idkit/idkit/internal/spectext"
+	"github.com/idkit/idkit/internal/terminal"
 )
 
 var (
@@ -234,6 +237,51 @@ func FuzzSurvey(f *testing.F) {
 	})
 }
 
+func TestCheckAgreesOnWhichNumbersHoldATime(t *testing.T) {
+	const first = 175928847299117063
+	numbers := func(from uint64, count int, prefix string) string {
+		var text []byte
+		for n := from; n < from+uint64(count); n++ {
+			if prefix == "" {
+				text = fmt.Appendln(text, n)
+			} else {
+				text = append(marshal.AppendPrefixed64(text, prefix, n), '\n')
+			}
+		}
+		return string(text)
+	}
+	for _, prefix := range []string{"", "order"} {
+		for _, short := range []int{2, 5000} {
+			inputs := []string{numbers(27758227755, short, prefix), numbers(first, 3, prefix) + numbers(first+1<<32, 1, prefix)}
+			for _, inputs := range [][]string{inputs, {inputs[0] + inputs[1]}, {inputs[1] + inputs[0]}} {
+				var files []listcheck.Input
+				for _, text := range inputs {
+					files = append(files, listcheck.Input{Reader: strings.NewReader(text)})
+				}
+				checked, err := listcheck.Check(files, nil)
+				require.NoError(t, err)
+				report := survey(t, Options{}, inputs...)
+				require.Len(t, report.Formats, 2)
+				dated := report.Formats[slices.IndexFunc(report.Formats, func(f Format) bool { return f.First != "" })]
+				assert.Equal(t, "2012-03-03T13:01:20.453Z", dated.First)
+				assert.Equal(t,
+					fmt.Sprintf("from %s to %s, if the layout is snowflake's; %s of under 15 digits taken to hold no time, as no --format names a layout",
+						dated.First, dated.Last, terminal.Plural(short, "number")),
+					checked.Result("layout/timestamp").Detail)
+				assert.Equal(t, []int{report.Count, 3, 2}, []int{checked.Count, checked.MostInTick, checked.PairsWithinTick})
+				assert.Contains(t, fmt.Sprint(report.Findings), "Numbers of under 15 digits are taken to hold no time")
+			}
+		}
+	}
+}
+
+func TestPrefixesKeepCountersApart(t *testing.T) {
+	report := survey(t, Options{}, "user_000000000001a\nshop_000000000001a\n42\nshop_000000000001a\n")
+	assert.Equal(t, 1, report.Duplicates)
+	assert.Equal(t, "number:prefix=shop", report.Formats[0].Format)
+	assert.Contains(t, report.Findings[0].Text, "such as shop_000000000001a")
+}
+
 // BenchmarkSurvey sets a survey beside a check of the same list.
 func BenchmarkSurvey(b *testing.B) {
 	const count = 500_000
@@ -257,6 +305,27 @@ func BenchmarkSurvey(b *testing.B) {
 				_, err := listcheck.Check([]listcheck.Input{{Reader: strings.NewReader(input)}}, nil)
 				require.NoError(b, err)
 			}
+		})
+	}
+}
+
+// BenchmarkUnreadable sets lines that are no IDs beside good ones.
+func BenchmarkUnreadable(b *testing.B) {
+	const count, good = 100_000, "017f22e2-79b0-7cc3-98c4-dc0c0c07398f"
+	for _, c := range [][2]string{
+		{"good", good}, {"word", "undefined"}, {"text", "ERROR: connection timed out"},
+		{"log line", "2025-01-01T10:00:00Z INFO request served in 12 ms, path=/orders"},
+		{"cut UUID", good[:30]}, {"bad digit", good[:35] + "x"}, {"bad number", "17592884729911706x"},
+	} {
+		input := strings.Repeat(good+"\n", voters) + strings.Repeat(c[1]+"\n", count)
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				s := New(Options{})
+				require.NoError(b, s.Read("", strings.NewReader(input)))
+				_, err := s.Report()
+				require.NoError(b, err)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/line")
 		})
 	}
 }
