@@ -44,7 +44,7 @@ func (s *nodeStore) advice(err error) string {
 	switch code, _, _ := strings.Cut(text, " "); {
 	case code == "NOAUTH" || code == "WRONGPASS":
 		return "check the user and the password"
-	// Redis 7.0 gives a script's denied command the code ERR.
+	// A script's denied command has no code of its own.
 	case code == "NOPERM" || strings.Contains(text, "user executing the script") || strings.Contains(text, "ACL failure"):
 		if s.cluster != nil {
 			return fmt.Sprintf("the user needs the ACL rules ~%s %s %s", s.hash, commands, clusterCommands)
@@ -52,8 +52,9 @@ func (s *nodeStore) advice(err error) string {
 		return fmt.Sprintf("the user needs the ACL rules ~%s %s", s.hash, commands)
 	case code == "EVICTION":
 		return "set it to noeviction or a volatile policy, or use another server"
-	case code == "NOIDENTITY":
-		return "a restart would go unnoticed, so connect to Redis or Valkey itself"
+	case code == "UNSUPPORTED":
+		return "the store's script needs the server's clock and identity, which Redis Cloud, ElastiCache Serverless " +
+			"and Dragonfly do not give it; use Redis or Valkey itself, or another kind of store"
 	case code == "READONLY":
 		return "connect to the primary"
 	case code == "OOM":

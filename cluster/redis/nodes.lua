@@ -9,11 +9,19 @@
 -- operation's arguments.
 local hash, operation, token, clustered = KEYS[1], ARGV[1], ARGV[2], ARGV[3] == '1'
 
-local info = redis.call('INFO')
+local info, time = redis.pcall('INFO'), redis.pcall('TIME')
+for command, reply in pairs({INFO = info, TIME = time}) do
+	if type(reply) == 'table' and reply.err then
+		return redis.error_reply('UNSUPPORTED a script cannot call ' .. command .. ': ' .. reply.err)
+	end
+end
 local function fact(name)
 	return string.match(info, '\n' .. name .. ':([^\r]+)') or ''
 end
 
+if fact('run_id') == '' or fact('master_replid') == '' then
+	return redis.error_reply('UNSUPPORTED INFO shows no run_id or no master_replid')
+end
 -- go-redis drops its connection after an error that starts with READONLY.
 if fact('role') ~= 'master' then
 	return redis.error_reply('READONLY the server is a replica')
@@ -23,15 +31,11 @@ local policy = fact('maxmemory_policy')
 if policy ~= 'noeviction' and not string.find(policy, '^volatile%-') then
 	return redis.error_reply('EVICTION the maxmemory-policy "' .. policy .. '" could drop the marks')
 end
-if fact('run_id') == '' or fact('master_replid') == '' then
-	return redis.error_reply('NOIDENTITY INFO shows no run_id or no master_replid')
-end
 -- Only a client of the whole Cluster can tell that this primary has been replaced.
 if fact('cluster_enabled') == '1' and not clustered then
 	return redis.error_reply('CLUSTERED the server is part of a Cluster')
 end
 
-local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 -- run_id changes with a restart, master_replid with a promotion, and the generation

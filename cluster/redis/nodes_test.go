@@ -126,6 +126,36 @@ func TestErrorsNameTheMend(t *testing.T) {
 	})
 }
 
+// withoutRunID hides that line of INFO from scripts, as Dragonfly has none.
+type withoutRunID struct{}
+
+func (withoutRunID) DialHook(next goredis.DialHook) goredis.DialHook { return next }
+func (withoutRunID) ProcessPipelineHook(next goredis.ProcessPipelineHook) goredis.ProcessPipelineHook {
+	return next
+}
+
+func (withoutRunID) ProcessHook(next goredis.ProcessHook) goredis.ProcessHook {
+	return func(ctx context.Context, cmd goredis.Cmder) error {
+		if args := cmd.Args(); cmd.Name() == "eval" {
+			args[1] = strings.Replace(args[1].(string), "redis.pcall('INFO')", "(string.gsub(redis.call('INFO'), 'run_id', ''))", 1)
+		}
+		return next(ctx, cmd)
+	}
+}
+
+func TestAServerThatLacksWhatTheScriptNeedsIsNamed(t *testing.T) {
+	onBothProducts(t, func(t *testing.T, p product) {
+		s := &site{t: t, product: p}
+		for _, command := range []string{"INFO", "TIME"} {
+			server := s.start("--rename-command", command, "HIDDEN")
+			assert.Regexp(t, "cannot call "+command+".*Redis Cloud, ElastiCache Serverless", refusal(t, s.storeAt(server.addr)))
+		}
+		client := goredis.NewClient(&goredis.Options{Addr: s.start().addr, ReadTimeout: patience})
+		client.AddHook(withoutRunID{})
+		assert.Regexp(t, "no run_id.*Dragonfly", refusal(t, s.store(client, nil)))
+	})
+}
+
 func TestOnlyALoggedServerTakesAReservation(t *testing.T) {
 	onBothProducts(t, func(t *testing.T, p product) {
 		s := &site{t: t, product: p}
