@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/idkit/idkit/cluster/internal/storeurl"
 	"github.com/idkit/idkit/counter"
@@ -26,32 +25,24 @@ type counterCommand struct {
 	next    int64 // 0 to list
 }
 
-func isCounterCommand(word string) bool {
-	return slices.Contains([]string{"counters", "raise", "tickets", "raise-tickets"}, word)
-}
-
-// prepareCounterCommand returns an error for a wrong call. Otherwise run does the work,
-// and closes the connection.
-func prepareCounterCommand(words []string, url, table string, out io.Writer) (run func() error, err error) {
-	c := counterCommand{tickets: strings.HasSuffix(words[0], "tickets")}
-	switch raising := strings.HasPrefix(words[0], "raise"); {
-	case raising && len(words) == 3:
-		c.tag = words[1]
-		if c.next, err = strconv.ParseInt(words[2], 10, 64); err != nil || c.next < 1 {
-			return nil, fmt.Errorf("%.40q is not an ID; want decimal digits, from 1 to 2^63-1", words[2])
-		}
-	case raising || len(words) > 1:
-		return nil, errors.New("want flags, then one command")
+func addCounterCommands(root *cobra.Command, t *target) {
+	add := func(usage, summary string, arguments cobra.PositionalArgs, c counterCommand) {
+		root.AddCommand(&cobra.Command{Use: usage, Short: summary, Args: arguments, RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) > 0 {
+				c.tag = args[0]
+				if c.next, err = strconv.ParseInt(args[1], 10, 64); err != nil || c.next < 1 {
+					return fmt.Errorf("%.40q is not an ID; want decimal digits, from 1 to 2^63-1", args[1])
+				}
+			}
+			return use(cmd.Context(), t,
+				func(client *storeurl.Client) (counterTable, error) { return c.open(client, t.table) },
+				func(ctx context.Context, table counterTable) error { return c.run(ctx, table, cmd.OutOrStdout()) })
+		}})
 	}
-	client, err := storeurl.Connect(url, 0)
-	if err != nil {
-		return nil, err
-	}
-	counters, err := c.open(client, table)
-	if err != nil {
-		return nil, errors.Join(err, client.Close())
-	}
-	return func() error { return errors.Join(c.run(counters, out), client.Close()) }, nil
+	add("counters", "Show each segment counter's next ID", cobra.NoArgs, counterCommand{})
+	add("raise TAG NEXT", "Issue no ID below NEXT, which must be above every ID in use", cobra.ExactArgs(2), counterCommand{})
+	add("tickets", "Show each counter of a SQL ticket server", cobra.NoArgs, counterCommand{tickets: true})
+	add("raise-tickets TAG NEXT", "Raise a counter of a SQL ticket server", cobra.ExactArgs(2), counterCommand{tickets: true})
 }
 
 // A counterTable is where a command finds its counters.
@@ -86,8 +77,8 @@ func (c *counterCommand) open(client *storeurl.Client, table string) (_ counterT
 }
 
 // run prints every counter, or the one that it has raised.
-func (c *counterCommand) run(table counterTable, out io.Writer) error {
-	ctx, cancel := context.WithTimeout(context.Background(), counterTimeout)
+func (c *counterCommand) run(ctx context.Context, table counterTable, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, counterTimeout)
 	defer cancel()
 	if c.next != 0 {
 		if err := table.raise(ctx, c.tag, c.next); err != nil {
@@ -101,18 +92,18 @@ func (c *counterCommand) run(table counterTable, out io.Writer) error {
 	if len(infos) == 0 {
 		return errors.New("there is no counter of that kind in this store")
 	}
-	rows := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(rows, "TAG\tNEXT\tSTEP\tSTATE")
+	var rows terminal.Table
+	rows.Row("TAG", "NEXT", "STEP", "STATE")
 	for _, info := range infos {
-		switch tag := terminal.Escape(info.Tag); {
+		switch tag, next, step := terminal.Escape(info.Tag), fmt.Sprint(info.Next), fmt.Sprint(info.Step); {
 		case c.next != 0 && info.Tag != c.tag:
 		case info.Err != nil:
-			fmt.Fprintf(rows, "%s\t-\t-\tunreadable: %s\n", tag, terminal.Escape(info.Err.Error()))
+			rows.Row(tag, "-", "-", "unreadable: "+terminal.Escape(info.Err.Error()))
 		case info.InDoubt:
-			fmt.Fprintf(rows, "%s\t%d\t%d\tin doubt\n", tag, info.Next, info.Step)
+			rows.Row(tag, next, step, "in doubt")
 		default:
-			fmt.Fprintf(rows, "%s\t%d\t%d\tok\n", tag, info.Next, info.Step)
+			rows.Row(tag, next, step, "ok")
 		}
 	}
-	return rows.Flush()
+	return rows.Write(out)
 }

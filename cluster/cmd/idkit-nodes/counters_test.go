@@ -54,7 +54,7 @@ func TestWrongCounterCalls(t *testing.T) {
 	for want, args := range map[string][]string{
 		"holds nodes only":                   {"counters"},
 		"only a SQL store":                   {"tickets"},
-		"one command":                        {"raise", "orders"},
+		"accepts 2 arg(s)":                   {"raise", "orders"},
 		`"0" is not an ID`:                   {"raise", "orders", "0"},
 		`"1,000" is not an ID`:               {"raise-tickets", "orders", "1,000"},
 		`"9223372036854775808" is not an ID`: {"raise", "orders", "9223372036854775808"},

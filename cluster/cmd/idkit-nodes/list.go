@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,7 +9,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/idkit/idkit/internal/nodespace"
@@ -18,23 +18,23 @@ import (
 
 // A row is a node as list shows it. Its JSON fields must never change.
 type row struct {
-	Namespace  string    `json:"namespace"`
-	Layout     string    `json:"layout"`
-	Node       int       `json:"node"`
-	State      string    `json:"state"`
-	Mark       time.Time `json:"mark,omitzero"`
-	Host       string    `json:"host,omitempty"`
-	PID        int       `json:"pid,omitempty"`
-	Datacenter string    `json:"datacenter,omitempty"`
-	Expires    time.Time `json:"expires,omitzero"`
-	Job        string    `json:"job,omitempty"`
-	Damage     string    `json:"damage,omitempty"`
+	Namespace string    `json:"namespace"`
+	Layout    string    `json:"layout"`
+	Node      int       `json:"node"`
+	State     string    `json:"state"`
+	Mark      time.Time `json:"mark,omitzero"`
+	Host      string    `json:"host,omitempty"`
+	PID       int       `json:"pid,omitempty"`
+	Label     string    `json:"datacenter,omitempty"`
+	Expires   time.Time `json:"expires,omitzero"`
+	Job       string    `json:"job,omitempty"`
+	Damage    string    `json:"damage,omitempty"`
 }
 
 func rowOf(namespace string, n worker.Node) row {
 	r := row{
 		Namespace: namespace, Layout: n.Layout, Node: n.Node, State: "free", Mark: n.Mark.UTC(),
-		Host: n.Host, PID: n.PID, Datacenter: n.Label, Job: n.Job, Damage: n.Damage,
+		Host: n.Host, PID: n.PID, Label: n.Label, Job: n.Job, Damage: n.Damage,
 	}
 	switch {
 	case n.Damage != "":
@@ -94,30 +94,33 @@ func list(ctx context.Context, store worker.Store, opts worker.Options, asJSON b
 }
 
 func printTables(out io.Writer, rows []row, titled bool) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for i, r := range rows {
-		if i == 0 || r.Namespace != rows[i-1].Namespace {
-			if i > 0 {
-				fmt.Fprintln(table)
-			}
-			if titled {
-				fmt.Fprintf(table, "Namespace %s (%s)\n", r.Namespace, terminal.Escape(r.Layout))
-			}
-			fmt.Fprintln(table, "NODE\tSTATE\tMARK\tHOST\tPID\tDATACENTER\tEXPIRES\tJOB")
+	var tables []string
+	for len(rows) > 0 {
+		var table terminal.Table
+		table.Row("NODE", "STATE", "MARK", "HOST", "PID", "LABEL", "EXPIRES", "JOB")
+		first, title := rows[0], ""
+		for ; len(rows) > 0 && rows[0].Namespace == first.Namespace; rows = rows[1:] {
+			table.Row(rows[0].cells()...)
 		}
-		pid := ""
-		if r.PID != 0 {
-			pid = strconv.Itoa(r.PID)
+		if titled {
+			title = fmt.Sprintf("Namespace %s (%s)\n", first.Namespace, terminal.Escape(first.Layout))
 		}
-		cells := []string{strconv.Itoa(r.Node), r.State, stamp(r.Mark), r.Host, pid, r.Datacenter, stamp(r.Expires), r.Job}
-		for i, cell := range cells {
-			if cells[i] = terminal.Escape(cell); cell == "" {
-				cells[i] = "-"
-			}
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
+		tables = append(tables, title+table.String())
 	}
-	return table.Flush()
+	_, err := io.WriteString(out, strings.Join(tables, "\n"))
+	return err
+}
+
+func (r row) cells() []string {
+	pid := ""
+	if r.PID != 0 {
+		pid = strconv.Itoa(r.PID)
+	}
+	cells := []string{strconv.Itoa(r.Node), r.State, stamp(r.Mark), r.Host, pid, r.Label, stamp(r.Expires), r.Job}
+	for i, cell := range cells {
+		cells[i] = cmp.Or(terminal.Escape(cell), "-")
+	}
+	return cells
 }
 
 func stamp(t time.Time) string {

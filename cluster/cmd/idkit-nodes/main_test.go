@@ -78,7 +78,15 @@ func TestWrongCalls(t *testing.T) {
 		status, stdout, stderr := call(args...)
 		assert.Equal(t, 2, status, args)
 		assert.Empty(t, stdout)
-		assert.Contains(t, stderr, "Usage:")
+		assert.Contains(t, stderr, "--help' for usage")
 		assert.NotContains(t, stderr, "\x1b")
 	}
+}
+
+func TestHelpDoesNotPrintTheStore(t *testing.T) {
+	t.Setenv("IDKIT_STORE", "postgres://app:s3cret@db/ids")
+	status, stdout, _ := call("--help")
+	assert.Equal(t, 0, status)
+	assert.Contains(t, stdout, "--store URL")
+	assert.NotContains(t, stdout, "s3cret")
 }
