@@ -262,31 +262,25 @@ func (c tsidCodec) settings() (list []string) {
 
 func (c tsidCodec) info() Info {
 	info, nodeBits := c.laidOut.info(), c.layout.NodeBits()
-	info.RandomBits = 22 - nodeBits
+	info.RandomBits, info.NeedsNode = 22-nodeBits, true
 	info.Fields = fields(fmt.Sprintf("time42+node%d+sequence%d", nodeBits, info.RandomBits))
 	return info
 }
 
-func (c tsidCodec) newGenerator(config *config, _ Spec) (_ Generator[ID], err error) {
+func (c tsidCodec) newGenerator(config *config, s Spec) (_ Generator[ID], err error) {
 	var typed *tsid.Generator
-	switch {
+	switch layout := s.issuingLayout(); {
 	case config.leased:
-		typed, err = tsid.NewLeased(c.layout, config.lease, &config.options)
+		typed, err = tsid.NewLeased(layout, config.lease, &config.options)
 	case config.hasNode:
-		typed, err = tsid.NewGenerator(c.layout, config.node, &config.options)
+		typed, err = tsid.NewGenerator(layout, config.node, &config.options)
 	default:
-		typed, err = tsid.NewFromEnv(c.layout, &config.options)
+		typed, err = tsid.NewFromEnv(layout, &config.options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	// The environment may choose the node bits, but not overrule the spec.
-	asked, got := c.layout.NodeBits(), typed.Layout().NodeBits()
-	if asked != got && (config.hasNodeBits || asked != tsid.DefaultLayout().NodeBits()) {
-		err := fmt.Errorf("tsid: the spec has %d node bits, and the node count in the environment needs %d", asked, got)
-		return nil, errors.Join(err, typed.Close())
-	}
-	c.layout = typed.Layout()
+	c.layout = typed.Layout() // the environment may have chosen the node bits
 	return adaptNumbers(typed, specOf(c)), nil
 }
 

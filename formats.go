@@ -176,7 +176,7 @@ type Info struct {
 	ReadOnly bool // whether [New] refuses the spec because idkit only reads its IDs
 
 	Nodes     int     // how many nodes the layout has, or 0 if the format has none
-	NeedsNode bool    // whether [New] needs [WithNode] or [WithLease] as well
+	NeedsNode bool    // whether [New] needs [WithNode] or [WithLease] as well, or a TSID's node from the environment
 	Rate      float64 // the most IDs that one node can make in a second, or 0 without nodes
 }
 

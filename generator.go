@@ -3,14 +3,8 @@ package idkit
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
-	"github.com/idkit/idkit/snowflake"
-	"github.com/idkit/idkit/tsid"
 )
 
 // A Generator makes IDs, and is safe for concurrent use. Every format's
@@ -45,11 +39,9 @@ type config struct {
 	lease   monotonic.Lease
 	leased  bool
 	options monotonic.Options
-
-	hasNodeBits bool // the spec's text gives a TSID's node bits
 }
 
-// WithNode sets the node of a Snowflake or TSID. No two generators may use one
+// WithNode sets the node of a Snowflake or TSID. No two processes may use one
 // node at the same time. If the spec sets another node, [New] fails.
 func WithNode(node int) Option {
 	return Option{func(c *config) { c.node, c.hasNode = node, true }}
@@ -74,18 +66,12 @@ func WithOptions(opts *monotonic.Options) Option {
 // New returns a generator for a spec; see [ParseSpec]. It makes the promises of
 // the format's own generator, and [StatusOf] reports on it.
 //
-// A Snowflake needs a node or a lease. A TSID with neither is set up by
-// tsid.NewFromEnv, which may pick a random node.
+// A Snowflake or TSID needs a node or a lease. A TSID's node may also come from the
+// environment, as in tsid.NewFromEnv.
 func New(spec string, opts ...Option) (Generator[ID], error) {
 	s, err := ParseSpec(spec)
 	if err != nil {
 		return nil, err
-	}
-	var nodeBits string
-	_, list, _ := strings.Cut(spec, ":")
-	if spectext.Read(spectext.Split(list), "nodebits", &nodeBits, spectext.Text) {
-		// A Spec cannot tell the default that was given from one that was left out.
-		opts = append(slices.Clip(opts), Option{func(c *config) { c.hasNodeBits = true }})
 	}
 	return s.New(opts...)
 }
@@ -116,6 +102,7 @@ func (c *config) merge(s Spec) error {
 		return err
 	}
 	c.options = s.tuning.over(c.options)
+	_, isTSID := s.TSIDLayout() // whose node may be in the environment
 	switch info := s.Info(); {
 	case info.ReadOnly:
 		return errReadOnly
@@ -123,51 +110,16 @@ func (c *config) merge(s Spec) error {
 		return errors.New("the format has no node, so it takes neither a node nor a lease")
 	case c.hasNode && c.leased:
 		return errors.New("give a node or a lease, not both")
-	case info.NeedsNode && !c.hasNode && !c.leased:
+	case s.tuning.spread && !canSpread(s, c.options.Overflow):
+		return errors.New("spread is only for a Snowflake whose sequence is the lowest field, and not with overflow=fail")
+	case info.NeedsNode && !c.hasNode && !c.leased && !isTSID:
 		return fmt.Errorf("a node is never defaulted: add node=N to the spec, from 0 to %d, or use WithNode or WithLease", info.Nodes-1)
 	}
 	return nil
 }
 
-// A Backfill gives old rows IDs from their own times, in any format that holds a
-// time. It is safe for concurrent use.
-type Backfill struct {
-	nextAt func(time.Time) (ID, error)
+func canSpread(s Spec, overflow monotonic.Overflow) bool {
+	layout, ok := s.SnowflakeLayout()
+	fields := layout.Fields()
+	return ok && fields[len(fields)-1].Name == "sequence" && overflow != monotonic.OverflowFail
 }
-
-// NewBackfill returns a backfill for one job.
-//
-// A Snowflake or TSID needs a node in the spec that nothing else has used or will
-// use; worker.SetAside finds one. The same times then give the same IDs again, and
-// memory grows with each distinct tick: [snowflake.NewBackfill] has a sorted mode
-// that keeps it flat. Other formats draw random bits, as [Spec.NewAt] does.
-func (s Spec) NewBackfill() (*Backfill, error) {
-	switch info := s.Info(); {
-	case info.Tick == 0:
-		return nil, fmt.Errorf("%s: %w", s.Name(), ErrNoTime)
-	case info.ReadOnly:
-		return nil, fmt.Errorf("%s: %w", s.Name(), errReadOnly)
-	case info.Nodes == 0:
-		return &Backfill{s.NewAt}, nil
-	case !s.hasNode:
-		return nil, fmt.Errorf("%s: a past time needs node=N in the spec, and a node that nothing else used at that time", s.Name())
-	}
-	if layout, ok := s.SnowflakeLayout(); ok {
-		typed, err := snowflake.NewBackfill(layout, s.node, nil)
-		return backfillOf(s, typed.NextAt, err)
-	}
-	layout, _ := s.TSIDLayout()
-	typed, err := tsid.NewBackfill(layout, s.node, nil)
-	return backfillOf(s, typed.NextAt, err)
-}
-
-func backfillOf[T ~uint64](s Spec, nextAt func(time.Time) (T, error), err error) (*Backfill, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &Backfill{func(t time.Time) (ID, error) { return s.own(fromNumber(nextAt(t))) }}, nil
-}
-
-// NextAt returns a new ID with t's tick. It fails with monotonic.ErrTimeRange
-// outside the format's range, and with monotonic.ErrOverflow if the tick is full.
-func (b *Backfill) NextAt(t time.Time) (ID, error) { return b.nextAt(t) }

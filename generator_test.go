@@ -1,6 +1,8 @@
 package idkit_test
 
 import (
+	"encoding/binary"
+	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -181,10 +183,91 @@ func TestTSIDFromTheEnvironment(t *testing.T) {
 	assert.Equal(t, 5, g.(withStatus).Status().Node)
 	assert.Equal(t, "tsid:nodebits=8", next(t, g).Spec().String())
 	_, err := idkit.New("tsid:nodebits=12")
-	assert.ErrorContains(t, err, "the spec has 12 node bits")
+	assert.ErrorContains(t, err, "12 node bits were asked for")
 	_, err = idkit.New("tsid:NodeBits=10")
-	assert.ErrorContains(t, err, "the spec has 10 node bits")
+	assert.ErrorContains(t, err, "10 node bits were asked for")
 	assert.Equal(t, "tsid:nodebits=8", next(t, newGenerator(t, "tsid:nodebits=8")).Spec().String())
+}
+
+func TestATSIDsNodeBitsMustBeGivenIfTheEnvironmentHasOthers(t *testing.T) {
+	t.Setenv("TSIDCREATOR_NODE_COUNT", "256")
+	for text, refused := range map[string]bool{
+		"tsid": true, "tsid:epoch=2024-01-01": true, "tsid:nodebits=10": false, "tsid:nodebits=8": false, "tsid:nodebits=12": false,
+	} {
+		spec := idkit.MustParseSpec(text)
+		for _, node := range []idkit.Option{idkit.WithNode(4), idkit.WithLease(&endlessLease{})} {
+			_, fromText := idkit.New(text, node)
+			_, fromSpec := spec.New(node)
+			_, respelt := idkit.New(spec.String(), node)
+			for _, err := range []error{fromText, fromSpec, respelt} {
+				if refused {
+					require.ErrorContains(t, err, "nodebits=8 or nodebits=10", text)
+				} else {
+					require.NoError(t, err, text)
+				}
+			}
+		}
+	}
+}
+
+func TestGeneratorsMadeInARequestHandlerNeverRepeat(t *testing.T) {
+	const goroutines, requests = 8, 100
+	fromSpec := func(spec string) func() (uint64, error) {
+		return func() (uint64, error) {
+			g, err := idkit.New(spec)
+			if err != nil {
+				return 0, err
+			}
+			id, err := g.Next()
+			n, _ := id.Uint64()
+			return n, errors.Join(err, g.Close())
+		}
+	}
+	neverClosed := func() (uint64, error) {
+		g, err := snowflake.NewGenerator(snowflake.Twitter(), 7, nil)
+		if err != nil {
+			return 0, err
+		}
+		id, err := g.Next()
+		return uint64(id), err
+	}
+	for _, handlers := range [][]func() (uint64, error){
+		{fromSpec("snowflake:node=7"), fromSpec("twitter:datacenter=0,worker=7,spread=false"), neverClosed},
+		{fromSpec("tsid:nodebits=16,node=7")},
+	} {
+		ids := make([]uint64, goroutines*requests)
+		var wg sync.WaitGroup
+		for part := range slices.Chunk(ids, requests) {
+			wg.Go(func() {
+				for i := range part {
+					var err error
+					part[i], err = handlers[i%len(handlers)]()
+					assert.NoError(t, err)
+				}
+			})
+		}
+		wg.Wait()
+		slices.Sort(ids)
+		assert.Len(t, slices.Compact(ids), goroutines*requests)
+	}
+}
+
+func TestOneIDDoesNotGiveAwayTheNext(t *testing.T) {
+	steps := func(spec string) map[uint64]bool {
+		g, seen := newGenerator(t, spec, withClock(monotonic.NewManualClock(start))), map[uint64]bool{}
+		low := func(id idkit.ID) uint64 { return binary.BigEndian.Uint64(id.Bytes()[len(id.Bytes())-8:]) }
+		last := next(t, g)
+		for range 100 {
+			id := next(t, g)
+			require.Positive(t, id.Compare(last))
+			seen[low(id)-low(last)], last = true, id
+		}
+		return seen
+	}
+	for _, format := range []string{"ulid", "pushid"} {
+		assert.GreaterOrEqual(t, len(steps(format)), 99, format)
+		assert.Equal(t, map[uint64]bool{1: true}, steps(format+":method=counter"), format)
+	}
 }
 
 func TestNewRefuses(t *testing.T) {
@@ -194,6 +277,10 @@ func TestNewRefuses(t *testing.T) {
 		opts       []idkit.Option
 	}{
 		{"snowflake", "never defaulted", nil},
+		{"tsid", "never defaulted", nil},
+		{"sonyflake:node=1,spread=true", "spread is only", nil},
+		{"snowflake:node=1,spread=true,overflow=fail", "spread is only", nil},
+		{"tsid:node=1,spread=true", "spread is only", nil},
 		{"snowflake:node=2", "the spec sets node 2", []idkit.Option{node}},
 		{"snowflake:node=2", "not both", []idkit.Option{lease}},
 		{"snowflake", "1024", []idkit.Option{idkit.WithNode(1024)}},

@@ -28,6 +28,10 @@ type Spec struct {
 	node    int
 	hasNode bool
 	region  nodespace.Region
+
+	// defaultNodeBits says that a TSID's spec gives the default number of node bits, which
+	// its layout cannot show. Bits that are given are not left to the environment.
+	defaultNodeBits bool
 }
 
 // ParseSpec reads a format's name and then, after a colon, settings separated by
@@ -59,6 +63,9 @@ func parseSpec(text string) (Spec, error) {
 	s := spectext.Split(list)
 	c := preset.codec().configure(s)
 	spec := specOf(c)
+	if layout, ok := spec.TSIDLayout(); ok && layout.NodeBits() == tsid.DefaultLayout().NodeBits() {
+		spec.defaultNodeBits = spectext.Read(spectext.Split(list), "nodebits", new(string), spectext.Text)
+	}
 	if info := c.info(); info.Tick > 0 && !info.ReadOnly {
 		spec.tuning.read(s)
 		if info.Nodes > 0 {
@@ -94,6 +101,9 @@ func (s Spec) String() string {
 		return ""
 	}
 	list := s.codec().settings()
+	if s.defaultNodeBits {
+		list = append(list, fmt.Sprint("nodebits=", tsid.DefaultLayout().NodeBits()))
+	}
 	if s.hasNode {
 		list = append(list, fmt.Sprint("node=", s.node))
 	}
@@ -157,6 +167,15 @@ func (s Spec) TSIDLayout() (tsid.Layout, bool) {
 	return c.layout, ok
 }
 
+// issuingLayout is TSIDLayout for making IDs, where it matters whether the spec gave the node bits.
+func (s Spec) issuingLayout() tsid.Layout {
+	layout, _ := s.TSIDLayout()
+	if s.defaultNodeBits || layout.NodeBits() != tsid.DefaultLayout().NodeBits() {
+		return layout.KeepNodeBits()
+	}
+	return layout
+}
+
 // Parse reads text as an ID of the given spec. To read many, use [Spec.Parse].
 func Parse(spec, text string) (ID, error) {
 	s, err := ParseSpec(spec)
@@ -186,11 +205,11 @@ func (s Spec) own(id ID, err error) (ID, error) {
 	return id, nil
 }
 
-// NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
-// generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+// NewAt returns an ID with t's tick and random bits. It affects no generator. A time
+// outside the format's range gives [monotonic.ErrTimeRange].
 //
-// Snowflakes and TSIDs have too few random bits to be made this way: use
-// [Spec.NewBackfill].
+// [Spec.NewBackfill] also keeps the order within a tick, and serves Snowflakes and TSIDs,
+// which have too few random bits to be made this way.
 func (s Spec) NewAt(t time.Time) (ID, error) { return s.own(s.codec().newAt(t)) }
 
 // Bounds returns the lowest ID of from's tick and the highest of to's, for a query

@@ -80,7 +80,7 @@ func (t *tuning) over(o monotonic.Options) monotonic.Options {
 	o.MaxDrift = cmp.Or(t.maxDrift, o.MaxDrift)
 	o.Above = cmp.Or(t.above, o.Above)
 	if t.hasSpread {
-		o.Spread = t.spread
+		o.NoSpread = !t.spread
 	}
 	return o
 }

@@ -82,7 +82,7 @@ func (g *Generator) Fill(dst []ID) (n int, err error) {
 	}
 	var tails [batchSize * tailSize]byte
 	for n < len(dst) {
-		first, got, err := g.sequencer.Reserve(len(dst)-n, tails[:])
+		first, got, err := g.sequencer.NextBatch(len(dst)-n, tails[:])
 		if err != nil {
 			return n, err
 		}

@@ -3,7 +3,6 @@ package monotonic
 import (
 	"cmp"
 	"crypto/aes"
-	"encoding/binary"
 	"time"
 )
 
@@ -14,14 +13,14 @@ const (
 	fractionBits = 12 // method 3: the fraction of the millisecond
 	sliceBits    = 14 // method 3: the counter within one fraction
 	positions    = 1 << (fractionBits + sliceBits)
-	stepBits     = 32      // method 2
+	stepBits     = 31      // method 2: the random bits below its counter, which keep a step under 2^32
 	plenty       = 1 << 62 // the room of a counter that cannot fill
 	skipShift    = 16      // a skip takes at most 2^-16 of the values that are left
 
 	// One reading of the clock serves at most maxBatch values with random bits, or
-	// maxReserve without, so that timestamps stay fresh through a large Fill.
-	maxBatch   = 512
-	maxReserve = 1 << 16
+	// maxConsecutive without, so that timestamps stay fresh through a large Fill.
+	maxBatch       = 512
+	maxConsecutive = 1 << 16
 
 	// A run holds more values with random bits than a batch, because callers on other
 	// cores wait while the next is prepared.
@@ -34,8 +33,8 @@ type scheme struct {
 	start       Start
 	scarce      bool // the format has nodes, so its counter is short
 	consecutive bool // each value is the last plus one, and has no random bits
-	skips       bool // consecutive, and only the random start keeps generators apart; see skip
-	plainStart  bool // a tick starts at the random bits under seedMask, with no adjustment
+	skips       bool // there are too few fresh random bits to keep copies of a snapshot apart; see skip
+	headroom    uint // a random start leaves the top 2^-headroom of the counter free
 	counterBits uint
 	tailBits    uint
 	counterMask uint128 // before the shift by tailBits
@@ -48,15 +47,20 @@ type scheme struct {
 }
 
 func newScheme(f *Format, o *Options) scheme {
-	sch := scheme{method: cmp.Or(o.Method, Counter), start: StartGuarded, scarce: f.Nodes > 0}
+	sch := scheme{method: f.method(o), start: StartGuarded, scarce: f.Nodes > 0, headroom: 64}
 	switch sch.method {
 	case Counter:
-		sch.counterBits = uint(cmp.Or(o.CounterBits, f.CounterBits, f.Bits))
-		if !o.Spread {
-			sch.start = cmp.Or(f.Start, StartGuarded)
+		sch.counterBits, sch.start = uint(cmp.Or(o.CounterBits, f.CounterBits, f.Bits)), cmp.Or(f.Start, StartGuarded)
+		// Under OverflowFail, a tick that lacked half of its values would fail calls.
+		if sch.start == StartSpread && (o.NoSpread || cmp.Or(o.Overflow, f.Overflow) == OverflowFail) {
+			sch.start = StartZero
 		}
 	case Random:
-		sch.counterBits = uint(f.Bits)
+		// A counter above fresh random bits rises by a random step.
+		sch.counterBits = uint(f.Bits) - stepBits
+		if f.Start == StartRandom {
+			sch.start, sch.headroom = StartRandom, 16
+		}
 	case Precision:
 		sch.counterBits = fractionBits + sliceBits
 	case None:
@@ -66,25 +70,40 @@ func newScheme(f *Format, o *Options) scheme {
 	switch {
 	case sch.method == Precision:
 		seedBits = sliceBits - 1
-	case sch.start == StartGuarded:
+	case sch.start == StartGuarded, sch.start == StartSpread:
 		seedBits--
 	case sch.start == StartZero:
 		seedBits = 0
+	case sch.start == StartRandom && sch.scarce:
+		sch.headroom = 3 // or even a modest rate would often fill the tick
 	}
 	sch.tailBits = uint(f.Bits) - sch.counterBits
 	sch.consecutive = sch.method == Counter && sch.tailBits == 0
-	sch.skips = sch.consecutive && !sch.scarce && sch.start != StartCarried && seedBits > skipShift
-	sch.plainStart = sch.start != StartCarried && (sch.start != StartRandom || !sch.scarce)
 	sch.valueMask = ones(uint(f.Bits))
 	sch.counterMask, sch.seedMask, sch.tailMask = ones(sch.counterBits), ones(seedBits), ones(sch.tailBits)
-	sch.seedBytes, sch.valueBytes = int(seedBits+7)/8, int(sch.tailBits+7)/8
-	if sch.method == Random {
-		sch.valueBytes = 8 // room for the sum of the steps so far; see describe
+	sch.valueBytes = int(sch.tailBits+7) / 8
+	if sch.start != StartSpread {
+		sch.seedBytes = int(seedBits+7) / 8
 	}
+	sch.skips = (sch.consecutive || sch.method == Random) && !sch.scarce && sch.start != StartCarried && 8*sch.seedBytes > skipShift
 	if sch.method != None {
 		sch.unit = uint128{lo: 1}.shiftLeft(sch.tailBits)
 	}
 	return sch
+}
+
+// startFrom turns random bits into the counter's first value in a tick.
+func (sch *scheme) startFrom(random uint128) uint128 {
+	seed := random.and(sch.seedMask)
+	seed.lo -= seed.lo >> sch.headroom
+	return seed
+}
+
+// scatter stands in for random bits under StartSpread, which needs them only to look even.
+func scatter(tick int64, node int) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	x := (uint64(tick) + uint64(node)<<32) * golden
+	return (x ^ x>>32) * golden >> 32
 }
 
 // newNoise returns a buffer for the random bytes of n values.
@@ -102,7 +121,6 @@ type counter struct {
 	room      uint64  // how many values are left
 	unseeded  bool    // the tick is new, and last belongs to the one before
 	afterFull bool    // the tick before ran out of values
-	atSeed    bool    // under Random, no value has been taken since the seed
 	outdated  bool    // the clock has moved to another tick since the last value
 	begun     bool    // some tick has been seeded
 }
@@ -115,22 +133,17 @@ func (c *counter) restart(afterFull bool) {
 
 // seed chooses where the new tick starts.
 func (c *counter) seed(sch *scheme, random uint128) {
-	seed := random.and(sch.seedMask)
+	seed := sch.startFrom(random)
 	switch {
 	case sch.start == StartCarried && c.begun:
 		seed = c.last.add(sch.unit).and(sch.counterMask)
 	case c.afterFull && sch.scarce, sch.method == Precision:
 		seed = uint128{}
-	case sch.start == StartRandom && sch.scarce:
-		seed.lo -= seed.lo >> 3 // leave room, or even a modest rate would often fill the tick
 	}
 	c.last = seed.shiftLeft(sch.tailBits).sub(sch.unit)
-	c.unseeded, c.atSeed, c.begun = false, true, true
+	c.unseeded, c.begun = false, true
 
 	switch {
-	case sch.method == Random:
-		// The seed's top bit is clear, so even the largest steps cannot overflow in this many.
-		c.room = 1 << min(sch.counterBits-1-stepBits, 62)
 	case sch.start == StartCarried:
 		c.room = sch.counterMask.lo + 1
 	case sch.method == None:
@@ -148,17 +161,17 @@ func roomFor(gap uint128) uint64 {
 	return gap.lo + 1
 }
 
-// skip moves a consecutive counter ahead by a random amount. It is for a tick that
+// skip moves the counter ahead by a random amount. It is for a tick that
 // stays in use while the clock passes through others, as after a rollback. Without
 // it, two copies of a snapshotted machine would count through the same values until
 // their clocks had caught up.
 func (c *counter) skip(sch *scheme, random uint128) {
-	gap := sch.counterMask.sub(c.last).sub(sch.unit)
+	gap := sch.counterMask.sub(c.last.shiftRight(sch.tailBits)).sub(uint128{lo: 1})
 	jump := random.and(ones(uint(max(gap.bitLen()-1-skipShift, 0))))
-	c.last, c.room = c.last.add(jump), roomFor(gap.sub(jump))
+	c.last, c.room = c.last.add(jump.shiftLeft(sch.tailBits)), roomFor(gap.sub(jump))
 }
 
-// next moves last to the next value, under the method Counter. There must be room.
+// next moves last to the next value, under Counter or Random. There must be room.
 func (c *counter) next(sch *scheme) {
 	c.last = c.last.add(sch.unit).and(sch.valueMask)
 	c.room--
@@ -191,36 +204,23 @@ func catchUp(next uint64, into time.Duration, random uint64) uint64 {
 func (c *counter) fit(sch *scheme, n, capacity int) int {
 	more := min(uint64(n)-1, c.room-1)
 	if sch.consecutive {
-		return int(min(more, maxReserve-1, sch.counterMask.lo-(c.last.lo+1)&sch.counterMask.lo) + 1)
+		return int(min(more, maxConsecutive-1, sch.counterMask.lo-(c.last.lo+1)&sch.counterMask.lo) + 1)
 	}
 	return int(min(more, uint64(capacity-1)) + 1)
 }
 
-// describe sets v to the next n values, which take valueBytes of noise each. It
+// describe sets v to the next values, which take valueBytes of noise each. It
 // does not move the counter.
-func (c *counter) describe(v *series, sch *scheme, n int, noise []byte) {
+func (c *counter) describe(v *series, sch *scheme, noise []byte) {
 	v.first, v.unit, v.mask = c.last.add(sch.unit), sch.unit, sch.tailMask
 	v.width, v.noise = sch.valueBytes, noise
-	switch {
-	case sch.consecutive:
+	if sch.consecutive {
 		v.first = v.first.and(sch.counterMask)
-	case sch.method == Random:
-		// Each step is 1 plus a random 32-bit number, except that a tick's first value is
-		// the seed itself. Replace each number with the sum so far, which is what at adds.
-		v.mask = ones(64)
-		var sum uint64
-		for i := range n {
-			word := noise[noisePad+8*i:][:8]
-			if i > 0 || !c.atSeed {
-				sum += uint64(binary.BigEndian.Uint32(word))
-			}
-			binary.BigEndian.PutUint64(word, sum)
-		}
 	}
 }
 
 // advance moves the counter past n values, up to last.
 func (c *counter) advance(sch *scheme, last uint128, n int) {
-	c.last, c.atSeed = uint128{last.hi &^ sch.tailMask.hi, last.lo &^ sch.tailMask.lo}, false
+	c.last = uint128{last.hi &^ sch.tailMask.hi, last.lo &^ sch.tailMask.lo}
 	c.room -= uint64(n)
 }

@@ -12,7 +12,8 @@ func TestBeginAgreesWithTheStepsThatItShortens(t *testing.T) {
 	for _, f := range []Format{
 		{Bits: 74, CounterBits: 26}, {Bits: 128, CounterBits: 32}, {Bits: 128, CounterBits: 48}, {Bits: 128},
 		{Bits: 80, Start: StartRandom}, {Bits: 24, Start: StartCarried},
-		{Bits: 12, Start: StartZero, Nodes: 4}, {Bits: 12, Start: StartRandom, Nodes: 4},
+		{Bits: 128, Method: Random}, {Bits: 80, Start: StartRandom, Method: Random},
+		{Bits: 12, Start: StartZero, Nodes: 4}, {Bits: 12, Start: StartSpread, Nodes: 4}, {Bits: 12, Start: StartRandom, Nodes: 4},
 	} {
 		sch := newScheme(&f, &Options{})
 		var short, long counter

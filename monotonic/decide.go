@@ -42,7 +42,7 @@ type state struct {
 	last    int64 // the tick in use; the next one opened is above it
 	used    int64 // the tick of the newest ID
 	clock   int64 // the previous reading
-	highest int64 // the highest reading, but no higher than the end of the window
+	highest int64 // the highest reading that was within the window
 
 	// When the tick in use is full, the next may be opened once the clock reads due.
 	// That is one tick after the clock's reading when last was opened, so a generator
@@ -190,7 +190,10 @@ func (s *state) follow(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick >= s.highest {
 		// A reading past the end of the window does not count as the highest. No ID has
 		// been made at that time, so it is no rollback if the clock comes back from it.
-		s.highest, s.waitedOut = max(s.highest, min(now.tick, s.window.final)), false
+		if now.tick <= s.window.final {
+			s.highest = now.tick
+		}
+		s.waitedOut = false
 		return true
 	}
 
@@ -267,8 +270,8 @@ func (s *state) leaveFullTick(r *rules, now reading, kept bool, c *call, out *ou
 }
 
 // awaitDue reports whether the clock has reached due. If not, it makes the call sleep,
-// or fail if it has already slept for a tick plus MaxWait. So that only a clock that
-// stands still fails a call, the count of its sleep starts again when another caller
+// or fail if it has already slept for a tick, coarsestStep and MaxWait. So that only a clock
+// that stands still fails a call, the count of its sleep starts again when another caller
 // opens a tick, and when the clock catches up or steps back.
 func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick >= s.due {
@@ -287,7 +290,7 @@ func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
 	paced := now.tick < s.last && s.last-s.highest < r.maxBorrow
 	left := tick - c.overflowSlept
 	if !paced {
-		left += min(r.maxWait, math.MaxInt64-tick)
+		left += coarsestStep + min(r.maxWait, math.MaxInt64-tick-coarsestStep)
 	}
 	switch {
 	case left > 0:

@@ -128,8 +128,8 @@ func TestOverflowPolicies(t *testing.T) {
 		r.clock.Freeze(true)
 		r.take(4)
 		r.fails(monotonic.ErrOverflow)
-		assert.Equal(t, 11*ms, r.clock.Slept())
-		assert.LessOrEqual(t, sleeps, 12)
+		assert.Equal(t, 27*ms, r.clock.Slept())
+		assert.LessOrEqual(t, sleeps, 28)
 		r.clock.Advance(1)
 		r.expect(1, 0)
 	})
@@ -195,7 +195,7 @@ func TestSleepersAreServedInOrderAcrossTicks(t *testing.T) {
 	sleep := func() {
 		place, tail := sleepers, make([]byte, 2)
 		sleepers++
-		first, n, err := r.Reserve(1, tail)
+		first, n, err := r.NextBatch(1, tail)
 		require.NoError(t, err)
 		assert.Equal(t, 1, n)
 		assert.Equal(t, monotonic.Stamp{Tick: start + 1 + int64(place/4), Lo: uint64(place%4)<<16 | 0x0707}, first)

@@ -108,13 +108,15 @@ func TestCopiesOfASnapshotPartWaysWithinATick(t *testing.T) {
 	uuid := Format{Epoch: time.Unix(0, 0), Tick: ms, TickBits: 48, Bits: 74, CounterBits: 26, Methods: all}
 	ulid := Format{Epoch: time.Unix(0, 0), Tick: ms, TickBits: 48, Bits: 80, Start: StartRandom, Overflow: OverflowFail}
 	ksuid := Format{Epoch: time.Unix(0, 0), Tick: time.Second, TickBits: 32, Bits: 128, CounterBits: 32}
-	pushID, shared := ulid, ulid
+	pushID, shared, stepped := ulid, ulid, ulid
+	stepped.Methods, stepped.Method = all[:1], Random
 	pushID.Bits, pushID.Start, shared.Infallible = 72, StartGuarded, true
 	for name, test := range map[string]struct {
 		format Format
 		opts   Options
 	}{
 		"uuid": {format: uuid}, "ksuid": {format: ksuid}, "ulid": {format: ulid}, "push ID": {format: pushID},
+		"ulid with steps":    {format: stepped},
 		"package-level ulid": {format: shared},
 		"ulid that waits":    {ulid, Options{Rollback: RollbackWait, MaxWait: time.Minute}},
 		"random":             {uuid, Options{Method: Random}},

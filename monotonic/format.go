@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -29,17 +30,20 @@ type Format struct {
 	// all of Bits count and that Options.CounterBits is refused.
 	CounterBits int
 
-	// Methods lists what Options.Method may be besides Counter, the default.
-	// Random and Precision need 64 Bits or more, and Precision a tick of 1 ms.
+	// Methods lists what Options.Method may be besides Counter. Random and Precision
+	// need 64 Bits or more, and Precision a tick of 1 ms.
 	Methods []Method
 
+	Method   Method   // the default; 0 means Counter
 	Start    Start    // 0 means StartGuarded
 	Overflow Overflow // the default policy; 0 means OverflowWait
 
 	// Nodes is the number of nodes, or 0 if random bits keep the IDs of different
 	// generators apart. With nodes, either Node or Lease says which is this
-	// sequencer's, and it uses only ticks after the one it was made in, so that a
-	// quick restart repeats nothing.
+	// sequencer's. A process uses a node only in ticks after the one in which it
+	// began, so that a quick restart repeats nothing. Without a lease, sequencers
+	// on the system's clock never repeat each other if their formats have the same
+	// name, time, Bits, Nodes and Node.
 	Nodes int
 	Node  int
 	Lease Lease
@@ -64,12 +68,15 @@ const (
 	// StartRandom is any random value. A format with nodes leaves the top eighth
 	// free, since its counter is short.
 	StartRandom
-	// StartZero is 0, unless Options.Spread is set.
+	// StartZero is 0.
 	StartZero
 	// StartCarried is random at first, and later where the last tick left off. The
 	// counter wraps, which breaks the order within that tick, but the tick is full
 	// before a value repeats. All of at most 62 Bits must count.
 	StartCarried
+	// StartSpread is a value with its top bit clear that varies evenly with the tick and
+	// the node, and is no secret. It is 0 under Options.NoSpread or OverflowFail.
+	StartSpread
 )
 
 const (
@@ -93,7 +100,7 @@ func (f *Format) check() error {
 		return errors.New("the methods random and precision need 64 bits or more")
 	case slices.Contains(f.Methods, Precision) && f.Tick != time.Millisecond:
 		return errors.New("the method precision needs a tick of 1ms")
-	case f.Start < 0 || f.Start > StartCarried:
+	case f.Start < 0 || f.Start > StartSpread:
 		return fmt.Errorf("unknown start %d", f.Start)
 	case f.Start == StartCarried && (f.CounterBits != 0 || f.Bits > 62):
 		return errors.New("a carried counter must be all of at most 62 bits")
@@ -107,9 +114,11 @@ func (f *Format) check() error {
 	return nil
 }
 
+func (f *Format) method(o *Options) Method { return cmp.Or(o.Method, f.Method, Counter) }
+
 // checkOptions refuses the settings that the format cannot honour.
 func (f *Format) checkOptions(o *Options) error {
-	method, overflow := cmp.Or(o.Method, Counter), cmp.Or(o.Overflow, f.Overflow)
+	method, overflow := f.method(o), cmp.Or(o.Overflow, f.Overflow)
 	switch {
 	case method < Counter || method > None:
 		return fmt.Errorf("unknown method %d", method)
@@ -127,10 +136,10 @@ func (f *Format) checkOptions(o *Options) error {
 		return fmt.Errorf("the counter has %d bits, want %d to %d", o.CounterBits, minCounterBits, min(f.Bits, maxCounterBits))
 	case method == None && (o.Rollback != 0 || o.Overflow != 0):
 		return errors.New("method none keeps no order, so it has no rollback or overflow policy")
-	case o.Above != 0:
+	case o.Above != 0 && (bits.OnesCount(uint(f.Nodes)) != 1 || f.TickBits+f.lowBits() > 64):
 		return errors.New("above is only for Snowflakes and TSIDs")
-	case o.Spread && f.Start != StartZero:
-		return errors.New("spread is only for a sequence that starts at 0")
+	case o.NoSpread && f.Start != StartSpread && f.Start != StartZero:
+		return errors.New("spread is only for Snowflakes, so it cannot be turned off here")
 	case overflow == OverflowBorrow && f.Nodes > 0 && f.Lease == nil:
 		return errors.New("borrowing needs a lease: after a restart, a fixed node would use the borrowed ticks again")
 	case f.Infallible && (o.Entropy != nil || o.Rollback != 0 || o.Overflow != 0):
@@ -138,6 +147,9 @@ func (f *Format) checkOptions(o *Options) error {
 	}
 	return nil
 }
+
+// lowBits returns the width of the node and the value together.
+func (f *Format) lowBits() int { return bits.Len(uint(f.Nodes-1)) + f.Bits }
 
 // newRules resolves the defaults of all that decides the next tick.
 func newRules(f *Format, o *Options) (rules, error) {
@@ -152,7 +164,7 @@ func newRules(f *Format, o *Options) (rules, error) {
 		maxWait:    max(cmp.Or(o.MaxWait, defaultMaxWait), 0),
 		maxDrift:   max(cmp.Or(o.MaxDrift, defaultMaxDrift), 0),
 		endNear:    scale.Last() - int64(endWarning/f.Tick),
-		unordered:  o.Method == None,
+		unordered:  f.method(o) == None,
 		infallible: f.Infallible,
 	}
 	r.waitFirst = o.Rollback == RollbackWait || o.Rollback == 0 && f.Nodes > 0

@@ -69,8 +69,8 @@ func (s *Sequencer) issue(req *request, dst *sink) error {
 // try makes one attempt. It reads the clock under the lock, so that readings
 // reach the state in order and contention never looks like a rollback.
 func (s *Sequencer) try(req *request, dst *sink) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	if s.closed {
 		return ErrClosed
 	}
@@ -93,6 +93,9 @@ func (s *Sequencer) try(req *request, dst *sink) error {
 	}
 	a := &req.attempt
 	now := s.readClock(a)
+	if s.shared != nil {
+		s.shared.admit(s, now.tick)
+	}
 	if now.tick != s.state.clock {
 		s.counter.outdated = true
 	}
@@ -160,6 +163,9 @@ func (s *Sequencer) take(req *request, dst *sink, now reading) error {
 		return err
 	}
 	seed := loadNoise(s.noise, seedBytes)
+	if sch.start == StartSpread {
+		seed = uint128{lo: scatter(s.state.last, s.state.window.node)}
+	}
 	if s.counter.unseeded {
 		s.counter.seed(sch, seed)
 	} else if skip {
@@ -175,7 +181,7 @@ func (s *Sequencer) take(req *request, dst *sink, now reading) error {
 
 	v, n := &s.batch, s.counter.fit(sch, req.limit, maxBatch)
 	v.tick, v.node = s.state.last, s.state.window.node
-	s.counter.describe(v, sch, n, s.noise[seedBytes:])
+	s.counter.describe(v, sch, s.noise[seedBytes:])
 	value := v.at(0)
 	req.first, req.n = Stamp{Tick: v.tick, Hi: value.hi, Lo: value.lo, Node: v.node}, n
 	if dst.stamps != nil {

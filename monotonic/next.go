@@ -1,20 +1,10 @@
 package monotonic
 
-import (
-	"github.com/idkit/idkit/internal/format/packer"
-	"github.com/idkit/idkit/internal/machine"
-)
+import "github.com/idkit/idkit/internal/machine"
 
 // This file is the busy and the quiet path. Calls that are far apart find little in the
 // processor's caches, so they cost by how much code they run and on how many pages it
 // lies. That is why Next is long, and the functions that it needs stand beside it.
-
-// NextPacked is Next for idkit's own 64-bit formats, and is of no use to other programs.
-// After an error it returns 0.
-func (s *Sequencer) NextPacked(p packer.Packer) (uint64, error) {
-	stamp, err := s.Next()
-	return p.Pack(stamp.Tick, stamp.Node, stamp.Lo), err
-}
 
 // Next returns the next stamp.
 func (s *Sequencer) Next() (Stamp, error) {
@@ -64,14 +54,15 @@ func (s *Sequencer) Next() (Stamp, error) {
 		return s.nextSlow()
 	}
 	if tick := q.tickAt(now); s.turn.Load() == turn && tick >= q.tick {
-		next := s.counter.last.lo + 1
+		// A counter that needs no random bits has a shortcut for the first few calls of a tick.
+		// They are not added to s.calls.
+		next, end := s.counter.last.lo+1, q.shortcutEnd
 		if tick > q.tick {
-			next = 0
+			next = scatter(tick, q.node) & q.spreadMask
+			end = min(next+quietCalls, q.highest)
 		}
-		if next < min(q.lastFromZero, quietCalls) {
-			// A counter that starts each tick at 0 needs no random bits. Its first few calls
-			// are not added to s.calls.
-			q.tick, s.counter.last.lo, s.counter.room = tick, next, q.lastFromZero-next
+		if next < end && s.counter.room > 0 {
+			q.tick, q.shortcutEnd, s.counter.last.lo, s.counter.room = tick, end, next, q.highest-next
 			stamp := Stamp{Tick: tick, Lo: next, Node: q.node}
 			s.mu.Unlock()
 			return stamp, nil
@@ -117,6 +108,9 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 		e.spareBytes -= n
 	}
 	if isNewTick {
+		if sch.start == StartSpread {
+			seed = uint128{lo: scatter(tick, q.node)}
+		}
 		c.begin(sch, seed)
 	} else {
 		c.next(sch)
@@ -125,18 +119,17 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 	return Stamp{Tick: tick, Hi: value.hi, Lo: value.lo, Node: q.node}, true
 }
 
-// begin does restart, seed and next, for a tick that does not follow a full one. It
-// has a shortcut for the usual starts, since calls that are far apart each start a tick.
+// begin starts a new tick and takes its first value. The tick before must not have been
+// full. Calls that are far apart each start a tick, so the usual starts have a shortcut.
 func (c *counter) begin(sch *scheme, random uint128) {
-	if !sch.plainStart {
+	if sch.start == StartCarried {
 		c.restart(false)
 		c.seed(sch, random)
 		c.next(sch)
 		return
 	}
-	// A seed that has a high word fills the value, so its unit is 1.
-	seed := random.and(sch.seedMask)
-	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi})
+	seed := sch.startFrom(random)
+	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi * sch.unit.lo})
 	c.room = roomFor(sch.counterMask.sub(seed)) - 1
 }
 

@@ -26,8 +26,8 @@ type Options struct {
 	Rollback    Rollback
 	Overflow    Overflow
 
-	// MaxWait is how long to wait for a clock that went back, once per rollback,
-	// and how long past one tick to wait for a clock that stands still. The
+	// MaxWait is how long to wait for a clock that went back, once per rollback. A
+	// clock counts as standing still after one tick, 16 ms and MaxWait. The
 	// default is 10 ms.
 	MaxWait time.Duration
 
@@ -35,9 +35,9 @@ type Options struct {
 	// that OverflowBorrow runs ahead of the clock. The default is 10 s.
 	MaxDrift time.Duration
 
-	// Spread starts each tick's Snowflake sequence at a random value in the lower
-	// half of its range, so that id % n is even at low rates.
-	Spread bool
+	// NoSpread starts each tick's Snowflake sequence at 0. By default it starts somewhere
+	// in the lower half of its range, so that id % n is even at low rates.
+	NoSpread bool
 
 	// Above is the highest Snowflake or TSID that exists already. The constructor
 	// fails with ErrTimeRange if new IDs would be below it, which shows a wrong epoch
@@ -52,6 +52,10 @@ type Options struct {
 const (
 	defaultMaxWait  = 10 * time.Millisecond
 	defaultMaxDrift = 10 * time.Second
+
+	// coarsestStep is the longest that a working clock shows one time. On Windows it
+	// may move in steps of 15.625 ms.
+	coarsestStep = 16 * time.Millisecond
 )
 
 // A Method orders the IDs of one tick. The values of the first three are their
@@ -60,8 +64,10 @@ type Method int
 
 const (
 	// Counter is method 1: a counter that adds one per ID, then fresh random bits.
+	// In a ULID or push ID the counter fills the random field, as their specs say.
 	Counter Method = iota + 1
 	// Random is method 2: the random field grows by a random step from 1 to 2^32.
+	// It is the default of ULID and push ID.
 	Random
 	// Precision is method 3: floor(fraction of the millisecond * 4096), then a
 	// 14-bit counter, then fresh random bits.
@@ -101,7 +107,7 @@ type Overflow int
 
 const (
 	// OverflowWait sleeps until the next tick. It fails with ErrOverflow only if
-	// the clock stands still for one tick plus MaxWait.
+	// the clock stands still; see Options.MaxWait.
 	OverflowWait Overflow = iota + 1
 	// OverflowBorrow takes the next tick early, up to MaxDrift ahead of the clock,
 	// and fails with ErrOverflow beyond. A fixed node cannot borrow without a

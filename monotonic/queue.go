@@ -20,15 +20,16 @@ type sleeper struct {
 
 // join queues req, unless it is in the queue already.
 func (q *queue) join(req *request) {
-	if req.sleeper != nil {
+	if req.sleeper == nil {
+		if last := len(q.spare) - 1; last >= 0 {
+			req.sleeper, q.spare = q.spare[last], q.spare[:last]
+		} else {
+			req.sleeper = new(sleeper)
+		}
+		req.sleeper.served = false
+	} else if slices.Contains(q.waiting, req.sleeper) {
 		return
 	}
-	if last := len(q.spare) - 1; last >= 0 {
-		req.sleeper, q.spare = q.spare[last], q.spare[:last]
-	} else {
-		req.sleeper = new(sleeper)
-	}
-	req.sleeper.served = false
 	q.waiting = append(q.waiting, req.sleeper)
 }
 
@@ -77,7 +78,7 @@ func (s *Sequencer) collect(req *request, dst *sink) {
 
 // giveUp takes a call that has failed out of the queue.
 func (s *Sequencer) giveUp(req *request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	s.queue.leave(req)
 }

@@ -19,9 +19,13 @@ type quiet struct {
 	span             uint64
 	perTick          uint64 // 2^64 over the length of a tick, rounded up
 
-	tick         int64 // the tick in use, which syncState passes on
-	node         int
-	lastFromZero uint64 // the counter's highest value if it starts each tick at 0, or else 0
+	tick int64 // the tick in use, which syncState passes on
+	node int
+
+	// These are 0 unless the counter needs no random bits.
+	highest     uint64 // the counter's highest value
+	spreadMask  uint64 // the bits that a tick's first value may have set
+	shortcutEnd uint64 // the first value of this tick that Next leaves to takeQuietly
 }
 
 // isQuiet reports whether a value of Sequencer.turn gives the turn to the quiet path.
@@ -51,7 +55,9 @@ func newQuiet(start int64, first, last int64, length time.Duration) quiet {
 	return quiet{start: start, firstTick: first, span: ticks * uint64(length), perTick: perTick, tick: first}
 }
 
-func (s *Sequencer) hasQuietPath() bool { return s.scheme.method == Counter && s.entropy.custom == nil }
+func (s *Sequencer) hasQuietPath() bool {
+	return (s.scheme.method == Counter || s.scheme.method == Random) && s.entropy.custom == nil
+}
 
 // allowQuiet lets the quiet path serve the next calls, if the slow path has just
 // issued in the ordinary way. The clock read at, which is now in ticks.
@@ -62,8 +68,8 @@ func (s *Sequencer) allowQuiet(at time.Time, now reading) {
 	}
 	s.quiet = newQuiet(at.UnixNano()-int64(now.into), now.tick, lastTick, s.rules.scale.Tick())
 	s.quiet.node = s.state.window.node
-	if sch := &s.scheme; sch.consecutive && sch.start == StartZero && sch.counterBits < 62 {
-		s.quiet.lastFromZero = sch.counterMask.lo
+	if sch := &s.scheme; sch.consecutive && sch.seedBytes == 0 && sch.counterBits < 62 {
+		s.quiet.highest, s.quiet.spreadMask = sch.counterMask.lo, sch.seedMask.lo
 	}
 	s.turn.Add(1)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -27,6 +26,9 @@ func history(t *testing.T, seed uint64, clock monotonic.Clock) (seen []string) {
 	opts := monotonic.Options{
 		Clock: clock, Rollback: monotonic.Rollback(random.IntN(4)), Overflow: monotonic.Overflow(random.IntN(4)), MaxDrift: 15 * ms,
 		Observer: func(e monotonic.Event) { seen = append(seen, fmt.Sprint(e.Kind, e.Gap)) },
+	}
+	if seed%3 == 0 {
+		f.Start = monotonic.StartSpread
 	}
 	if seed%2 == 0 {
 		f.Nodes, f.Lease = 4, lease
@@ -79,26 +81,6 @@ func TestFastPathsAgreeWithTheSlowPathThroughTrouble(t *testing.T) {
 		for i := range slow {
 			require.Equal(t, slow[i], fast[i], "seed %d, after %q", seed, slow[max(i-5, 0):i])
 		}
-	}
-}
-
-func TestNextPackedPutsTheNodeAroundTheValue(t *testing.T) {
-	f := monotonic.Format{Epoch: time.Unix(0, 0), Tick: ms, TickBits: 40, Bits: 4, Start: monotonic.StartZero, Nodes: 256, Node: 0xab}
-	for valueShift, want := range map[uint8]uint64{0: 0x7ab1, 4: 0x7a1b, 8: 0x71ab} {
-		clock := monotonic.NewManualClock(time.UnixMilli(6))
-		s, err := monotonic.NewSequencer(f, &monotonic.Options{Clock: clock})
-		require.NoError(t, err)
-		_, err = s.Next()
-		require.NoError(t, err)
-		p := packer.Packer{TimeShift: 12, SequenceBits: 4, SequenceShift: valueShift}
-		got, err := s.NextPacked(p)
-		require.NoError(t, err)
-		require.Equal(t, want, got)
-
-		require.NoError(t, s.Close())
-		got, err = s.NextPacked(p)
-		require.ErrorIs(t, err, monotonic.ErrClosed)
-		require.Zero(t, got)
 	}
 }
 

@@ -167,7 +167,7 @@ func (s *Sequencer) openRun(at instant, now reading) bool {
 	if width > 0 {
 		s.entropy.readDefault(r.values.noise[noisePad:][:size*width])
 	}
-	s.counter.describe(&r.values, &s.scheme, size, r.values.noise)
+	s.counter.describe(&r.values, &s.scheme, r.values.noise)
 	r.values.width = width
 	r.values.tick, r.values.node, r.size = s.state.last, s.state.window.node, uint64(size)
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/idkit/idkit/internal/machine"
 )
@@ -42,6 +43,7 @@ type Sequencer struct {
 	clock    Clock
 	lease    Lease
 	observer func(Event)
+	shared   *sharedNode // nil unless the node is fixed and the clock is the system's
 
 	closing sync.Mutex // held throughout Close, and taken before mu
 
@@ -50,7 +52,7 @@ type Sequencer struct {
 	state      state
 	run        *run
 	watchCheck watchCheck
-	queue      queue
+	queue      *queue // that of shared, if there is one
 	noise      []byte // the slow path's random bytes
 	batch      series // the slow path's values
 }
@@ -82,7 +84,7 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 	s := &Sequencer{
 		name: f.Name, nodes: f.Nodes, rules: rules, scheme: newScheme(f, o),
 		clock: o.Clock, lease: f.Lease, observer: o.Observer,
-		state: newState(), entropy: entropy{custom: o.Entropy},
+		state: newState(), queue: new(queue), entropy: entropy{custom: o.Entropy},
 	}
 	switch s.clock.(type) {
 	case nil:
@@ -97,11 +99,22 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 		return s, nil
 	}
 
-	born, err := rules.scale.At(s.clock.Now())
+	above, err := s.waitAbove(f, o.Above)
+	if err != nil {
+		return nil, err
+	}
+	now := s.clock.Now()
+	born, err := rules.scale.At(now)
 	if err != nil {
 		return nil, err
 	}
 	s.state.clock, s.state.highest, s.state.window.node = born, born, f.Node
+	if s.lease == nil && s.clocks != customClock && !machine.InBubble(now) {
+		s.shared = shareNode(nodeKey{f.Name, rules.scale, f.Bits, f.Nodes, f.Node}, born)
+		s.queue = &s.shared.queue
+		s.state.bar(above)
+		return s, nil
+	}
 	s.state.bar(born)
 	if s.lease != nil {
 		if err := s.acquire(cmp.Or(f.Layout, f.Name)); err != nil {
@@ -109,6 +122,29 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 		}
 	}
 	return s, nil
+}
+
+// waitAbove returns the tick of an existing ID once the clock has reached it, or never
+// if the ID is 0.
+func (s *Sequencer) waitAbove(f *Format, id uint64) (tick int64, err error) {
+	scale, tick := s.rules.scale, int64(id>>f.lowBits())
+	switch {
+	case id == 0:
+		return never, nil
+	case tick > scale.Last():
+		return 0, fmt.Errorf("%w: the existing ID %d is above every ID of this layout; check the layout's fields", ErrTimeRange, id)
+	}
+	// In a running fleet, the ID may come from a host whose clock is a little ahead.
+	start := scale.Time(tick)
+	if ahead := start.Sub(s.clock.Now()); ahead > 0 && ahead <= s.rules.maxDrift {
+		s.clock.Sleep(ahead + coarsestStep)
+	}
+	if now := s.clock.Now(); now.Before(start) {
+		return 0, fmt.Errorf("%w: new IDs would be below the existing ID %d, which this layout dates %s, while the clock reads %s; "+
+			"check the epoch (%s), the tick and the fields against those that made it, and then the clock",
+			ErrTimeRange, id, start.Format(time.RFC3339Nano), now.UTC().Format(time.RFC3339), scale.Epoch().Format(time.RFC3339Nano))
+	}
+	return tick, nil
 }
 
 // nextSlow is kept out of Next, whose other paths would otherwise pay for its large
@@ -135,20 +171,20 @@ func (s *Sequencer) Fill(dst []Stamp) (n int, err error) {
 	return n, err
 }
 
-// Reserve is meant for authors of formats, as the fastest way to fill a batch. It
+// NextBatch is meant for authors of formats, as the fastest way to fill a batch. It
 // takes from 1 to limit stamps of one tick and returns only the first. The caller
 // makes the others by adding one to the counter each time.
 //
 // If the counter is all of Format.Bits, the stamps differ only in Lo. If random bits
-// follow the counter, Reserve writes each stamp's random bits to tails, in whole
-// big-endian bytes, and takes no more stamps than tails has room for. It takes just
-// one if tails has no room, or under the method Random.
-func (s *Sequencer) Reserve(limit int, tails []byte) (first Stamp, n int, err error) {
+// follow the counter, NextBatch writes each stamp's random bits to tails, in whole
+// big-endian bytes whose spare top bits are to be ignored. It takes no more stamps than
+// tails has room for, or just one if it has none. The method Random has 31 such bits.
+func (s *Sequencer) NextBatch(limit int, tails []byte) (first Stamp, n int, err error) {
 	if limit < 1 {
-		return Stamp{}, 0, fmt.Errorf("%s: cannot reserve %d stamps", s.name, limit)
+		return Stamp{}, 0, fmt.Errorf("%s: cannot take %d stamps", s.name, limit)
 	}
 	req, dst := request{limit: limit}, sink{}
-	if width := s.scheme.valueBytes; s.scheme.method == Random || len(tails) < width {
+	if width := s.scheme.valueBytes; len(tails) < width {
 		req.limit = 1
 	} else if width > 0 {
 		req.limit, dst.tails = min(limit, len(tails)/width), tails

@@ -98,7 +98,7 @@ func (r *rig) kinds() (kinds []string) {
 	return kinds
 }
 
-func TestFillAndReserve(t *testing.T) {
+func TestFillAndNextBatch(t *testing.T) {
 	r := newRig(t, tiny(), monotonic.Options{})
 	stamps := make([]monotonic.Stamp, 5)
 	n, err := r.Fill(stamps)
@@ -108,19 +108,19 @@ func TestFillAndReserve(t *testing.T) {
 		assert.Equal(t, monotonic.Stamp{Tick: start + int64(i/4), Lo: uint64(i % 4)}, s)
 	}
 
-	first, n, err := r.Reserve(100, nil)
+	first, n, err := r.NextBatch(100, nil)
 	require.NoError(t, err)
 	assert.Equal(t, monotonic.Stamp{Tick: start + 1, Lo: 1}, first)
 	assert.Equal(t, 3, n)
-	_, _, err = r.Reserve(0, nil)
+	_, _, err = r.NextBatch(0, nil)
 	require.Error(t, err)
 
-	_, n, err = newRig(t, wide(), monotonic.Options{}).Reserve(100, nil)
+	_, n, err = newRig(t, wide(), monotonic.Options{}).NextBatch(100, nil)
 	require.NoError(t, err)
 	assert.Equal(t, 1, n, "there is no room for more random bits")
 
 	tails := make([]byte, 20)
-	first, n, err = newRig(t, wide(), monotonic.Options{Entropy: idtest.Constant(1)}).Reserve(100, tails)
+	first, n, err = newRig(t, wide(), monotonic.Options{Entropy: idtest.Constant(1)}).NextBatch(100, tails)
 	require.NoError(t, err)
 	assert.Equal(t, 3, n)
 	assert.Equal(t, uint64(0x0101_0101_0101_0101), first.Lo)
@@ -209,7 +209,7 @@ func TestBadOptions(t *testing.T) {
 		"43 bits, want 12 to 42": {CounterBits: 43},
 		"random has no counter":  {CounterBits: 20, Method: monotonic.Random},
 		"none keeps no order":    {Method: monotonic.None, Rollback: monotonic.RollbackRefuse},
-		"spread is only":         {Spread: true},
+		"spread is only":         {NoSpread: true},
 	} {
 		_, err := monotonic.NewSequencer(wide(), &opts)
 		assert.ErrorContains(t, err, want)
@@ -222,7 +222,7 @@ func TestBadFormats(t *testing.T) {
 		"want 0 to 48":       func(f *monotonic.Format) { f.CounterBits = 49 },
 		"need 64 bits":       func(f *monotonic.Format) { f.Bits = 63 },
 		"tick of 1ms":        func(f *monotonic.Format) { f.Tick = time.Second },
-		"unknown start":      func(f *monotonic.Format) { f.Start = 5 },
+		"unknown start":      func(f *monotonic.Format) { f.Start = 6 },
 		"carried counter":    func(f *monotonic.Format) { f.Start = monotonic.StartCarried },
 		"has no nodes":       func(f *monotonic.Format) { f.Node = 1 },
 		"to stay unique":     func(f *monotonic.Format) { f.Nodes = 2 },

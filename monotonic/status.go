@@ -51,8 +51,13 @@ func (s *Sequencer) Status() Status {
 }
 
 func (s *Sequencer) snapshot() (_ state, at time.Time, isClosed bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	s.syncState()
-	return s.state, s.clock.Now(), s.closed
+	trial, at := s.state, s.clock.Now()
+	if s.shared != nil {
+		now, _ := s.rules.scale.Locate(at)
+		s.shared.preview(s, &trial, now)
+	}
+	return trial, at, s.closed
 }

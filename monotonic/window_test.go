@@ -105,6 +105,17 @@ func TestALeapThatTheLeaseRefusedIsForgotten(t *testing.T) {
 	assert.Greater(t, r.events[1].Gap, 999*time.Hour)
 }
 
+func TestARefusedCallChangesNothingInALongWindow(t *testing.T) {
+	r, lease := leased(t, window(1, 3, -ms, 5*time.Minute), monotonic.Options{})
+	r.take(1)
+	lease.window.Until = at(10 * time.Minute)
+	r.clock.Advance(time.Hour)
+	r.fails(monotonic.ErrNoLease)
+	r.clock.Set(at(15 * time.Second))
+	require.NoError(t, r.Status().Err)
+	r.expect(15_000, 0)
+}
+
 func TestACallWaitsForAnExtension(t *testing.T) {
 	r, lease := leased(t, window(1, 3, -ms, ms), monotonic.Options{})
 	r.take(1)

@@ -30,6 +30,10 @@ func NewBackfill(layout Layout, node int, opts *BackfillOptions) (*Backfill, err
 	if opts == nil {
 		opts = &BackfillOptions{}
 	}
+	layout, err := layout.forIssuing()
+	if err != nil {
+		return nil, err
+	}
 	core, err := layout.bits.NewBackfill(name, node, opts.Sorted, uint64(opts.After))
 	if err != nil {
 		return nil, err

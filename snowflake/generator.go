@@ -12,15 +12,19 @@ type Options = monotonic.Options
 
 // A Generator makes the IDs of one node in order. It is safe for concurrent use.
 type Generator struct {
-	sequencer *monotonic.Sequencer
-	layout    Layout
+	core   bitfield.Generator
+	layout Layout
 }
 
-// NewGenerator returns a generator for a node that nothing else is using. nil
+// NewGenerator returns a generator for a node that no other process is using. nil
 // options mean the defaults. If the clock is before the layout's epoch or after its
 // end, the error matches [monotonic.ErrTimeRange].
 //
-// The first ID waits for the next tick, so a quick restart repeats nothing. That
+// The generators of a process that have the same layout and node share one sequence, so
+// they never repeat each other's IDs. One with a Clock of its own, or made in a
+// testing/synctest bubble, shares nothing.
+//
+// The process's first ID waits for the next tick, so a quick restart repeats nothing. That
 // holds only if the clock has passed the last tick that the node used, which it may
 // not have after a rollback. [NewLeased] with a state file has no such limit.
 func NewGenerator(layout Layout, node int, opts *Options) (*Generator, error) {
@@ -37,12 +41,16 @@ func NewLeased(layout Layout, lease monotonic.Lease, opts *Options) (*Generator,
 }
 
 func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Generator, error) {
-	format.Name, format.Layout, format.Start = name, layout.String(), monotonic.StartZero
-	sequencer, err := layout.bits.NewSequencer(format, opts)
+	layout, err := layout.forIssuing()
 	if err != nil {
 		return nil, err
 	}
-	return &Generator{sequencer: sequencer, layout: layout}, nil
+	format.Name, format.Layout, format.Start = name, layout.String(), sequenceStart
+	core, err := layout.bits.NewGenerator(format, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Generator{core: core, layout: layout}, nil
 }
 
 // Next returns an ID above all that g has returned, unless its lease has moved to
@@ -50,22 +58,20 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 // error, g stays usable.
 func (g *Generator) Next() (ID, error) {
 	// Keep this small enough to inline, which saves a tenth when calls are far apart.
-	id, err := g.sequencer.NextPacked(g.layout.bits.Packer)
+	id, err := g.core.Next()
 	return ID(id), err
 }
 
 // Fill writes the next IDs to dst in order, no faster than [Layout.Rate]. n is
 // len(dst) unless there is an error, and dst[:n] is valid either way.
-func (g *Generator) Fill(dst []ID) (n int, err error) {
-	return bitfield.Fill(g.sequencer, g.layout.bits.Packer, dst)
-}
+func (g *Generator) Fill(dst []ID) (n int, err error) { return bitfield.Fill(&g.core, dst) }
 
 // Layout returns the layout of g's IDs.
 func (g *Generator) Layout() Layout { return g.layout }
 
 // Status reports on the generator without making an ID.
-func (g *Generator) Status() monotonic.Status { return g.sequencer.Status() }
+func (g *Generator) Status() monotonic.Status { return g.core.Sequencer.Status() }
 
 // Close makes all later calls fail with [monotonic.ErrClosed], and releases the
 // lease if there is one.
-func (g *Generator) Close() error { return g.sequencer.Close() }
+func (g *Generator) Close() error { return g.core.Sequencer.Close() }

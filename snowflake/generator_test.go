@@ -1,8 +1,10 @@
 package snowflake_test
 
 import (
+	"math"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	bwmarrin "github.com/bwmarrin/snowflake"
@@ -33,7 +35,7 @@ func TestPromise(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			format := formatOf(layout)
 			if layout == snowflake.Instagram() {
-				format.Variants = []monotonic.Options{{Spread: true}}
+				format.Variants = []monotonic.Options{{NoSpread: true}}
 			}
 			idtest.Promise(t, format)
 			idtest.Bounds(t, format, layout.MinAt, layout.MaxAt)
@@ -43,7 +45,7 @@ func TestPromise(t *testing.T) {
 
 func TestEveryIDCarriesItsNodeAndSequence(t *testing.T) {
 	for preset, layout := range presets {
-		g, err := snowflake.NewGenerator(layout, 677, &snowflake.Options{Clock: monotonic.NewManualClock(idtest.Start())})
+		g, err := snowflake.NewGenerator(layout, 677, &snowflake.Options{NoSpread: true, Clock: monotonic.NewManualClock(idtest.Start())})
 		require.NoError(t, err)
 		perTick := int(layout.Rate() * layout.Tick().Seconds())
 		ids := make([]snowflake.ID, 2*perTick+1)
@@ -66,25 +68,80 @@ func TestAgreesWithBwmarrin(t *testing.T) {
 	assert.Equal(t, theirs.Int64()>>22+bwmarrin.Epoch, layout.Time(id).UnixMilli())
 }
 
-func TestSpreadEvensOutShards(t *testing.T) {
-	shardsUsed := func(spread bool) (fewest, most int) {
-		clock := monotonic.NewManualClock(idtest.Start())
-		g, err := snowflake.NewGenerator(snowflake.Twitter(), 1, &snowflake.Options{Clock: clock, Spread: spread})
+// paced returns n IDs that are gap apart, on the system's clock and so from the quiet path.
+func paced(t *testing.T, layout snowflake.Layout, opts *snowflake.Options, gap time.Duration, n int) (ids []snowflake.ID) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(idtest.Start()))
+		g, err := snowflake.NewGenerator(layout, 1, opts)
 		require.NoError(t, err)
-		var shards [16]int
-		for range 16_000 {
-			clock.Advance(2 * time.Millisecond)
+		for range n {
+			time.Sleep(gap)
 			id, err := g.Next()
 			require.NoError(t, err)
-			shards[id%16]++
+			ids = append(ids, id)
 		}
-		return slices.Min(shards[:]), slices.Max(shards[:])
+	})
+	return ids
+}
+
+func TestIDsAtALowRateSpreadOverShards(t *testing.T) {
+	for _, gap := range []time.Duration{1, 2, 16, 1000, 1024, 60_000} {
+		ids := paced(t, snowflake.Twitter(), nil, gap*time.Millisecond, 16_000)
+		for _, count := range []int{2, 10, 16, 64} {
+			shards := make([]float64, count)
+			for _, id := range ids {
+				shards[int(id%snowflake.ID(count))]++
+			}
+			mean := float64(len(ids)) / float64(count)
+			assert.InDelta(t, mean, slices.Min(shards), 5*math.Sqrt(mean), "%d shards, %d ms apart", count, gap)
+			assert.InDelta(t, mean, slices.Max(shards), 5*math.Sqrt(mean), "%d shards, %d ms apart", count, gap)
+		}
 	}
-	_, most := shardsUsed(false)
-	assert.Equal(t, 16_000, most)
-	fewest, most := shardsUsed(true)
-	assert.InDelta(t, 1000, fewest, 250) // eight standard deviations
-	assert.InDelta(t, 1000, most, 250)
+}
+
+func TestWhereTheSequenceStartsAtZero(t *testing.T) {
+	for name, test := range map[string]struct {
+		layout snowflake.Layout
+		opts   snowflake.Options
+	}{
+		"NoSpread":             {snowflake.Twitter(), snowflake.Options{NoSpread: true}},
+		"OverflowFail":         {snowflake.Twitter(), snowflake.Options{Overflow: monotonic.OverflowFail}},
+		"not the lowest field": {layout: snowflake.Sonyflake()},
+	} {
+		for _, id := range paced(t, test.layout, &test.opts, 20*time.Millisecond, 20) {
+			require.Zero(t, test.layout.Sequence(id), name)
+		}
+	}
+}
+
+func TestSpreadKeepsTheFullRate(t *testing.T) {
+	layout := snowflake.Twitter()
+	ids := paced(t, layout, nil, 0, 20*4096)
+	assert.LessOrEqual(t, layout.Time(ids[len(ids)-1]).Sub(layout.Time(ids[0])), 20*time.Millisecond)
+}
+
+// A steppedClock moves as the clock of Windows may.
+type steppedClock struct{ *monotonic.ManualClock }
+
+func (c steppedClock) Now() time.Time { return c.ManualClock.Now().Truncate(15625 * time.Microsecond) }
+
+func TestAClockWithCoarseStepsIsWaitedFor(t *testing.T) {
+	for _, layout := range []snowflake.Layout{snowflake.Twitter(), snowflake.Sonyflake()} {
+		for start := range 100 {
+			clock := steppedClock{monotonic.NewManualClock(idtest.Start().Add(time.Duration(start) * 313 * time.Microsecond))}
+			above := layout.MaxAt(clock.Now().Add(time.Duration(start%2) * layout.Tick()))
+			g, err := snowflake.NewGenerator(layout, 1, &snowflake.Options{Clock: clock, Above: uint64(above)})
+			require.NoError(t, err)
+			ids := make([]snowflake.ID, 10_000)
+			_, err = g.Fill(ids)
+			require.NoError(t, err)
+			require.Greater(t, ids[0], above)
+
+			clock.Freeze(true)
+			_, err = g.Fill(ids)
+			require.ErrorContains(t, err, "the clock stands still")
+		}
+	}
 }
 
 func TestRefusedSettings(t *testing.T) {
@@ -107,7 +164,6 @@ func TestRefusedSettings(t *testing.T) {
 		{layout: twitter, opts: snowflake.Options{Overflow: monotonic.OverflowBorrow}, want: "needs a lease"},
 		{layout: twitter, opts: snowflake.Options{Method: monotonic.None}, want: "method none"},
 		{layout: twitter, opts: snowflake.Options{CounterBits: 12}, want: "cannot be set"},
-		{layout: snowflake.Sonyflake(), opts: snowflake.Options{Spread: true}, want: "not the lowest field"},
 	} {
 		_, err := snowflake.NewGenerator(test.layout, test.node, &test.opts)
 		assert.ErrorContains(t, err, test.want)

@@ -4,10 +4,11 @@
 //	| 0 | time 41 | datacenter 5 | worker 5 | sequence 12 |
 //
 // A Snowflake has no random bits, so it is only as unique as its node: no two
-// generators may use one node at the same time. The node is never defaulted.
+// processes may use one node at the same time. The node is never defaulted.
 // Package worker leases nodes, and keeps them safe across restarts and wrong clocks.
 //
-// The sequence starts each tick at 0, and a full one waits for the next tick. A
+// The sequence starts each tick somewhere in its lower half, so that id % n is even at
+// low rates. A full one waits for the next tick, which starts at 0. A
 // clock that goes back is waited for if it will catch up within 10 ms, and is
 // otherwise ridden out, up to 10 s. Package [monotonic] states the promise of order.
 package snowflake

@@ -24,7 +24,7 @@ func ExampleBackfill() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(id, id.Time())
+	fmt.Println(id, tsid.DefaultLayout().Time(id))
 
 	_, err = backfill.NextAt(created.Add(-time.Hour))
 	fmt.Println("out of order:", errors.Is(err, monotonic.ErrClockRollback))

@@ -2,9 +2,7 @@ package tsid
 
 import (
 	"fmt"
-	"log"
 	"math/bits"
-	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -14,36 +12,51 @@ import (
 // TSIDCREATOR_NODE (or TSID_NODE) is the node. TSIDCREATOR_NODE_COUNT (or
 // TSID_NODE_COUNT) replaces the layout's node bits with as many as that count needs.
 // Values are decimal, hex after 0x or #, or octal after 0. Unlike there, a value
-// that is empty, mistyped or too large, or two that disagree, is an error.
-//
-// Generators with different node bits can make the same ID on different nodes. So
-// [NewGenerator] and [NewLeased], which keep the layout that they are given, log a
-// warning if it disagrees with the count.
-//
-// With no node set it picks one at random, which is safe only for a single
-// generator. Of 1,024 nodes, two of 5 generators share one about 1 time in 100, and
-// two of 38 half the time. Two that share a node, and each make k IDs in the
-// same tick, repeat one in about (2k-1)/3600 of those ticks.
+// that is empty, mistyped or too large, or two that disagree, is an error. So is a
+// node that is not set: those libraries pick one at random, which two processes may share.
 func NewFromEnv(layout Layout, opts *Options) (*Generator, error) {
 	nodeBits, countVar, err := nodeBitsFromEnv()
+	switch {
+	case err != nil:
+	case countVar == "":
+	case layout.kept && nodeBits != layout.NodeBits():
+		err = fmt.Errorf("%s: %d node bits were asked for, but %s needs %d; give a node too, or unset the variable", name, layout.NodeBits(), countVar, nodeBits)
+	default:
+		layout, err = NewLayout(layout.Epoch(), nodeBits)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if countVar != "" {
-		if layout, err = NewLayout(layout.Epoch(), nodeBits); err != nil {
-			return nil, err
-		}
 	}
 	node, nodeVar, err := lookUp("NODE")
 	switch {
 	case err != nil:
 		return nil, err
 	case nodeVar == "":
-		node = rand.IntN(layout.Nodes())
+		return nil, fmt.Errorf("%s: a node is never defaulted: set TSIDCREATOR_NODE or a spec's node=N, from 0 to %d, or use a lease", name, layout.Nodes()-1)
 	case node >= layout.Nodes():
 		return nil, fmt.Errorf("%s: %s is %d, want 0 to %d", name, nodeVar, node, layout.Nodes()-1)
 	}
 	return NewGenerator(layout, node, opts)
+}
+
+// KeepNodeBits returns l marked to say that its node bits are meant, whatever the
+// environment holds. It is what nodebits does in a spec.
+//
+// Generators with different node bits can make the same ID on different nodes. So if
+// TSIDCREATOR_NODE_COUNT (or TSID_NODE_COUNT) asks for other than the default 10 bits,
+// [NewGenerator], [NewLeased] and [NewBackfill] refuse a layout that has 10 and no mark.
+// [NewFromEnv] refuses a marked layout that disagrees with the count.
+func (l Layout) KeepNodeBits() Layout { return Layout{bits: l.bits, kept: true} }
+
+// forIssuing makes the check that KeepNodeBits describes, and returns l without the mark.
+func (l Layout) forIssuing() (Layout, error) {
+	nodeBits, variable, _ := nodeBitsFromEnv() // a bad count sets up no generator
+	if variable != "" && nodeBits != l.NodeBits() && l.NodeBits() == defaultLayout.NodeBits() && !l.kept {
+		return Layout{}, fmt.Errorf("%s: the layout has the default %d node bits, but %s gives %d to the generators that read it, "+
+			"so different nodes could make the same ID; say which is meant with nodebits=%[4]d or nodebits=%[2]d in the spec "+
+			"(in package tsid, NewLayout or KeepNodeBits), or unset the variable", name, l.NodeBits(), variable, nodeBits)
+	}
+	return Layout{bits: l.bits}, nil
 }
 
 // nodeBitsFromEnv returns the node bits that the environment's node count needs, and
@@ -57,17 +70,6 @@ func nodeBitsFromEnv() (nodeBits int, variable string, err error) {
 		return 0, "", fmt.Errorf("%s: %s is %d, want 1 to %d", name, variable, count, 1<<maxNodeBits)
 	}
 	return bits.Len(uint(count - 1)), variable, nil
-}
-
-// warnOfEnv warns if generators that are set up from the environment have other node
-// bits than layout. It is no error, since the two may never share a column.
-func warnOfEnv(layout Layout) {
-	nodeBits, variable, _ := nodeBitsFromEnv() // a bad count sets up no generator
-	if variable != "" && nodeBits != layout.NodeBits() {
-		log.Printf("idkit: %s: this generator has %d node bits, but %s gives %d to those that read it, "+
-			"so they can make the same IDs on different nodes; give every generator nodebits=%[4]d, or unset the variable",
-			name, layout.NodeBits(), variable, nodeBits)
-	}
 }
 
 // lookUp reads a setting under both libraries' names. variable is the one that

@@ -28,6 +28,6 @@ func ExampleParse() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(id, uint64(id), id.Time())
+	fmt.Println(id, uint64(id), tsid.DefaultLayout().Time(id))
 	// Output: 07W8YWHP00000 284042217914368000 2022-02-22 19:22:22 +0000 UTC
 }

@@ -1,7 +1,6 @@
 package tsid_test
 
 import (
-	"log"
 	"os"
 	"strings"
 	"testing"
@@ -69,7 +68,7 @@ func TestNewFromEnv(t *testing.T) {
 		"TSIDCREATOR_NODE=0x1F TSID_NODE=#1f":           {31, 10},
 		"TSIDCREATOR_NODE=5 TSIDCREATOR_NODE_COUNT=256": {5, 8},
 		"TSID_NODE=256 TSID_NODE_COUNT=257":             {256, 9},
-		"TSID_NODE_COUNT=1":                             {0, 0},
+		"TSID_NODE=0 TSID_NODE_COUNT=1":                 {0, 0},
 	} {
 		setEnv(t, settings)
 		g, err := tsid.NewFromEnv(tsid.DefaultLayout(), nil)
@@ -79,22 +78,19 @@ func TestNewFromEnv(t *testing.T) {
 	}
 }
 
-func TestLayoutThatDisagreesWithTheEnvironmentWarns(t *testing.T) {
-	defer log.SetOutput(log.Writer())
-	for settings, warns := range map[string]bool{
+func TestDefaultNodeBitsThatDisagreeWithTheEnvironmentAreRefused(t *testing.T) {
+	for settings, refused := range map[string]bool{
 		"TSIDCREATOR_NODE_COUNT=256": true, "TSID_NODE_COUNT=2048": true, "TSID_NODE_COUNT=1000": false, "TSID_NODE=3": false,
 	} {
 		setEnv(t, settings)
-		var text strings.Builder
-		log.SetOutput(&text)
-		_, err := tsid.NewFromEnv(tsid.DefaultLayout(), nil)
-		require.NoError(t, err)
-		require.Empty(t, text.String())
+		_, err := tsid.NewGenerator(tsid.DefaultLayout(), 1, nil)
+		assert.Equal(t, refused, err != nil, settings)
+		_, err = tsid.NewBackfill(tsid.DefaultLayout(), 1, nil)
+		assert.Equal(t, refused, err != nil, settings)
 
-		g, err := tsid.NewGenerator(tsid.DefaultLayout(), 1, nil)
+		g, err := tsid.NewGenerator(tsid.DefaultLayout().KeepNodeBits(), 1, nil)
 		require.NoError(t, err)
 		assert.Equal(t, tsid.DefaultLayout(), g.Layout())
-		assert.Equal(t, warns, strings.Contains(text.String(), "NODE_COUNT gives"), settings)
 	}
 }
 
@@ -110,13 +106,10 @@ func TestNewFromEnvRefusesBadValues(t *testing.T) {
 	}
 }
 
-func TestNewFromEnvPicksARandomNode(t *testing.T) {
-	setEnv(t, "")
-	nodes := map[int]bool{}
-	for range 20 {
-		g, err := tsid.NewFromEnv(tsid.DefaultLayout(), nil)
-		require.NoError(t, err)
-		nodes[g.Status().Node] = true
+func TestNewFromEnvNeedsANode(t *testing.T) {
+	for _, settings := range []string{"", "TSID_NODE_COUNT=256", "TSID_NODE_COUNT=1"} {
+		setEnv(t, settings)
+		_, err := tsid.NewFromEnv(tsid.DefaultLayout(), nil)
+		assert.ErrorContains(t, err, "never defaulted", settings)
 	}
-	assert.Greater(t, len(nodes), 10)
 }

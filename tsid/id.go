@@ -10,27 +10,22 @@
 // 10 ms, and is otherwise ridden out, up to 10 s. Package [monotonic] states the
 // promise of order.
 //
-// A TSID is only as unique as its node: no two generators may use one node at the
-// same time. Package worker leases nodes.
+// A TSID is only as unique as its node: no two processes may use one node at the
+// same time. The node is never defaulted. Package worker leases nodes.
 package tsid
 
 import (
 	"cmp"
 	"encoding/binary"
-	"time"
 
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
 const name = "tsid"
 
-// An ID is a TSID. The zero ID means "not set".
+// An ID is a TSID. It does not show its epoch or node bits, so its time and fields are
+// read through a [Layout]. The zero ID means "not set".
 type ID uint64
-
-// Time returns the ID's millisecond in [DefaultLayout], in UTC. The result is wrong
-// for an ID that was made with another epoch, since an ID does not show its epoch: use
-// [Layout.Time] for those.
-func (id ID) Time() time.Time { return defaultLayout.bits.Time(uint64(id)) }
 
 // FromBytes returns the ID with the given 8 big-endian bytes.
 func FromBytes(b []byte) (ID, error) { return marshal.Uint64[ID](name, b) }

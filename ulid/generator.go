@@ -9,12 +9,20 @@ import (
 )
 
 // Options configure a [Generator]. ULID takes every policy, and every method but
-// Precision. Its counter is the whole random field, so CounterBits is refused.
+// Precision. The default is Random, and Counter is the spec's plus one. CounterBits
+// is refused.
 type Options = monotonic.Options
+
+const (
+	tailBits  = 31 // fresh in each ID under the method Random
+	tailSize  = (tailBits + 7) / 8
+	batchSize = 512
+)
 
 var format = monotonic.Format{
 	Name: name, Epoch: scale.Epoch(), Tick: scale.Tick(), TickBits: scale.Bits(), Bits: valueBits,
 	Methods:  []monotonic.Method{monotonic.Random, monotonic.None},
+	Method:   monotonic.Random,
 	Start:    monotonic.StartRandom,
 	Overflow: monotonic.OverflowFail,
 }
@@ -43,8 +51,8 @@ func NewAt(t time.Time) (id ID, err error) {
 
 // A Generator makes IDs in order. It is safe for concurrent use.
 type Generator struct {
-	sequencer   *monotonic.Sequencer
-	consecutive bool // each ID of a tick is the last plus one
+	sequencer *monotonic.Sequencer
+	method    monotonic.Method
 }
 
 // NewGenerator returns a generator. nil options mean the defaults.
@@ -53,7 +61,11 @@ func NewGenerator(opts *Options) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Generator{sequencer: sequencer, consecutive: opts == nil || opts.Method <= monotonic.Counter}, nil
+	g := &Generator{sequencer: sequencer, method: format.Method}
+	if opts != nil && opts.Method != 0 {
+		g.method = opts.Method
+	}
+	return g, nil
 }
 
 // Next returns an ID above all that g has returned, unless the method is
@@ -70,22 +82,46 @@ func (g *Generator) Next() (id ID, err error) {
 // Fill writes the next IDs to dst in order, much faster than calls of Next would.
 // n is len(dst) unless there is an error, and dst[:n] is valid either way.
 func (g *Generator) Fill(dst []ID) (n int, err error) {
-	if !g.consecutive {
+	if g.method == monotonic.None {
 		return timerandom.Fill(g.sequencer, dst, fromStamp)
 	}
+	var tails [batchSize * tailSize]byte
 	for n < len(dst) {
-		first, got, err := g.sequencer.Reserve(len(dst)-n, nil)
+		first, got, err := g.sequencer.NextBatch(len(dst)-n, tails[:])
 		if err != nil {
 			return n, err
 		}
-		batch, head := dst[n:n+got], uint64(first.Tick)<<16|first.Hi
-		for i := range batch {
-			binary.BigEndian.PutUint64(batch[i][:8], head)
-			binary.BigEndian.PutUint64(batch[i][8:], first.Lo+uint64(i))
+		if g.method == monotonic.Counter {
+			addOnes(dst[n:n+got], first)
+		} else {
+			addSteps(dst[n:n+got], first, tails[:])
 		}
 		n += got
 	}
 	return n, nil
+}
+
+// addOnes writes IDs that rise from first by one.
+func addOnes(dst []ID, first monotonic.Stamp) {
+	head := uint64(first.Tick)<<16 | first.Hi
+	for i := range dst {
+		binary.BigEndian.PutUint64(dst[i][:8], head)
+		binary.BigEndian.PutUint64(dst[i][8:], first.Lo+uint64(i))
+	}
+}
+
+// addSteps writes IDs whose counters rise from first's, each with the next tail.
+func addSteps(dst []ID, first monotonic.Stamp, tails []byte) {
+	const unit = 1 << tailBits
+	head, low := uint64(first.Tick)<<16|first.Hi, first.Lo&^(unit-1)
+	for i := range dst {
+		tail := binary.BigEndian.Uint32(tails[i*tailSize:i*tailSize+tailSize]) & (unit - 1)
+		binary.BigEndian.PutUint64(dst[i][:8], head)
+		binary.BigEndian.PutUint64(dst[i][8:], low|uint64(tail))
+		if low += unit; low == 0 {
+			head++
+		}
+	}
 }
 
 func fromStamp(s monotonic.Stamp) (id ID) {

@@ -2,6 +2,7 @@ package ulid_test
 
 import (
 	"bytes"
+	"io"
 	"testing"
 	"time"
 
@@ -19,7 +20,7 @@ var format = idtest.Format[ulid.ID]{
 	Epoch:    time.Unix(0, 0).UTC(),
 	End:      time.Date(10889, 8, 2, 5, 31, 50, 655e6, time.UTC),
 	Tick:     time.Millisecond,
-	Variants: []monotonic.Options{{Method: monotonic.Random}},
+	Variants: []monotonic.Options{{Method: monotonic.Counter}},
 }
 
 func TestPromise(t *testing.T) { idtest.Promise(t, format) }
@@ -31,7 +32,7 @@ func TestPackageLevel(t *testing.T) {
 // startingAt returns a generator whose first ID is the given one.
 func startingAt(t *testing.T, text string) *ulid.Generator {
 	id := ulid.MustParse(text)
-	g, err := ulid.NewGenerator(&ulid.Options{Clock: monotonic.NewManualClock(id.Time()), Entropy: bytes.NewReader(id[6:])})
+	g, err := ulid.NewGenerator(&ulid.Options{Method: monotonic.Counter, Clock: monotonic.NewManualClock(id.Time()), Entropy: bytes.NewReader(id[6:])})
 	require.NoError(t, err)
 	return g
 }
@@ -45,6 +46,25 @@ func TestAddsOneAcrossAllEightyBits(t *testing.T) {
 	}
 }
 
+func TestRandomStepsCarryAcrossAllEightyBits(t *testing.T) {
+	generator := func() *ulid.Generator {
+		// The counter starts a little below a carry out of the ID's low word.
+		entropy := io.MultiReader(bytes.NewReader([]byte{0, 0, 1, 0xff, 0xff, 0xff, 0xfe}), idtest.Constant(0xfe))
+		g, err := ulid.NewGenerator(&ulid.Options{Clock: monotonic.NewManualClock(idtest.Start()), Entropy: entropy})
+		require.NoError(t, err)
+		return g
+	}
+	ids, single := make([]ulid.ID, 200_000), generator()
+	_, err := generator().Fill(ids)
+	require.NoError(t, err)
+	require.NotEqual(t, ids[0][7], ids[len(ids)-1][7])
+	for _, id := range ids {
+		if want, _ := single.Next(); id != want {
+			t.Fatalf("got %v, want %v", id, want)
+		}
+	}
+}
+
 func TestOverflowFailsAsTheSpecSays(t *testing.T) {
 	ids := make([]ulid.ID, 5)
 	n, err := startingAt(t, "01BX5ZZKBKZZZZZZZZZZZZZZZX").Fill(ids)
@@ -54,7 +74,7 @@ func TestOverflowFailsAsTheSpecSays(t *testing.T) {
 }
 
 func TestRefusesWhatItCannotHonour(t *testing.T) {
-	for _, opts := range []ulid.Options{{Method: monotonic.Precision}, {CounterBits: 20}, {Spread: true}} {
+	for _, opts := range []ulid.Options{{Method: monotonic.Precision}, {CounterBits: 20}, {NoSpread: true}} {
 		_, err := ulid.NewGenerator(&opts)
 		assert.ErrorContains(t, err, "ulid: ", "%+v", opts)
 	}

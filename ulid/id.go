@@ -2,12 +2,11 @@
 //
 //	| time 48 | random 80 |
 //
-// The tick is a millisecond, and the range is 1970 to the year 10889. As the ULID
-// spec says, each ID of a tick is the last plus one, and a generator fails if the
-// random field overflows. One ID therefore gives away the next; the method
-// [monotonic.Random] takes random steps instead. A clock that goes back by up to
-// 10 s is ridden out on the last tick. Package [monotonic] states the promise of
-// order.
+// The tick is a millisecond, and the range is 1970 to the year 10889. Each ID of a
+// tick is above the last by a random step of up to 2^32. That departs from the ULID
+// spec, whose step of one lets an ID give away the next; the method [monotonic.Counter]
+// follows the spec. A clock that goes back by up to 10 s is ridden out on the last
+// tick. Package [monotonic] states the promise of order.
 package ulid
 
 import (

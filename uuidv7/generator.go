@@ -82,7 +82,7 @@ func (g *Generator) Fill(dst []ID) (n int, err error) {
 	}
 	var tails [batchSize*tailSize + 8]byte // the last is loaded as part of a whole word
 	for n < len(dst) {
-		first, got, err := g.sequencer.Reserve(len(dst)-n, tails[:batchSize*tailSize])
+		first, got, err := g.sequencer.NextBatch(len(dst)-n, tails[:batchSize*tailSize])
 		if err != nil {
 			return n, err
 		}

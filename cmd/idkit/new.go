@@ -67,7 +67,7 @@ from --at or else from a time long past.
 			case at.isSet:
 				return printPast(cmd, spec, count, at.Time)
 			}
-			return printNew(cmd, text, spec, count)
+			return printNew(cmd, spec, count)
 		},
 	}
 	cmd.Flags().Int64VarP(&count, "count", "n", 1, "make `N` IDs")
@@ -79,7 +79,7 @@ from --at or else from a time long past.
 	return cmd
 }
 
-func printNew(cmd *cobra.Command, text string, spec idkit.Spec, count int64) error {
+func printNew(cmd *cobra.Command, spec idkit.Spec, count int64) error {
 	// From here on a signal must not end the process before the lease is released.
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
@@ -95,7 +95,7 @@ func printNew(cmd *cobra.Command, text string, spec idkit.Spec, count int64) err
 	if leased {
 		opts = append(opts, idkit.WithLease(lease))
 	}
-	g, err := idkit.New(text, opts...)
+	g, err := spec.New(opts...)
 	switch {
 	case err != nil && lease.asked:
 		return fmt.Errorf("%w; or give a node, as in %s:node=1", err, spec.Name())
@@ -120,18 +120,14 @@ func printNew(cmd *cobra.Command, text string, spec idkit.Spec, count int64) err
 	return err
 }
 
-// needsLease reports whether nothing sets the node. The library would give a TSID
-// a random one, which parallel runs could share.
+// needsLease reports whether neither the spec nor, for a TSID, the environment sets the node.
 func needsLease(spec idkit.Spec) bool {
-	if _, isTSID := spec.TSIDLayout(); !isTSID {
-		return spec.Info().NeedsNode
-	}
-	_, given := spec.Node()
-	for _, variable := range []string{"TSIDCREATOR_NODE", "TSIDCREATOR_NODE_COUNT", "TSID_NODE", "TSID_NODE_COUNT"} {
+	_, isTSID := spec.TSIDLayout()
+	inEnvironment := slices.ContainsFunc([]string{"TSIDCREATOR_NODE", "TSID_NODE"}, func(variable string) bool {
 		_, set := os.LookupEnv(variable)
-		given = given || set
-	}
-	return !given
+		return set
+	})
+	return spec.Info().NeedsNode && (!isTSID || !inEnvironment)
 }
 
 // A watchedLease tells a fault of the lock files from one in the spec, which the

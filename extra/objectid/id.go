@@ -2,15 +2,14 @@
 //
 //	| seconds 32 | identity 40 | counter 24 |
 //
-// The range is 1970 to 2106. The identity is random, and each generator has its
-// own. As the spec says, the counter starts at random, adds one per ID and wraps
+// The range is 1970 to 2106. The identity is random, and a generator draws a new one
+// for each second, where the spec keeps one for the life of the process. As the spec says, the counter starts at random, adds one per ID and wraps
 // to 0. So the order is weaker than package [monotonic] promises: once in 2^24
 // IDs, the rest of that second's IDs sort before its earlier ones. None repeats: a
 // second that has had 2^24 IDs borrows the next.
 //
 // The spec forbids accessors for the identity and the counter. One ID gives away
-// the next, and copies of a snapshotted process make the same IDs until each
-// makes a new [Generator].
+// the next in its second. Copies of a snapshotted process differ from the next second on.
 package objectid
 
 import (

@@ -8,12 +8,14 @@ import (
 )
 
 // Options configure a [Generator]. The format takes every policy, and every method
-// but Precision. Its counter is the whole random field, so CounterBits is refused.
+// but Precision. The default is Random, and Counter is the spec's plus one. CounterBits
+// is refused.
 type Options = monotonic.Options
 
 var format = monotonic.Format{
 	Name: name, Epoch: scale.Epoch(), Tick: scale.Tick(), TickBits: scale.Bits(), Bits: valueBits,
 	Methods:  []monotonic.Method{monotonic.Random, monotonic.None},
+	Method:   monotonic.Random,
 	Start:    monotonic.StartRandom,
 	Overflow: monotonic.OverflowBorrow,
 }

@@ -19,7 +19,7 @@ var format = idtest.Format[pushid.ID]{
 	Epoch:    time.UnixMilli(0).UTC(),
 	End:      time.UnixMilli(1<<48 - 1).UTC(),
 	Tick:     time.Millisecond,
-	Variants: []monotonic.Options{{Method: monotonic.Random}},
+	Variants: []monotonic.Options{{Method: monotonic.Counter}},
 }
 
 func TestPromise(t *testing.T) { idtest.Promise(t, format) }
@@ -36,6 +36,7 @@ func TestAddsOneAndBorrowsRatherThanWrap(t *testing.T) {
 	} {
 		id := pushid.MustParse(first)
 		g, err := pushid.NewGenerator(&pushid.Options{
+			Method:  monotonic.Counter,
 			Clock:   monotonic.NewManualClock(id.Time()),
 			Entropy: bytes.NewReader(bytes.Repeat(id[6:], 2)),
 		})

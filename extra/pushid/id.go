@@ -2,10 +2,10 @@
 //
 //	| time 48 | random 72 |
 //
-// The tick is a millisecond, and the range is 1970 to the year 10889. As in
-// Firebase's clients, each ID of a tick is the last plus one, so one ID gives away
-// the next; the method [monotonic.Random] takes random steps instead. Where those
-// clients would wrap or follow a clock that goes back, a generator here borrows
+// The tick is a millisecond, and the range is 1970 to the year 10889. Each ID of a
+// tick is above the last by a random step of up to 2^32. Firebase's clients add one,
+// which lets an ID give away the next; the method [monotonic.Counter] does as they do.
+// Where they would wrap or follow a clock that goes back, a generator here borrows
 // the next tick or rides it out. Package [monotonic] states the promise of order.
 //
 // The text begins with "-" until 2109, and sorts only where case matters.

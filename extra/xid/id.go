@@ -3,7 +3,7 @@
 //	| seconds 32 | machine 24 | pid 16 | counter 24 |
 //
 // The range is 1970 to 2106. Each generator draws its own machine and pid at
-// random. The real ones would not keep apart two generators in one process, or
+// random, anew for each second. The real ones would not keep apart two generators in one process, or
 // containers that share a machine ID and a pid.
 //
 // The counter starts at random, adds one per ID and wraps to 0. So the order is
@@ -11,8 +11,8 @@
 // second's IDs sort before its earlier ones. None repeats: a second that has had
 // 2^24 IDs borrows the next.
 //
-// One ID gives away the next, and copies of a snapshotted process make the same
-// IDs until each makes a new [Generator].
+// One ID gives away the next in its second. Copies of a snapshotted process differ
+// from the next second on.
 package xid
 
 import (
@@ -24,6 +24,8 @@ import (
 	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/format/timecounter"
 )
+
+//go:generate go run ../../internal/format/twin ../objectid/generator.go
 
 const name = "xid"
 

@@ -1,7 +1,7 @@
 package timecounter
 
 import (
-	"slices"
+	"encoding/binary"
 	"testing"
 	"time"
 
@@ -15,7 +15,7 @@ import (
 // drain uses up n of the shared generator's IDs without making them.
 func drain(t *testing.T, s *Shared, n int) {
 	for n > 0 {
-		_, got, err := s.current.Load().Sequencer.Reserve(n, nil)
+		_, got, err := s.current.Load().Sequencer.NextBatch(n, nil)
 		require.NoError(t, err)
 		n -= got
 	}
@@ -68,12 +68,60 @@ func TestSharedClampsAClockOutsideTheRange(t *testing.T) {
 	}
 }
 
-// Among this many identities drawn at random, two would be equal 4 times in 10.
-func TestAMillionIdentitiesDiffer(t *testing.T) {
-	tails := make([]uint64, 1<<stepBits)
-	for i := range tails {
-		tails[i] = nextIdentity() << counterBits
+// copyOf returns a generator with the identity that a snapshot of g would hold.
+func copyOf(t *testing.T, g *Generator, clock monotonic.Clock) *Generator {
+	twin, err := NewGenerator("", &monotonic.Options{Clock: clock})
+	require.NoError(t, err)
+	twin.newest.Store(g.newest.Load())
+	return twin
+}
+
+func TestCopiesOfASnapshotDifferFromTheNextSecondOn(t *testing.T) {
+	clock := monotonic.NewManualClock(idtest.Start())
+	g, err := NewGenerator("", &monotonic.Options{Clock: clock})
+	require.NoError(t, err)
+	identity := func(g *Generator) uint64 {
+		_, tail, err := g.Next()
+		require.NoError(t, err)
+		var batch [1][12]byte
+		_, err = Fill(g, batch[:])
+		require.NoError(t, err)
+		require.Equal(t, tail>>counterBits, binary.BigEndian.Uint64(batch[0][4:])>>counterBits)
+		return tail >> counterBits
 	}
-	slices.Sort(tails)
-	assert.Equal(t, len(tails), len(slices.Compact(tails)))
+	first := identity(g)
+	twin := copyOf(t, g, clock)
+	require.Equal(t, first, identity(twin))
+	for range 10 {
+		clock.Advance(time.Second)
+		assert.NotEqual(t, identity(g), identity(twin))
+	}
+}
+
+// An ID with the identity of another second could sort before an earlier one of its own.
+func TestACallThatIsOvertakenByTheNextSecondStartsAgain(t *testing.T) {
+	for _, batch := range []bool{false, true} {
+		clock := monotonic.NewManualClock(idtest.Start())
+		var g *Generator
+		overtake := func(monotonic.Event) { // runs when the call has its stamp, and no lock
+			clock.Set(idtest.Start().Add(time.Second))
+			_, _, err := g.Next()
+			require.NoError(t, err)
+		}
+		g, err := NewGenerator("", &monotonic.Options{Clock: clock, Observer: overtake})
+		require.NoError(t, err)
+		_, _, err = g.Next()
+		require.NoError(t, err)
+		clock.Advance(-time.Second)
+		var ids [1][12]byte
+		if batch {
+			_, err = Fill(g, ids[:])
+		} else {
+			var tick int64
+			tick, _, err = g.Next()
+			Pack(&ids[0], tick, 0)
+		}
+		require.NoError(t, err)
+		assert.Equal(t, idtest.Start().Add(time.Second), Time(&ids[0]))
+	}
 }

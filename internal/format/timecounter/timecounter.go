@@ -2,10 +2,12 @@
 //
 //	| seconds 32 | identity 40 | counter 24 |
 //
-// An ID has no fresh random bits, so only the identity keeps generators apart.
+// An ID has no fresh random bits, so only the identity keeps generators apart. It is
+// drawn anew for each second, so that copies of a snapshotted process do not keep it.
 package timecounter
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
@@ -22,7 +24,6 @@ import (
 const (
 	counterBits   = 24
 	identityBytes = 5
-	stepBits      = 20
 )
 
 var scale = timescale.Must(time.Unix(0, 0), time.Second, 32)
@@ -54,15 +55,37 @@ func At(name string, t time.Time) (id [12]byte, err error) {
 	return id, err
 }
 
-// A Generator is a sequencer with an identity of its own.
+// A Generator is a sequencer with an identity for each second.
 type Generator struct {
 	Sequencer *monotonic.Sequencer
-	identity  uint64 // in its place in the tail
+	name      string
+	newest    atomic.Pointer[second]
+
+	mu      sync.Mutex // held while newest is replaced
+	entropy io.Reader
+}
+
+type second struct {
+	tick     int64
+	identity uint64 // in its place in the tail
 }
 
 // NewGenerator returns a generator for the named format. opts may be nil.
 func NewGenerator(name string, opts *monotonic.Options) (*Generator, error) {
-	sequencer, err := monotonic.NewSequencer(monotonic.Format{
+	g := &Generator{name: name, entropy: rand.Reader}
+	g.newest.Store(&second{tick: -1})
+	if opts != nil && opts.Entropy != nil {
+		opts = new(*opts)
+		opts.Entropy = &serialReader{source: opts.Entropy}
+		// A custom source gives its bytes in the ID's order: the identity, then the counter.
+		first := make([]byte, identityBytes)
+		if _, err := io.ReadFull(opts.Entropy, first); err != nil {
+			return nil, fmt.Errorf("%s: read entropy: %w", name, err)
+		}
+		g.entropy = io.MultiReader(bytes.NewReader(first), opts.Entropy)
+	}
+	var err error
+	g.Sequencer, err = monotonic.NewSequencer(monotonic.Format{
 		Name: name, Epoch: scale.Epoch(), Tick: scale.Tick(), TickBits: scale.Bits(), Bits: counterBits,
 		Start:    monotonic.StartCarried,
 		Overflow: monotonic.OverflowBorrow,
@@ -70,30 +93,43 @@ func NewGenerator(name string, opts *monotonic.Options) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	if opts == nil || opts.Entropy == nil {
-		return &Generator{Sequencer: sequencer, identity: nextIdentity() << counterBits}, nil
-	}
-	var tail [8]byte
-	if _, err := io.ReadFull(opts.Entropy, tail[:identityBytes]); err != nil {
-		return nil, fmt.Errorf("%s: read entropy: %w", name, err)
-	}
-	return &Generator{Sequencer: sequencer, identity: binary.BigEndian.Uint64(tail[:])}, nil
+	return g, nil
 }
 
 // Next returns the parts of the next ID.
 func (g *Generator) Next() (tick int64, tail uint64, err error) {
-	s, err := g.Sequencer.Next()
-	return s.Tick, g.identity | s.Lo, err
+	for {
+		s, err := g.Sequencer.Next()
+		if err != nil {
+			return 0, 0, err
+		}
+		now := g.newest.Load()
+		if now.tick != s.Tick {
+			if now, err = g.reach(s.Tick); err != nil {
+				return 0, 0, err
+			}
+		}
+		if now.tick == s.Tick {
+			return s.Tick, now.identity | s.Lo, nil
+		}
+	}
 }
 
 // Fill writes the next IDs to dst.
 func Fill[T ~[12]byte](g *Generator, dst []T) (n int, err error) {
 	for n < len(dst) {
-		first, got, err := g.Sequencer.Reserve(len(dst)-n, nil)
+		first, got, err := g.Sequencer.NextBatch(len(dst)-n, nil)
 		if err != nil {
 			return n, err
 		}
-		batch, tail := dst[n:n+got], g.identity|first.Lo
+		now, err := g.reach(first.Tick)
+		if err != nil {
+			return n, err
+		}
+		if now.tick != first.Tick {
+			continue
+		}
+		batch, tail := dst[n:n+got], now.identity|first.Lo
 		for i := range batch {
 			Pack((*[12]byte)(batch[i][:]), first.Tick, tail+uint64(i))
 		}
@@ -102,16 +138,32 @@ func Fill[T ~[12]byte](g *Generator, dst []T) (n int, err error) {
 	return n, nil
 }
 
-var (
-	firstIdentity = sync.OnceValue(random64)
-	identitySteps atomic.Uint64
-)
+// reach returns the newest second, after drawing an identity for tick if that is later.
+// If another call has reached a later second first, tick's identity is gone, and the
+// caller must take a new stamp.
+func (g *Generator) reach(tick int64) (*second, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if tick > g.newest.Load().tick {
+		var tail [8]byte
+		if _, err := io.ReadFull(g.entropy, tail[:identityBytes]); err != nil {
+			return nil, fmt.Errorf("%s: read entropy: %w", g.name, err)
+		}
+		g.newest.Store(&second{tick, binary.BigEndian.Uint64(tail[:])})
+	}
+	return g.newest.Load(), nil
+}
 
-// nextIdentity walks round the 2^40 identities from a random start, in random
-// steps of at most 2^20. So a million generators in a row all differ for certain,
-// and copies of a snapshotted process part ways at their next generator.
-func nextIdentity() uint64 {
-	return firstIdentity() + identitySteps.Add(random64()>>(64-stepBits)+1)
+// A serialReader lets a generator and its sequencer share a source that takes one call at a time.
+type serialReader struct {
+	mu     sync.Mutex
+	source io.Reader
+}
+
+func (r *serialReader) Read(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.source.Read(p)
 }
 
 func random64() uint64 {

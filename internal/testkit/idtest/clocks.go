@@ -122,8 +122,8 @@ func (w *walk[T]) take(t *rapid.T, ids []T) {
 		require.True(t, f.Time(ids[0]).Add(f.Tick).After(before), "%v is older than its call", ids[0])
 		require.False(t, f.Time(w.last).After(f.End))
 	}
-	const maxWait = 10 * time.Millisecond
-	require.LessOrEqual(t, w.clock.Slept()-slept, time.Duration(ticks+1)*f.Tick+2*maxWait, "a wait must be bounded")
+	const maxWait, coarsestStep = 10 * time.Millisecond, 16 * time.Millisecond
+	require.LessOrEqual(t, w.clock.Slept()-slept, time.Duration(ticks+1)*f.Tick+2*maxWait+coarsestStep, "a wait must be bounded")
 	if err != nil {
 		w.justify(t, err, before)
 	}

@@ -81,7 +81,7 @@ func (f timeCounter[T]) wraps(t *testing.T) {
 	}
 	clock.Advance(time.Second)
 	later := mustNext(t, g)
-	assert.Equal(t, uint64(0x0102030405_000002), tail(later))
+	assert.Equal(t, uint64(0x7777777777_000002), tail(later), "a new identity, and the same counter")
 	assert.Positive(t, later.Compare(ids[1]), "seconds stay in order")
 }
 
@@ -97,7 +97,7 @@ func (f timeCounter[T]) fullSecond(t *testing.T) {
 	assert.Equal(t, Start(), last.Time())
 	assert.Equal(t, uint64(0x0102030405_abcdee), tail(last))
 	assert.Equal(t, Start().Add(time.Second), borrowed.Time())
-	assert.Equal(t, uint64(0x0102030405_abcdef), tail(borrowed))
+	assert.Equal(t, uint64(0x7777777777_abcdef), tail(borrowed))
 	assert.Zero(t, clock.Slept())
 }
 
@@ -133,7 +133,8 @@ func (f timeCounter[T]) generatorsDiffer(t *testing.T) {
 		require.NoError(t, err)
 		id := mustNext(t, g)
 		require.False(t, seen[identity(id)], "%v shares an identity", id)
-		require.Equal(t, identity(id), identity(mustNext(t, g)))
+		next := mustNext(t, g)
+		require.Equal(t, id.Time().Equal(next.Time()), identity(id) == identity(next))
 		seen[identity(id)], counters[tail(id)&0xffffff] = true, true
 	}
 	assert.Greater(t, len(counters), 990, "counters start at random")
@@ -141,7 +142,7 @@ func (f timeCounter[T]) generatorsDiffer(t *testing.T) {
 
 func (f timeCounter[T]) refusals(t *testing.T) {
 	for _, opts := range []monotonic.Options{
-		{Method: monotonic.None}, {Method: monotonic.Random}, {CounterBits: 20}, {Spread: true},
+		{Method: monotonic.None}, {Method: monotonic.Random}, {CounterBits: 20}, {NoSpread: true},
 		{Entropy: iotest.ErrReader(io.ErrClosedPipe)},
 	} {
 		_, err := f.newGenerator(&opts)

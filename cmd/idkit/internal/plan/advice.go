@@ -38,8 +38,8 @@ func Recommend(n Needs) (Advice, error) {
 		choose("snowflake", "It fits a BIGINT and sorts by time.",
 			"With no registry, give every worker a node of its own and a state file (package worker). Two that share a node repeat IDs.")
 	case n.Bits64:
-		choose("tsid", "It fits a BIGINT, sorts by time, and needs no registry.",
-			"64 bits are too few to be safe by chance: with more than one generator, give each its own node.")
+		choose("tsid", "It fits a BIGINT and sorts by time.",
+			"64 bits are too few to be safe by chance, so every process needs a node of its own: assign them, or add --registry to lease them.")
 	case n.Opaque && !n.Ordered:
 		choose("uuidv4", "Its 122 random bits show nothing and need no coordination.",
 			"It has no order, so inserts scatter across an index. If that matters, add --ordered.")

@@ -1,3 +1,5 @@
+// Code generated from ../snowflake/backfill.go; DO NOT EDIT.
+
 package tsid
 
 import (
@@ -29,6 +31,10 @@ type Backfill struct{ core *bitfield.Backfill }
 func NewBackfill(layout Layout, node int, opts *BackfillOptions) (*Backfill, error) {
 	if opts == nil {
 		opts = &BackfillOptions{}
+	}
+	layout, err := layout.forIssuing()
+	if err != nil {
+		return nil, err
 	}
 	core, err := layout.bits.NewBackfill(name, node, opts.Sorted, uint64(opts.After))
 	if err != nil {

@@ -1,3 +1,5 @@
+// Code generated from ../objectid/generator.go; DO NOT EDIT.
+
 package xid
 
 import (
@@ -8,8 +10,7 @@ import (
 )
 
 // Options configure a [Generator]. The format takes every policy, and no method
-// but Counter, whose width is fixed. A custom Entropy also supplies the identity,
-// so two generators must not be given the same bytes.
+// but Counter, whose width is fixed. A custom Entropy also supplies the identity.
 type Options = monotonic.Options
 
 var shared timecounter.Shared
@@ -28,7 +29,8 @@ func New() (id ID) {
 // no generator. A time outside the format's range gives [monotonic.ErrTimeRange].
 func NewAt(t time.Time) (ID, error) { return timecounter.At(name, t) }
 
-// A Generator makes IDs under an identity of its own. It is safe for concurrent use.
+// A Generator makes IDs under a random identity, which it draws anew for each second.
+// It is safe for concurrent use.
 type Generator struct {
 	bits *timecounter.Generator
 }

@@ -1,0 +1,66 @@
+package bitfield
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/idkit/idkit/monotonic"
+)
+
+var errEmpty = errors.New("the layout is empty; use a preset or NewLayout")
+
+// A Generator packs the stamps of a sequencer.
+type Generator struct {
+	Sequencer *monotonic.Sequencer
+	packer    packer
+}
+
+// NewGenerator returns a generator for l. f holds what the layout does not
+// decide: the names, the start, and the node or lease.
+func (l *Layout) NewGenerator(f monotonic.Format, opts *monotonic.Options) (Generator, error) {
+	if l.count == 0 {
+		return Generator{}, fmt.Errorf("%s: %w", f.Name, errEmpty)
+	}
+	if f.Start == monotonic.StartSpread && l.sequenceShift != 0 {
+		f.Start = monotonic.StartZero // the sequence is not the lowest field, so it cannot even out id % n
+	}
+	f.Epoch, f.Tick, f.TickBits = l.issued.Epoch(), l.issued.Tick(), l.issued.Bits()
+	f.Bits, f.Nodes = int(l.sequenceBits), 1<<l.NodeBits()
+	sequencer, err := monotonic.NewSequencer(f, opts)
+	return Generator{sequencer, l.packer}, err
+}
+
+// Next returns the next ID, or 0 and an error.
+func (g *Generator) Next() (uint64, error) {
+	stamp, err := g.Sequencer.Next()
+	return g.packer.pack(stamp.Tick, stamp.Node, stamp.Lo), err
+}
+
+// Fill writes the next IDs to dst.
+func Fill[T ~uint64](g *Generator, dst []T) (n int, err error) {
+	step := T(1) << g.packer.sequenceShift
+	for n < len(dst) {
+		first, got, err := g.Sequencer.NextBatch(len(dst)-n, nil)
+		if err != nil {
+			return n, err
+		}
+		id := T(g.packer.pack(first.Tick, first.Node, first.Lo))
+		batch := dst[n : n+got]
+		for i := range batch {
+			batch[i] = id
+			id += step
+		}
+		n += got
+	}
+	return n, nil
+}
+
+// A packer is the part of a layout that making an ID needs. The sequence may
+// split the node in two.
+type packer struct{ timeShift, sequenceBits, sequenceShift uint8 }
+
+// pack joins parts that are known to fit.
+func (p packer) pack(tick int64, node int, sequence uint64) uint64 {
+	low := uint64(node) & (1<<(p.sequenceShift&63) - 1)
+	return uint64(tick)<<(p.timeShift&63) | (uint64(node)-low)<<(p.sequenceBits&63) | sequence<<(p.sequenceShift&63) | low
+}
