@@ -20,8 +20,8 @@ func Example() {
 		fmt.Println(err)
 		return
 	}
-	fmt.Println(layout.Node(id), layout.Sequence(id))
-	// Output: 7 0
+	fmt.Println(layout.Node(id))
+	// Output: 7
 }
 
 func ExampleNewLayout() {

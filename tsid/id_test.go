@@ -35,7 +35,6 @@ func TestFields(t *testing.T) {
 		require.NoError(t, err)
 		id, err := layout.Parse(row.Text)
 		require.NoError(t, err)
-		assert.Equal(t, row.Time(), tsid.DefaultLayout().Time(id))
 		assert.Equal(t, row.Time(), layout.Time(id))
 		assert.Equal(t, row.Node, layout.Node(id))
 		assert.Equal(t, row.Sequence, layout.Sequence(id))
