@@ -1,7 +1,8 @@
 // Package sqlid helps to keep IDs in SQL databases. It imports no driver.
 //
 //   - [ColumnType] and [Schema] give a column in which IDs keep their order and
-//     stay distinct, and for PostgreSQL a function that makes Snowflakes.
+//     stay distinct, functions between an ID and its time, partitions by time,
+//     and for PostgreSQL a function that makes Snowflakes.
 //   - [Insert] tries again with a fresh ID after a unique violation.
 //   - [ToDotNet] and [ToSQLServer] convert to those systems' byte orders.
 //

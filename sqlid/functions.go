@@ -59,10 +59,37 @@ type place struct {
 
 func (p place) mask() int64 { return 1<<p.bits - 1 }
 
-// of returns the SQL that reads the field from the argument id.
-func (p place) of() string { return fmt.Sprintf("((id >> %d) & %d)", p.shift, p.mask()) }
+// lastIssued returns the highest value of a timestamp that leaves a bigint's sign clear.
+func (p place) lastIssued() int64 { return place{bits: min(p.bits, 63-p.shift)}.mask() }
 
-// functions are the PostgreSQL functions of one layout.
+// of returns the SQL that reads the field from a number.
+func (p place) of(number string) string {
+	return fmt.Sprintf("((%s >> %d) & %d)", number, p.shift, p.mask())
+}
+
+// places are those of a 64-bit layout's fields.
+type places struct {
+	time, sequence place
+	nodes          []place // from the lowest up
+}
+
+func placesOf(info idkit.Info) (all places) {
+	shift := 0
+	for _, field := range slices.Backward(info.Fields) {
+		switch p := (place{field.Name, shift, field.Bits}); p.name {
+		case "time":
+			all.time = p
+		case "sequence":
+			all.sequence = p
+		default:
+			all.nodes = append(all.nodes, p)
+		}
+		shift += field.Bits
+	}
+	return all
+}
+
+// functions are the PostgreSQL functions that make a layout's IDs and read their nodes and sequence.
 type functions struct {
 	spec          idkit.Spec
 	info          idkit.Info
@@ -70,28 +97,14 @@ type functions struct {
 	stem          string
 	next, counter string // quoted
 	takesNode     bool
-
-	time, sequence place
-	nodes          []place // from the lowest up
+	places
 }
 
 func newFunctions(spec idkit.Spec, names *namer, stem string) *functions {
-	f := &functions{spec: spec, info: spec.Info(), names: names, stem: stem}
+	f := &functions{spec: spec, info: spec.Info(), names: names, stem: stem, places: placesOf(spec.Info())}
 	f.next, f.counter = names.qualify("next_"+stem), names.qualify("next_"+stem+"_seq")
 	_, hasNode := spec.Node()
 	f.takesNode = !hasNode && f.info.Nodes > 1
-	shift := 0
-	for _, field := range slices.Backward(f.info.Fields) {
-		switch p := (place{field.Name, shift, field.Bits}); p.name {
-		case "time":
-			f.time = p
-		case "sequence":
-			f.sequence = p
-		default:
-			f.nodes = append(f.nodes, p)
-		}
-		shift += field.Bits
-	}
 	return f
 }
 
@@ -111,18 +124,9 @@ func (f *functions) write(out *strings.Builder) {
 			" BEGIN\n  EXECUTE format('ALTER FUNCTION %%s SET search_path = %%I, pg_temp', %s, current_schema());\nEND ",
 			literal(f.next+"("+parameter+")"))))
 	}
-
-	f.writeReader(out, "time", "timestamptz", fmt.Sprintf(
-		"to_timestamp(trunc(s)) + make_interval(secs => s - trunc(s))\n  FROM (SELECT %s + %s * %s AS s) AS seconds",
-		f.epoch(), f.time.of(), f.tick()))
 	for _, p := range append(slices.Clone(f.nodes), f.sequence) {
-		f.writeReader(out, p.name, "integer", p.of()+"::integer")
+		writePostgresFunction(out, f.names.qualify(f.stem+"_"+p.name), "id bigint", "integer", p.of("id")+"::integer")
 	}
-}
-
-func (f *functions) writeReader(out *strings.Builder, field, sqlType, expression string) {
-	fmt.Fprintf(out, "CREATE FUNCTION %s(id bigint) RETURNS %s\nLANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS $$\n  SELECT %s\n$$;\n\n",
-		f.names.qualify(f.stem+"_"+field), sqlType, expression)
 }
 
 func (f *functions) nextBody() string {
@@ -131,13 +135,12 @@ func (f *functions) nextBody() string {
 		checkNode = fmt.Sprintf("\n  IF node IS NULL OR node NOT BETWEEN 0 AND %[1]d THEN\n"+
 			"    RAISE EXCEPTION 'node %% is not from 0 to %[1]d', node;\n  END IF;", f.info.Nodes-1)
 	}
-	issued := place{bits: min(f.time.bits, 63-f.time.shift)} // the top bit stays clear
 	return strings.NewReplacer(
 		"{counter}", literal(f.counter),
 		"{checkNode}", checkNode,
-		"{epoch}", f.epoch(),
-		"{tick}", f.tick(),
-		"{lastTick}", strconv.FormatInt(issued.mask(), 10),
+		"{epoch}", epochSeconds(f.info),
+		"{tick}", tickSeconds(f.info),
+		"{lastTick}", strconv.FormatInt(f.time.lastIssued(), 10),
 		"{timeShift}", strconv.Itoa(f.time.shift),
 		"{node}", f.nodeTerms(),
 		"{sequenceBits}", strconv.Itoa(f.sequence.bits),
@@ -161,11 +164,11 @@ func (f *functions) nodeTerms() (terms string) {
 	return terms
 }
 
-func (f *functions) epoch() string {
-	return seconds(f.info.Epoch.Unix(), time.Duration(f.info.Epoch.Nanosecond()))
+func epochSeconds(info idkit.Info) string {
+	return seconds(info.Epoch.Unix(), time.Duration(info.Epoch.Nanosecond()))
 }
 
-func (f *functions) tick() string { return seconds(0, f.info.Tick) }
+func tickSeconds(info idkit.Info) string { return seconds(0, info.Tick) }
 
 // seconds returns an exact numeric constant.
 func seconds(whole int64, rest time.Duration) string {

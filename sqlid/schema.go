@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/sqldb"
@@ -28,8 +29,18 @@ type SchemaOptions struct {
 
 	// Prefix is that of a typed.UUID or typed.Int64 in the column, on PostgreSQL. With
 	// "user" it asks for parse_user_id(text) and format_user_id(id), which convert
-	// between the prefixed text and the column, in place of all other functions.
+	// between the prefixed text and the column, in place of next_id and the functions that come with it.
 	Prefix string
+
+	// Functions asks for id_time(id), which gives an ID's time, and id_min_at(time), which
+	// gives the lowest ID of a time's tick. They are for UUIDv7, ULID, KSUID, Snowflake and
+	// TSID, on PostgreSQL and MySQL.
+	Functions bool
+
+	// Partition splits Table by ID, into a partition for each period from From up to To,
+	// which is left out. It is for the same formats and dialects as Functions.
+	Partition Period
+	From, To  time.Time
 }
 
 // Schema returns the SQL for a column of the spec's IDs, as `idkit sql` prints it.
@@ -53,40 +64,92 @@ func Schema(spec idkit.Spec, d Dialect, opts *SchemaOptions) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	names := &namer{dialect: d, schema: o.Schema}
-	column := names.quote(o.Column) + " " + columnType + " NOT NULL"
+	s := script{SchemaOptions: o, spec: spec, columnType: columnType, names: &namer{dialect: d, schema: o.Schema}}
+	if err := cmp.Or(s.write(), s.names.err); err != nil {
+		return "", fmt.Errorf("sqlid: %w", err)
+	}
+	return s.out.String(), nil
+}
 
-	var out strings.Builder
-	if how := howToWrite(spec, o.Storage); how != "" && o.Prefix == "" {
-		fmt.Fprintf(&out, "-- Write the column with %s.\n", how)
+// A script is the result of [Schema] as it is written.
+type script struct {
+	SchemaOptions
+	spec       idkit.Spec
+	columnType string
+	names      *namer
+	out        strings.Builder
+}
+
+func (s *script) write() error {
+	if err := checkPartitions(s.SchemaOptions); err != nil {
+		return err
 	}
-	hasFunctions := d == Postgres && o.Storage == Bigint && spec.Info().Nodes > 0 && !spec.Info().ReadOnly || o.Prefix != ""
-	if o.Prefix != "" {
-		writePrefixFunctions(&out, names, o.Prefix, o.Storage)
-	} else if hasFunctions {
-		if spec.Region() != nil {
-			return "", fmt.Errorf("sqlid: %s leaves part of the node to a lease, which a function cannot take; set every node field, or none", spec)
-		}
-		f := newFunctions(spec, names, o.Column)
-		f.write(&out)
-		if !f.takesNode {
-			column += " DEFAULT " + f.next + "()"
-		}
+	if how := howToWrite(s.spec, s.Storage); how != "" && s.Prefix == "" {
+		fmt.Fprintf(&s.out, "-- Write the column with %s.\n", how)
 	}
-	switch {
-	case o.Table != "":
-		fmt.Fprintf(&out, "CREATE TABLE %s (\n  %s PRIMARY KEY\n);\n", names.qualify(o.Table), column)
+	lengthBefore := s.out.Len()
+	columnDefault, err := s.writeFunctions()
+	if err != nil {
+		return err
+	}
+	column := s.names.quote(s.Column) + " " + s.columnType + " NOT NULL" + columnDefault
+	switch hasFunctions := s.out.Len() > lengthBefore; {
+	case s.Table != "":
+		return s.writeTable(column)
 	case hasFunctions:
-		fmt.Fprintf(&out, "-- The column: %s\n", column)
-	case o.Schema != "":
-		return "", errors.New("sqlid: a schema is named, but there is no table or function to put in it")
+		fmt.Fprintf(&s.out, "-- The column: %s\n", column)
+	case s.Schema != "":
+		return errors.New("a schema is named, but there is no table or function to put in it")
 	default:
-		fmt.Fprintln(&out, column)
+		fmt.Fprintln(&s.out, column)
 	}
-	if names.err != nil {
-		return "", fmt.Errorf("sqlid: %w", names.err)
+	return nil
+}
+
+// writeFunctions returns the column's DEFAULT clause, if it has one.
+func (s *script) writeFunctions() (columnDefault string, err error) {
+	info := s.spec.Info()
+	makesIDs := s.names.dialect == Postgres && s.Storage == Bigint && info.Nodes > 0 && !info.ReadOnly && s.Prefix == ""
+	if makesIDs && s.spec.Region() != nil {
+		if !s.Functions && s.Partition == 0 {
+			return "", fmt.Errorf("%s leaves part of the node to a lease, which a function cannot take; set every node field, or none", s.spec)
+		}
+		makesIDs = false
 	}
-	return out.String(), nil
+	if s.Prefix != "" {
+		writePrefixFunctions(&s.out, s.names, s.Prefix, s.Storage)
+	}
+	if makesIDs {
+		f := newFunctions(s.spec, s.names, s.Column)
+		if f.write(&s.out); !f.takesNode {
+			columnDefault = " DEFAULT " + f.next + "()"
+		}
+	}
+	if makesIDs || s.Functions {
+		c, err := newTimeColumn(s.spec, s.names.dialect, s.Storage)
+		if err != nil {
+			return "", err
+		}
+		if c.writeTimeOf(&s.out, s.names.qualify(s.Column+"_time")); s.Functions {
+			c.writeMinAt(&s.out, s.names.qualify(s.Column+"_min_at"), s.columnType)
+		}
+	}
+	return columnDefault, nil
+}
+
+func (s *script) writeTable(column string) error {
+	partitioning := ""
+	if s.Partition != 0 {
+		c, err := newTimeColumn(s.spec, s.names.dialect, s.Storage)
+		if err != nil {
+			return err
+		}
+		if partitioning, err = c.partitioning(s.names, s.SchemaOptions); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(&s.out, "CREATE TABLE %s (\n  %s PRIMARY KEY\n)%s;\n", s.names.qualify(s.Table), column, partitioning)
+	return nil
 }
 
 // howToWrite names what must stand in for the bare ID, if anything must.

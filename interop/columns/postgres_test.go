@@ -15,6 +15,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/testkit/testserver"
+	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/sqlid"
 	"github.com/idkit/idkit/uuidv7"
@@ -23,7 +24,7 @@ import (
 func TestPostgres(t *testing.T) {
 	c := client{dialect: sqlid.Postgres, db: testserver.Postgres(t).Open(t)}
 	for name, run := range map[string]func(*testing.T, client){
-		"uuidv7": testUUIDTimes, "fields": testFields, "full ticks": testFullTicks,
+		"uuidv7": testUUIDTimes, "mixed uuidv7": testMixedUUIDs, "fields": testFields, "full ticks": testFullTicks,
 		"clock": testClockFaults, "open transaction": testOpenTransaction, "names": testNames,
 	} {
 		t.Run(name, func(t *testing.T) { run(t, c) })
@@ -39,6 +40,20 @@ func testUUIDTimes(t *testing.T, c client) {
 	var at time.Time
 	require.NoError(t, c.db.QueryRow("SELECT id, uuid_extract_timestamp(id) FROM uuidv7() AS id").Scan(&theirs, &at))
 	assert.Equal(t, at.UTC(), theirs.Time())
+}
+
+// PostgreSQL puts a fraction of the millisecond where our default has its counter.
+func testMixedUUIDs(t *testing.T, c client) {
+	g, err := uuidv7.NewGenerator(&uuidv7.Options{Method: monotonic.Precision})
+	require.NoError(t, err)
+	defer g.Close()
+	var ids []uuidv7.ID
+	for range 500 {
+		ours, err := g.Next()
+		require.NoError(t, err)
+		ids = append(ids, ours, column(t, c, uuidv7.ID{}, "SELECT uuidv7()")[0])
+	}
+	assert.True(t, slices.IsSortedFunc(ids, uuidv7.ID.Compare))
 }
 
 // install runs the spec's SQL in a new schema, with a table ids.
