@@ -9,11 +9,6 @@ import (
 	"time"
 )
 
-// A Lister is a [Store] that can list its tags, in any order.
-type Lister interface {
-	Tags(ctx context.Context) ([]string, error)
-}
-
 // An Info describes a stored counter.
 type Info struct {
 	_ struct{}
@@ -30,13 +25,31 @@ type Info struct {
 	Err error
 }
 
+// Create adds the tag unless it is there, as [SegmentOptions.Create] would, and takes no ID.
+// Call it once, as in a migration. A program that creates its tag at each start begins again at
+// the first ID if the table is dropped, or if it is pointed at the wrong database.
+func Create(ctx context.Context, store Store, tag string, opts *SegmentOptions) error {
+	resolved, err := opts.resolve(store)
+	if err != nil {
+		return err
+	}
+	resolved.Create = true
+	if err = checkTag(tag); err == nil {
+		err = newSource(store, tag, resolved).open(ctx)
+	}
+	if err != nil {
+		return failure(tag, err)
+	}
+	return nil
+}
+
 // List returns a store's counters in the order of their tags. The store must be a [Lister].
 func List(ctx context.Context, store Store) ([]Info, error) {
 	lister, ok := store.(Lister)
 	if !ok {
 		return nil, fmt.Errorf("counter: the store cannot list its tags: %w", errors.ErrUnsupported)
 	}
-	return list(ctx, lister.Tags, ledgerOf(store))
+	return list(ctx, lister.Tags, store)
 }
 
 // ListTickets is like [List] for one ticket server. Of the options it uses only Table.
@@ -59,7 +72,7 @@ func Raise(ctx context.Context, store Store, tag string, next int64) error {
 	if store == nil {
 		return errors.New("counter: the store is nil")
 	}
-	return raise(ctx, ledgerOf(store), tag, next, defaultTimeout)
+	return raise(ctx, store, tag, next, defaultTimeout)
 }
 
 // RaiseTickets is like [Raise] for one ticket server, whose next ID will be the lowest
@@ -91,14 +104,13 @@ func list(ctx context.Context, listTags func(context.Context) ([]string, error),
 	slices.Sort(tags)
 	var infos []Info
 	for _, tag := range tags {
-		switch state, err := store.Inspect(ctx, tag); {
+		switch state, err := store.Load(ctx, tag); {
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("counter: list: %w", ctx.Err())
 		case err != nil:
 			infos = append(infos, Info{Tag: tag, Err: err})
 		case state.Found:
-			next := max(state.Record.Next, state.Checkpoint.Floor)
-			infos = append(infos, Info{Tag: tag, Next: next, Step: state.Record.Step, InDoubt: doubt(state, "", next) != ""})
+			infos = append(infos, Info{Tag: tag, Next: state.lowest(), Step: state.Record.Step, InDoubt: state.doubt("", 0) != ""})
 		}
 	}
 	return infos, nil
@@ -111,7 +123,7 @@ func raise(ctx context.Context, store ledger, tag string, next int64, limit time
 	if next < 1 {
 		return failure(tag, fmt.Errorf("cannot raise it to %d, want at least 1", next))
 	}
-	err := retry(ctx, limit, func(ctx context.Context) error {
+	err := persist(ctx, limit, func(ctx context.Context) error {
 		return untilFresh(ctx, func() error { return raiseOnce(ctx, store, tag, next) })
 	})
 	if err != nil {
@@ -120,25 +132,29 @@ func raise(ctx context.Context, store ledger, tag string, next int64, limit time
 	return nil
 }
 
-// raiseOnce moves the counter first and the checkpoint second, because clients resume
-// as soon as the checkpoint names the present history.
+// raiseOnce moves the counter first, because clients resume as soon as the checkpoint and the
+// stamp show no doubt.
 func raiseOnce(ctx context.Context, store ledger, tag string, next int64) error {
-	state, err := store.Inspect(ctx, tag)
+	state, err := store.Load(ctx, tag)
 	switch {
 	case err != nil:
 		return err
 	case !state.Found:
 		return ErrUnknownTag
 	}
-	old := state.Checkpoint
-	if next = max(next, old.Floor); state.Record.Next < next {
-		if err := staleUnless(store.AdvanceIn(ctx, state.History, tag, state.Record.Next, next)); err != nil {
+	if next = max(next, state.Checkpoint.Floor); state.Record.Next < next {
+		if err := staleUnless(store.Advance(ctx, state, next)); err != nil {
 			return err
 		}
 	}
-	safe := Checkpoint{History: digest(state.History), Floor: next, Margin: max(old.Margin, leastMargin)}
-	if state.History == "" || safe == old {
-		return nil
+	safe := Checkpoint{History: digest(state.History), Floor: next, Margin: max(state.Checkpoint.Margin, defaultMargin)}
+	if safe != state.Checkpoint {
+		if err := staleUnless(store.SwapCheckpoint(ctx, state, safe)); err != nil {
+			return err
+		}
 	}
-	return staleUnless(store.SwapCheckpoint(ctx, state.History, tag, old, safe))
+	if stamp := state.newStamp(); stamp != state.Stamp {
+		return staleUnless(store.SwapStamp(ctx, state, stamp))
+	}
+	return nil
 }

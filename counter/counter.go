@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/idkit/idkit/internal/retry"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -36,7 +36,11 @@ var (
 const (
 	defaultTimeout = 3 * time.Second
 	maxTagLength   = 128 // the width of Leaf's biz_tag
-	longestPause   = 500 * time.Millisecond
+)
+
+var (
+	afterRace    = retry.Policy{First: time.Millisecond, Longest: 16 * time.Millisecond}
+	afterFailure = retry.Policy{First: time.Millisecond, Longest: 500 * time.Millisecond}
 )
 
 // checkTag refuses what some store would refuse, shorten or take for another tag.
@@ -76,12 +80,19 @@ var errStale = errors.New("other clients kept moving the counter")
 
 // untilFresh calls try again, after a short pause, for as long as it returns errStale.
 func untilFresh(ctx context.Context, try func() error) error {
-	for losses := 0; ; losses++ {
-		if err := try(); !errors.Is(err, errStale) || !pause(ctx, min(losses, 4)) {
-			return err
-		}
-	}
+	return afterRace.Do(ctx, func(err error) bool { return errors.Is(err, errStale) }, try)
 }
+
+// staleUnless turns a lost race into errStale.
+func staleUnless(won bool, err error) error {
+	if err == nil && !won {
+		return errStale
+	}
+	return err
+}
+
+// stale is for a write after which the caller must read again, whether it won or not.
+func stale(_ bool, err error) error { return staleUnless(false, err) }
 
 // A turn is a lock that a caller can stop waiting for. Its capacity is 1.
 type turn chan struct{}
@@ -97,38 +108,16 @@ func (t turn) take(ctx context.Context) error {
 
 func (t turn) release() { <-t }
 
-// pause sleeps before a retry, for longer after each failure. The time is random so
-// that competing clients do not collide again. It reports whether ctx is still live.
-func pause(ctx context.Context, failures int) bool {
-	limit := min(time.Millisecond<<min(failures, 10), longestPause)
-	timer := time.NewTimer(limit/2 + rand.N(limit/2))
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// retry calls try until it succeeds, fails for good or limit has passed. It retries
+// persist calls try until it succeeds, fails for good or limit has passed. It retries
 // every error that it does not know, since each driver reports an outage in its own way.
-func retry(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
+func persist(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
 	bounded, cancel := context.WithTimeoutCause(ctx, limit, timedOut(limit))
 	defer cancel()
-	var last error
-	for failures := 0; ; failures++ {
-		err := try(bounded)
-		if err == nil || isFinal(err) {
-			return err
-		}
-		if last == nil || bounded.Err() == nil { // Keep the real cause in place of a mere "deadline exceeded".
-			last = err
-		}
-		if !pause(bounded, failures) {
-			return unavailable(context.Cause(bounded), last)
-		}
+	err := afterFailure.Do(bounded, func(err error) bool { return !isFinal(err) }, func() error { return try(bounded) })
+	if err == nil || isFinal(err) {
+		return err
 	}
+	return unavailable(context.Cause(bounded), err)
 }
 
 // A refusal is an error that a retry cannot mend, such as a wrong setting.

@@ -19,8 +19,11 @@
 // which server it was last safe on, and a margin that covers a minute of its recent
 // rate. A client that finds another server, or a number below one that it has seen,
 // makes the counter jump ahead by the margin, or refuses to use it; see [LossPolicy].
-// A restored backup is usually older than the margin covers, so follow a restore with
-// [Raise] or [RaiseTickets].
+//
+// A restored backup can keep the server's identity. So a [Stamp] beside the checkpoint
+// records facts that a backup does not carry, such as the table's OID. Where only a restore
+// can have changed them, the counter is refused until [Raise] or [RaiseTickets] is called.
+// Where maintenance can have too, it jumps.
 //
 // # What must always hold
 //

@@ -110,20 +110,20 @@ type hookedStore struct {
 	swapErr       error
 }
 
-func (s *hookedStore) AdvanceIn(ctx context.Context, history, tag string, old, next int64) (bool, error) {
+func (s *hookedStore) Advance(ctx context.Context, from counter.State, next int64) (bool, error) {
 	if s.beforeAdvance != nil {
 		if err := s.beforeAdvance(); err != nil {
 			return false, err
 		}
 	}
-	return s.Store.AdvanceIn(ctx, history, tag, old, next)
+	return s.Store.Advance(ctx, from, next)
 }
 
-func (s *hookedStore) SwapCheckpoint(ctx context.Context, history, tag string, old, next counter.Checkpoint) (bool, error) {
+func (s *hookedStore) SwapCheckpoint(ctx context.Context, from counter.State, next counter.Checkpoint) (bool, error) {
 	if s.swapErr != nil {
 		return false, s.swapErr
 	}
-	return s.Store.SwapCheckpoint(ctx, history, tag, old, next)
+	return s.Store.SwapCheckpoint(ctx, from, next)
 }
 
 func TestJumpOutlivesTheClientThatBeganIt(t *testing.T) {
@@ -153,7 +153,7 @@ func TestFailoverBetweenAReadAndItsWrite(t *testing.T) {
 			return nil
 		}}, opts)
 		assert.EqualValues(t, 101, rival)
-		assert.EqualValues(t, million+101, draw(t, g, 1))
+		assert.InDelta(t, million+101, draw(t, g, 1), 50)
 	})
 }
 
@@ -197,7 +197,7 @@ func TestSurvivorThatMayNotJumpStopsTheOthers(t *testing.T) {
 		draw(t, g, 100)
 		synctest.Wait()
 		_, err := counter.NewSegments(t.Context(), store, "t", opts)
-		assert.ErrorContains(t, err, "another client has seen the stored counter go back")
+		assert.ErrorContains(t, err, "a client has seen the stored counter go back")
 	})
 }
 
@@ -209,50 +209,59 @@ func TestIgnoreLossNeitherJumpsNorWritesACheckpoint(t *testing.T) {
 	store.FailOver(store.Backup())
 	assert.EqualValues(t, 101, draw(t, open(t, store, opts), 1))
 	open(t, newMemoryStore("t", 1, 1), opts).Close()
-	state, err := store.Inspect(t.Context(), "t")
+	state, err := store.Load(t.Context(), "t")
 	require.NoError(t, err)
 	assert.Zero(t, state.Checkpoint)
+	assert.Zero(t, state.Stamp)
 	assert.Empty(t, j.events)
 }
 
 func TestCounterWithNoCheckpointOnAPromotedServer(t *testing.T) {
 	for policy, want := range map[counter.LossPolicy]int64{counter.JumpOnLoss: million + 7, counter.RefuseOnLoss: 7} {
-		var j journal
-		opts, store := j.options(), memcounter.New()
-		opts.OnLoss = policy
-		require.NoError(t, store.Create(t.Context(), "t", counter.Record{Next: 7, Step: 100}))
-		store.FailOver(store.Backup())
-		assert.Equal(t, want, draw(t, open(t, store, opts), 1))
-		assert.Contains(t, j.events[0].Detail, "may have been promoted")
-		assert.Equal(t, want+100, draw(t, open(t, store, opts), 1))
+		synctest.Test(t, func(t *testing.T) {
+			var j journal
+			opts, store := j.options(), memcounter.New()
+			opts.OnLoss = policy
+			require.NoError(t, store.Create(t.Context(), "t", counter.Record{Next: 7, Step: 100}))
+			store.FailOver(store.Backup())
+			first := draw(t, open(t, store, opts), 1)
+			assert.InDelta(t, want, first, 50)
+			assert.Contains(t, j.events[0].Detail, "may have been promoted")
+			assert.Equal(t, first+100, draw(t, open(t, store, opts), 1))
+		})
 	}
 }
 
-func TestUnprotectedCounterSaysSoOnceAndProtectsWhileItRuns(t *testing.T) {
-	for want, wrap := range map[string]func(*memcounter.Store) counter.Store{
-		"not a counter.HistoryStore": func(s *memcounter.Store) counter.Store { return struct{ counter.Store }{s} },
-		"no right to insert": func(s *memcounter.Store) counter.Store {
-			return &hookedStore{Store: s, swapErr: errors.New("no right to insert")}
-		},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			var j journal
-			store := memcounter.New()
-			g := open(t, wrap(store), j.options())
-			require.Len(t, j.events, 1)
-			replica := store.Backup()
-			time.Sleep(time.Hour)
-			draw(t, g, 150)
-			synctest.Wait()
-			store.FailOver(replica)
-			assert.EqualValues(t, million+301, draw(t, g, 151))
-			time.Sleep(time.Hour)
-			assert.EqualValues(t, million+801, draw(t, g, 500))
-			warnings := j.details(monotonic.EventUnprotected)
-			require.Len(t, warnings, 1)
-			assert.Contains(t, warnings[0], want)
-		})
-	}
+func TestCounterWhoseCheckpointCannotBeWrittenIssuesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &hookedStore{Store: memcounter.New(), swapErr: errors.New("no right to insert")}
+		require.NoError(t, store.Create(t.Context(), "t", counter.Record{Next: 1, Step: 100}))
+		_, err := counter.NewSegments(t.Context(), store, "t", nil)
+		assert.ErrorIs(t, err, store.swapErr)
+	})
+}
+
+// A tenantStore is a wrapper that renames tags, and hides every optional interface.
+type tenantStore struct{ counter.Store }
+
+func (s tenantStore) Load(ctx context.Context, tag string) (counter.State, error) {
+	return s.Store.Load(ctx, "acme-"+tag)
+}
+
+func (s tenantStore) Create(ctx context.Context, tag string, record counter.Record) error {
+	return s.Store.Create(ctx, "acme-"+tag, record)
+}
+
+func TestWrapperIsNotBypassedAndKeepsTheProtection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, opts := memcounter.New(), new(journal).options()
+		open(t, tenantStore{store}, opts)
+		store.FailOver(store.Backup())
+		assert.EqualValues(t, million+101, draw(t, open(t, tenantStore{store}, opts), 1))
+		untouched, err := store.Load(t.Context(), "t")
+		require.NoError(t, err)
+		assert.Equal(t, []any{false, counter.Checkpoint{}, counter.Stamp{}}, []any{untouched.Found, untouched.Checkpoint, untouched.Stamp})
+	})
 }
 
 func TestMarginFollowsTheRateUpAndDown(t *testing.T) {
@@ -265,7 +274,7 @@ func TestMarginFollowsTheRateUpAndDown(t *testing.T) {
 				require.NoError(t, err)
 				time.Sleep(time.Second)
 			}
-			state, err := store.Inspect(t.Context(), "t")
+			state, err := store.Load(t.Context(), "t")
 			require.NoError(t, err)
 			return state.Checkpoint.Margin
 		}
@@ -335,7 +344,8 @@ func TestFailoversInAModelFleet(t *testing.T) {
 
 // At a steady rate the counter still moves in bursts: clients that start together fetch
 // together, and each time their step doubles. Whichever state a replica was left with,
-// its margin must cover the minute that follows.
+// its margin must cover the minute that follows. The first two ticks are exempt, since it
+// takes two samples to show a rate.
 func TestMarginCoversAnyMinuteOfSteadyDemand(t *testing.T) {
 	for _, clients := range []int{1, 3, 8} {
 		for _, perSecond := range []int64{300, 1100, 2500, 7000, 20_000, 90_000} {
@@ -353,10 +363,10 @@ func TestMarginCoversAnyMinuteOfSteadyDemand(t *testing.T) {
 							require.NoError(t, err)
 						}
 						time.Sleep(tick * time.Second)
-						state, err := store.Inspect(t.Context(), "t")
+						state, err := store.Load(t.Context(), "t")
 						require.NoError(t, err)
 						states = append(states, state)
-						if old := states[max(now-ticksInAMinute, 0)]; state.Record.Next-old.Record.Next > old.Checkpoint.Margin {
+						if old := states[max(now-ticksInAMinute, min(now, 2))]; state.Record.Next-old.Record.Next > old.Checkpoint.Margin {
 							t.Errorf("%d clients at %d a second, MaxStep %d, after %d s: the counter moved by %d with a margin of %d",
 								clients, perSecond, maxStep, now*tick, state.Record.Next-old.Record.Next, old.Checkpoint.Margin)
 							return

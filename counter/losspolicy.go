@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 )
 
 // A LossPolicy says what a generator does when its store may have lost writes, as
@@ -12,8 +13,8 @@ type LossPolicy int
 
 const (
 	// JumpOnLoss moves the counter ahead by a margin, once for all its clients. Where
-	// that would use more than half of the IDs left, and in [Tickets.NextTx], it acts
-	// as RefuseOnLoss.
+	// that would use more than half of the IDs left, where a backup has certainly been
+	// restored, and in [Tickets.NextTx], it acts as RefuseOnLoss.
 	JumpOnLoss LossPolicy = iota
 
 	// RefuseOnLoss fails with [ErrLostWrites] until an operator raises the counter.
@@ -37,12 +38,62 @@ func (p LossPolicy) String() string {
 	return "LossPolicy(" + strconv.Itoa(int(p)) + ")"
 }
 
-func checkLossOptions(policy LossPolicy, margin int64) error {
+// lossRules are a generator's options that concern lost writes.
+type lossRules struct {
+	policy    LossPolicy
+	margin    int64 // 0 to follow the rate
+	minMargin int64
+	max       int64 // the highest ID
+}
+
+const (
+	defaultMargin = 1_000_000
+
+	// longestAge is the most of a stamp's age that a jump grows by.
+	longestAge = 30 * time.Minute
+)
+
+func (r lossRules) check() error {
 	switch {
-	case policy < JumpOnLoss || policy > IgnoreLoss:
-		return fmt.Errorf("OnLoss is %d, want JumpOnLoss, RefuseOnLoss or IgnoreLoss", int(policy))
-	case margin < 0:
+	case r.policy < JumpOnLoss || r.policy > IgnoreLoss:
+		return fmt.Errorf("OnLoss is %d, want JumpOnLoss, RefuseOnLoss or IgnoreLoss", int(r.policy))
+	case min(r.margin, r.minMargin) < 0:
 		return errors.New("the margin is negative; to turn the jump off, set OnLoss")
 	}
 	return nil
+}
+
+// leastMargin is the least margin to keep in a checkpoint.
+func (r lossRules) leastMargin() int64 { return max(defaultMargin, r.minMargin) }
+
+func (r lossRules) mayJump(from, size int64) bool {
+	return r.policy == JumpOnLoss && size <= (r.max-from)/2
+}
+
+// jumpSize returns the margin, and more for each moment since the stamp was written.
+//
+// A second failover can lose the first one's jump. Both jumps then start from the same counter
+// and the same stamp, and the second clears the first because it is made later. The growth is
+// faster than the counter's recent rate, so it also clears the IDs issued in between.
+func (r lossRules) jumpSize(measured int64, stamp Stamp, from int64) int64 {
+	margin, perMinute := max(measured, r.leastMargin()), max(int64(stamp.Rate)*60, defaultMargin)
+	if r.margin > 0 {
+		margin, perMinute = max(r.margin, r.minMargin), r.margin
+	}
+	perMinute = min(perMinute, max(r.max-from, 0)/256) // so that it takes under an eighth of the IDs left
+	age := max(stamp.age(), 0)
+	if age > longestAge {
+		// An idle counter has an old stamp too, and its jump must stay bounded. A fixed limit
+		// would make two jumps equal, so the age runs through its upper half again and again.
+		age = longestAge/2 + age%(longestAge/2)
+	}
+	return plus(margin, scale(perMinute, age, time.Minute))
+}
+
+// age is 0 for a missing stamp, and negative if its writer's clock was ahead of this one.
+func (s Stamp) age() time.Duration {
+	if s.Time <= 0 {
+		return 0
+	}
+	return time.Since(time.UnixMilli(s.Time))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/counter"
+	"github.com/idkit/idkit/internal/testkit/memcounter"
 )
 
 var errDown = errors.New("connection refused")
@@ -26,7 +27,8 @@ const (
 // A memoryStore stands in for a database where a test needs a fake clock. The
 // cluster module runs the same generators against real servers.
 type memoryStore struct {
-	delay time.Duration // of each request
+	counter.Store               // keeps the checkpoints and stamps
+	delay         time.Duration // of each request for a counter
 
 	mu       sync.Mutex
 	records  map[string]counter.Record
@@ -36,7 +38,7 @@ type memoryStore struct {
 }
 
 func newMemoryStore(tag string, next, step int64) *memoryStore {
-	return &memoryStore{records: map[string]counter.Record{tag: {Next: next, Step: step}}}
+	return &memoryStore{Store: memcounter.New(), records: map[string]counter.Record{tag: {Next: next, Step: step}}}
 }
 
 func (m *memoryStore) edit(change func()) {
@@ -71,22 +73,20 @@ func (m *memoryStore) request(ctx context.Context, act func() error) (err error)
 	return err
 }
 
-func (m *memoryStore) Load(ctx context.Context, tag string) (record counter.Record, err error) {
-	err = m.request(ctx, func() error {
-		var found bool
-		if record, found = m.records[tag]; !found {
-			return counter.ErrUnknownTag
-		}
-		return nil
+func (m *memoryStore) Load(ctx context.Context, tag string) (state counter.State, err error) {
+	err = m.request(ctx, func() (err error) {
+		state, err = m.Store.Load(ctx, tag)
+		state.Record, state.Found = m.records[tag]
+		return err
 	})
-	return record, err
+	return state, err
 }
 
-func (m *memoryStore) Advance(ctx context.Context, tag string, old, next int64) (won bool, err error) {
+func (m *memoryStore) Advance(ctx context.Context, from counter.State, next int64) (won bool, err error) {
 	err = m.request(ctx, func() error {
-		if record, found := m.records[tag]; found && record.Next == old {
-			m.records[tag] = counter.Record{Next: next, Step: record.Step}
-			m.sizes = append(m.sizes, next-old)
+		if record, found := m.records[from.Tag]; found && record.Next == from.Record.Next {
+			m.records[from.Tag] = counter.Record{Next: next, Step: record.Step}
+			m.sizes = append(m.sizes, next-record.Next)
 			won = m.fault != losingReplies
 		}
 		if m.fault == losingReplies {

@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	leastMargin = 1_000_000
-	mostMargin  = math.MaxInt64 / 8 // so that a few multiples of it fit
+	mostMargin = math.MaxInt64 / 8 // so that a few multiples of it fit
 
 	// shortestSample keeps two readings that are close together from suggesting an
 	// enormous rate.
@@ -20,14 +19,23 @@ const (
 
 // A meter estimates how far a counter can move in a minute. It is given the stored
 // counter's values, so it measures all clients together, Leaf servers included.
+//
+// A sample's pace is projected over a whole minute only up to twice the pace of the sample before.
+// So one large reservation is not taken for a rate, and counts only for what it took.
 type meter struct {
-	mu    sync.Mutex
-	at    time.Time // when the current sample began
-	value int64     // the counter then
+	mu       sync.Mutex
+	at       time.Time // when the current sample began
+	value    int64     // the counter then
+	lastPace int64     // of the sample before, in IDs a minute
 
-	since          time.Time // when the current period of rateMemory began
-	peak, previous int64     // in this period and the one before
-	settled        bool      // a whole period has been measured
+	since           time.Time // when the current period of rateMemory began
+	peaks, previous peaks     // in this period and the one before
+	settled         bool      // a whole period has been measured
+}
+
+type peaks struct {
+	burst int64 // the most that one sample moved
+	pace  int64 // the highest projection, in IDs a minute
 }
 
 // restart forgets all readings, so that a jump is not taken for demand.
@@ -35,8 +43,8 @@ func (m *meter) restart(value int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
-	m.at, m.value, m.since = now, value, now
-	m.peak, m.previous, m.settled = 0, 0, false
+	m.at, m.value, m.lastPace = now, value, 0
+	m.since, m.peaks, m.previous, m.settled = now, peaks{}, peaks{}, false
 }
 
 // observe takes a reading, and returns the highest recent movement in a minute.
@@ -45,40 +53,56 @@ func (m *meter) observe(value int64) int64 {
 	defer m.mu.Unlock()
 	now := time.Now()
 	if now.Sub(m.since) >= rateMemory {
-		m.since, m.peak, m.previous, m.settled = now, 0, m.peak, true
+		m.since, m.peaks, m.previous, m.settled = now, peaks{}, m.peaks, true
 	}
-	if elapsed := now.Sub(m.at); value > m.value {
-		m.peak = max(m.peak, perMinute(value-m.value, elapsed))
+	if elapsed, moved := now.Sub(m.at), value-m.value; value > m.value {
+		pace := scale(moved, time.Minute, max(elapsed, shortestSample))
+		// Clients take whole segments, so all the movement of a sample as long as rateMemory
+		// may have come within one minute. A small burst may be the start of a surge, and
+		// costs little to project.
+		m.peaks.burst = max(m.peaks.burst, scale(moved, rateMemory, max(elapsed, rateMemory)), min(pace, defaultMargin))
+		m.peaks.pace = max(m.peaks.pace, min(pace, 2*m.lastPace))
 		if elapsed >= shortestSample {
-			m.at, m.value = now, value
+			m.at, m.value, m.lastPace = now, value, pace
 		}
 	}
-	return max(m.peak, m.previous)
+	return m.movement()
 }
 
-// perMinute estimates the most that the counter moved in any minute of a sample.
-// Clients take whole segments, so all the movement of a sample as long as rateMemory
-// may have come within one minute.
-func perMinute(moved int64, elapsed time.Duration) int64 {
-	scale := 1.0
-	switch {
-	case elapsed < time.Minute:
-		scale = float64(time.Minute) / float64(max(elapsed, shortestSample))
-	case elapsed > rateMemory:
-		scale = float64(rateMemory) / float64(elapsed)
-	}
-	return int64(min(float64(moved)*scale, mostMargin))
+// movement is the highest recent movement in a minute. m.mu is held.
+func (m *meter) movement() int64 {
+	return max(m.peaks.burst, m.peaks.pace, m.previous.burst, m.previous.pace)
 }
 
-// margin returns the margin to store in place of stored. It is at least twice the
-// recent movement, because the next segments can be twice as large as the last ones.
-// It changes only outside a wide band, so that a steady rate causes no write.
+// margin returns the margin to keep in a checkpoint in place of stored.
 func (m *meter) margin(stored int64) int64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	recent := max(m.peak, m.previous)
-	if 2*recent > stored || m.settled && 6*recent < stored {
-		stored = 3 * recent
+	return m.cover(stored, m.movement())
+}
+
+// rate returns the IDs a second to keep in a stamp in place of stored. It is 0 where a jump
+// would grow faster than that in any case.
+func (m *meter) rate(stored uint32) uint32 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	perMinute := m.cover(int64(stored)*60, max(m.peaks.pace, m.previous.pace))
+	if perMinute <= defaultMargin {
+		return 0
 	}
-	return max(stored, leastMargin)
+	return uint32(min(perMinute/60, math.MaxUint32))
+}
+
+// cover returns at least twice recent, because the next segments can be twice as large as the
+// last ones. It keeps stored within a wide band, so that a steady rate causes no write.
+func (m *meter) cover(stored, recent int64) int64 {
+	if 2*recent > stored || m.settled && 6*recent < stored {
+		return 3 * recent
+	}
+	return stored
+}
+
+// scale returns n × to / from, and at most mostMargin.
+func scale(n int64, to, from time.Duration) int64 {
+	return int64(min(float64(n)*float64(to)/float64(from), mostMargin))
 }

@@ -81,6 +81,7 @@ func TestOutageSeenOnlyByReserveEnds(t *testing.T) {
 func TestImpatientCallersStillGetASegment(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newMemoryStore("t", 1, 1)
+		require.NoError(t, counter.Create(t.Context(), store, "t", nil))
 		store.delay = time.Second
 		g := open(t, store, nil)
 		draw(t, g, 1)

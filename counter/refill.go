@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/idkit/idkit/internal/retry"
 )
 
 // prefetch asks for the next segment once a tenth of the current one is used.
@@ -38,17 +40,43 @@ func (g *Segments) refill() {
 		if !wanted {
 			return
 		}
-		started := time.Now()
+		started, over := time.Now(), g.outage.over()
 		got, err := g.source.fetch(g.life, least)
 		if err == nil || isFinal(err) {
 			g.settle(least, got, err)
+			if failures > 0 {
+				g.outage.end()
+			}
 			failures = 0
 			continue
 		}
 		g.noteOutage(started, err)
-		pause(g.life, failures)
 		failures++
+		g.backOff(failures, over)
 	}
+}
+
+// backOff waits before the next attempt. While calls want IDs, that is a pause of g's own.
+// Otherwise g waits for its turn, or until over shows that another generator has got through.
+func (g *Segments) backOff(failures int, over <-chan struct{}) {
+	if !g.hasWaiters() {
+		select {
+		case g.outage.probing <- struct{}{}:
+			defer g.outage.probing.release()
+			failures = g.outage.countFailure()
+		case <-g.called:
+		case <-over:
+			return
+		case <-g.life.Done():
+		}
+	}
+	retry.Sleep(g.life, afterFailure.Pause(failures))
+}
+
+func (g *Segments) hasWaiters() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.waiters) > 0
 }
 
 // shortfall returns the fewest IDs that the next segment must have. If no segment

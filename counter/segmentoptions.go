@@ -16,9 +16,14 @@ type SegmentOptions struct {
 
 	// Create adds the tag at start-up if it is missing, with First as its first ID
 	// (default 1) and Step as its smallest segment (default 1,000). A tag that is
-	// there keeps its own, and one that is deleted later is not made again.
+	// there keeps its own, and one that is deleted later is not made again. A program
+	// whose database outlives it should call [Create] once instead.
 	Create      bool
 	First, Step int64
+
+	// Independent says that [Tickets] with the same tag in the same database number
+	// something else. Otherwise the generator does not start while they are ahead of it.
+	Independent bool
 
 	// Max is the highest ID to issue. The default, and the most, is 2^63-2, since
 	// the store must hold the ID after it.
@@ -37,12 +42,16 @@ type SegmentOptions struct {
 
 	// OnLoss says what to do when the store may have lost writes. The default is to
 	// jump ahead by Margin, whose default covers a minute of the counter's recent rate
-	// and is at least 1,000,000.
-	OnLoss LossPolicy
-	Margin int64
+	// and is at least 1,000,000. The jump grows with the time since the last write that
+	// the store still has.
+	//
+	// No rate foretells a single large [Segments.Reserve], so set MinMargin to twice the
+	// largest. The margin is then at least that, and still follows the rate above it.
+	OnLoss            LossPolicy
+	Margin, MinMargin int64
 
-	// Observer is told of lost writes, of jumps, and once of a store that cannot be
-	// protected. It must return quickly, and must not call the generator. The default
+	// Observer is told of lost writes, of jumps, and once of a setting that can lose
+	// writes unnoticed. It must return quickly, and must not call the generator. The default
 	// logs a warning with [log/slog].
 	Observer func(monotonic.Event)
 }
@@ -64,10 +73,14 @@ func (o *SegmentOptions) resolve(store Store) (SegmentOptions, error) {
 	case r.Step > math.MaxInt32:
 		return r, fmt.Errorf("counter: the step is %d, want at most %d", r.Step, math.MaxInt32)
 	}
-	if err := checkLossOptions(r.OnLoss, r.Margin); err != nil {
+	if err := r.lossRules().check(); err != nil {
 		return r, fmt.Errorf("counter: %w", err)
 	}
 	return r, nil
+}
+
+func (o *SegmentOptions) lossRules() lossRules {
+	return lossRules{policy: o.OnLoss, margin: o.Margin, minMargin: o.MinMargin, max: o.Max}
 }
 
 // adapt returns the step that follows one whose segment lasted so long.

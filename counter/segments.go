@@ -24,7 +24,9 @@ type Segments struct {
 
 	tag     string
 	timeout time.Duration
-	source  source          // used only by the one running refill
+	source  *source //  used only by the one running refill
+	outage  *outage
+	called  chan struct{}   // has a value if a call has wanted the store since the last attempt
 	life    context.Context // ends at Close
 	end     context.CancelFunc
 	refills sync.WaitGroup
@@ -58,7 +60,7 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 	if err := checkTag(tag); err != nil {
 		return nil, failure(tag, err)
 	}
-	g := newSegments(store, tag, resolved)
+	g := newSegments(store, tag, resolved, newOutage())
 	if err := g.warm(ctx); err != nil {
 		g.Close()
 		return nil, err
@@ -66,8 +68,8 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 	return g, nil
 }
 
-func newSegments(store Store, tag string, opts SegmentOptions) *Segments {
-	g := &Segments{tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts)}
+func newSegments(store Store, tag string, opts SegmentOptions, shared *outage) *Segments {
+	g := &Segments{tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts), outage: shared, called: make(chan struct{}, 1)}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.current.Store(&segment{})
 	return g
@@ -156,6 +158,10 @@ func (g *Segments) take(ctx context.Context, least, most int64) (span, error) {
 		return got, nil
 	}
 	g.startRefill()
+	select {
+	case g.called <- struct{}{}:
+	default:
+	}
 	patience := g.timeout
 	if !g.failingSince.IsZero() {
 		patience -= time.Since(g.failingSince)

@@ -21,10 +21,10 @@ type source struct {
 	fetches int64
 }
 
-func newSource(store Store, tag string, opts SegmentOptions) source {
-	return source{store: store, tag: tag, opts: opts, guard: &guard{
-		store: ledgerOf(store), tag: tag, subject: fmt.Sprintf("counter %q", tag),
-		policy: opts.OnLoss, margin: opts.Margin, max: opts.Max, observer: opts.Observer,
+func newSource(store Store, tag string, opts SegmentOptions) *source {
+	return &source{store: store, tag: tag, opts: opts, guard: &guard{
+		reporter: &reporter{subject: fmt.Sprintf("counter %q", tag), observer: opts.Observer},
+		store:    store, rules: opts.lossRules(),
 	}}
 }
 
@@ -45,10 +45,10 @@ func (s *source) try(ctx context.Context, least int64) (span, error) {
 	if err != nil {
 		return span{}, err
 	}
-	first, err := s.guard.review(ctx, state, s.seen)
-	if err != nil {
+	if err := s.guard.review(ctx, state, s.seen); err != nil {
 		return span{}, err
 	}
+	first := state.lowest()
 	s.seen = max(s.seen, state.Record.Next)
 	left := max(s.opts.Max+1-first, 0)
 	if left < least {
@@ -60,8 +60,10 @@ func (s *source) try(ctx context.Context, least int64) (span, error) {
 	}
 	got := span{first, least + min(step-1, left-least)}
 	end := got.first + got.count
-	s.guard.recordRate(ctx, state, end)
-	switch won, err := s.guard.store.AdvanceIn(ctx, s.guard.history, s.tag, state.Record.Next, end); {
+	if _, err := s.guard.recordUse(ctx, state, end); err != nil {
+		return span{}, err
+	}
+	switch won, err := s.store.Advance(ctx, state, end); {
 	case err != nil:
 		// The outcome is unknown, and reading the counter back would not settle it,
 		// because another client may have written the same value.
@@ -85,10 +87,13 @@ func (s *source) nextStep() int64 {
 
 // load returns the state of a tag that exists, and creates the tag if it may.
 func (s *source) load(ctx context.Context) (State, error) {
-	state, err := s.guard.store.Inspect(ctx, s.tag)
+	state, err := s.store.Load(ctx, s.tag)
+	if err == nil && !s.found {
+		err = s.checkTickets(ctx, state)
+	}
 	if err == nil && !state.Found && s.opts.Create {
 		if err = s.create(ctx, state); err == nil {
-			state, err = s.guard.store.Inspect(ctx, s.tag)
+			state, err = s.store.Load(ctx, s.tag)
 		}
 	}
 	switch {
@@ -101,6 +106,23 @@ func (s *source) load(ctx context.Context) (State, error) {
 	}
 	s.found = true
 	return state, nil
+}
+
+// checkTickets refuses a counter that would repeat the tickets of the same tag.
+func (s *source) checkTickets(ctx context.Context, state State) error {
+	reader, ok := s.store.(TicketReader)
+	if !ok || s.opts.Independent || !state.Found && !s.opts.Create {
+		return nil
+	}
+	next := state.lowest()
+	if !state.Found {
+		next = s.opts.First
+	}
+	reached, err := reader.NextTicket(ctx, state.Tag)
+	if err == nil && next < reached {
+		return behindOtherKind("tickets", reached, state.Found)
+	}
+	return err
 }
 
 func (s *source) create(ctx context.Context, state State) error {
@@ -120,7 +142,7 @@ func (s *source) create(ctx context.Context, state State) error {
 
 // open checks the tag at start-up, and takes no ID.
 func (s *source) open(ctx context.Context) error {
-	return retry(ctx, s.opts.Timeout, func(ctx context.Context) error {
+	return persist(ctx, s.opts.Timeout, func(ctx context.Context) error {
 		state, err := s.load(ctx)
 		if err != nil {
 			return err

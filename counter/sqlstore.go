@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync/atomic"
 )
+
+const defaultSegmentTable = "leaf_alloc"
 
 // SQLOptions configure a [SQLStore]. A zero field means the default.
 type SQLOptions struct {
@@ -18,13 +19,12 @@ type SQLOptions struct {
 	Table string
 }
 
-// A SQLStore is a [HistoryStore] in a table like Leaf's leaf_alloc, which
+// A SQLStore is a [Store] in a table like Leaf's leaf_alloc, which
 // running Leaf servers may share. It opens no transaction, so a client that hangs
 // holds no lock, and a pool of one connection is enough.
 type SQLStore struct {
-	table         *table
-	createTable   string
-	noDescription atomic.Bool // the table lacks the column that holds a checkpoint
+	table       *table
+	createTable string
 }
 
 // NewSQLStore returns a store in db, which it does not contact and never closes.
@@ -33,7 +33,7 @@ func NewSQLStore(db *sql.DB, d Dialect, opts *SQLOptions) (*SQLStore, error) {
 	if db == nil {
 		return nil, errors.New("counter: the database is nil")
 	}
-	t, err := newTable(db, d, cmp.Or(cmp.Or(opts, &SQLOptions{}).Table, "leaf_alloc"), "biz_tag")
+	t, err := newTable(db, d, cmp.Or(cmp.Or(opts, &SQLOptions{}).Table, defaultSegmentTable), "biz_tag")
 	if err != nil {
 		return nil, fmt.Errorf("counter: %w", err)
 	}
@@ -50,16 +50,13 @@ func NewSQLStore(db *sql.DB, d Dialect, opts *SQLOptions) (*SQLStore, error) {
 )` + tableOptions(d)}, nil
 }
 
-// embedded lets ledgerOf tell a SQLStore from a type that embeds one.
-func (s *SQLStore) embedded() *SQLStore { return s }
-
 // Schema returns the statement that [SQLStore.CreateTable] runs, for a migration.
 func (s *SQLStore) Schema() string { return s.createTable }
 
 // CreateTable creates the table unless a query can find it already, in which case it
 // needs no privilege to create. Many processes may call it at once.
 func (s *SQLStore) CreateTable(ctx context.Context) error {
-	err := retry(ctx, defaultTimeout, func(ctx context.Context) error {
+	err := persist(ctx, defaultTimeout, func(ctx context.Context) error {
 		return s.table.pool.CreateTable(ctx, s.table.quoted, s.createTable)
 	})
 	if err != nil {
@@ -68,51 +65,26 @@ func (s *SQLStore) CreateTable(ctx context.Context) error {
 	return nil
 }
 
-// Load returns the tag's record. As with Leaf, the tag must match in letter case
-// even where the table's collation ignores it.
-func (s *SQLStore) Load(ctx context.Context, tag string) (Record, error) {
-	var record Record
-	err := s.table.do(ctx, func(c session) error {
-		var (
-			stored  string
-			commits bool
-		)
-		const query = `SELECT biz_tag, max_id, step, {commits} FROM %s WHERE biz_tag = ?`
-		switch found, err := c.queryRow(ctx, query, []any{tag}, &stored, &record.Next, &record.Step, &commits); {
-		case err != nil:
-			return err
-		case !found:
-			return ErrUnknownTag
-		case !commits:
-			return errNoAutocommit
-		}
-		return sameTag(stored, tag)
+// Load returns the tag's state. As with Leaf, the tag must match in letter case even where
+// the table's collation ignores it. It fails on a read-only server.
+func (s *SQLStore) Load(ctx context.Context, tag string) (state State, err error) {
+	err = s.table.do(ctx, func(c session) error {
+		return c.confirm(ctx, func() (State, error) {
+			state, err = readSegments(ctx, c, tag)
+			return state, err
+		})
 	})
-	if err != nil {
-		return Record{}, err
-	}
-	return record, nil
+	return state, err
 }
 
-func sameTag(stored, tag string) error {
-	if stored != tag {
-		return fmt.Errorf("%w: the table has %q, and its collation cannot tell the two apart", ErrUnknownTag, stored)
-	}
-	return nil
-}
-
-// Advance sets the tag's max_id to next if it is still old, and reports whether it did.
-func (s *SQLStore) Advance(ctx context.Context, tag string, old, next int64) (bool, error) {
-	return s.AdvanceIn(ctx, "", tag, old, next)
-}
-
-// AdvanceIn is like [SQLStore.Advance], within one history of the server.
-func (s *SQLStore) AdvanceIn(ctx context.Context, history, tag string, old, next int64) (bool, error) {
+// Advance sets the tag's max_id to next if it is still as in from, and reports whether it did.
+func (s *SQLStore) Advance(ctx context.Context, from State, next int64) (bool, error) {
+	old := from.Record.Next
 	if next <= old {
 		return false, refuse("a counter cannot go from %d to %d", old, next)
 	}
-	return s.table.change(ctx, history, tag,
-		`UPDATE %s SET max_id = ?, update_time = CURRENT_TIMESTAMP WHERE biz_tag = ? AND max_id = ? AND {safe}`, next, tag, old)
+	return s.table.change(ctx, from.History, from.Tag,
+		`UPDATE %s SET max_id = ?, update_time = CURRENT_TIMESTAMP WHERE biz_tag = ? AND max_id = ? AND {safe}`, next, from.Tag, old)
 }
 
 // Create adds the tag, and changes nothing if it is there already. The step must
@@ -125,13 +97,13 @@ func (s *SQLStore) Create(ctx context.Context, tag string, record Record) error 
 		return refuse("a counter cannot start at %d with a step of %d", record.Next, record.Step)
 	}
 	// Reading first refuses a tag that MySQL would store with other characters.
-	if state, err := s.Inspect(ctx, tag); err != nil || state.Found {
+	if state, err := s.Load(ctx, tag); err != nil || state.Found {
 		return err
 	}
 	if _, err := s.table.insert(ctx, "", tag, `max_id, step`, record.Next, record.Step); err != nil {
 		return err
 	}
-	state, err := s.Inspect(ctx, tag) // the row that was there may be another tag's
+	state, err := s.Load(ctx, tag) // the row that was there may be another tag's
 	if err == nil && !state.Found {
 		err = errors.New("the server did not add the tag")
 	}

@@ -5,26 +5,112 @@ import "context"
 // A Store keeps the counters that [Segments] draw on. [SQLStore] is one, and the
 // etcd and zookeeper packages of the cluster module have others.
 //
-// Its methods are called concurrently, and must return soon after ctx is done. Tags
-// are compared byte for byte. A store that can lose a write that it has acknowledged
-// should be a [HistoryStore] too. Package storetest tests an implementation.
+// Beside each counter it keeps a [Checkpoint] and a [Stamp], by which a generator notices
+// that the store has lost writes even if every client that knew the lost values is gone.
+// The store keeps them exactly, and may have them for a tag that is missing.
+//
+// Advance, SwapCheckpoint and SwapStamp each make one atomic write to the tag from.Tag,
+// provided that the value which they replace, and the store's history, are still as in from.
+// They report whether this very call made the write. If that is not known they return an error.
+//
+// The methods are called concurrently, and must return soon after ctx is done. Tags are
+// compared byte for byte. A store may also be a [Lister] or a [TicketReader]. Package
+// storetest tests an implementation.
 type Store interface {
-	// Load returns the tag's record, or an error that matches [ErrUnknownTag].
-	Load(ctx context.Context, tag string) (Record, error)
-
-	// Advance sets the tag's Next to next, in one atomic step, if it is still old.
-	// It reports whether this very call did so. If that is not known it returns an
-	// error, and the IDs between are never issued.
-	Advance(ctx context.Context, tag string, old, next int64) (bool, error)
+	// Load returns the tag's state, all from one server. A tag that is missing but could
+	// be created is no error.
+	Load(ctx context.Context, tag string) (State, error)
 
 	// Create adds the tag, and changes nothing if it is there already.
 	Create(ctx context.Context, tag string, record Record) error
+
+	// Advance moves the counter from from.Record.Next up to next.
+	Advance(ctx context.Context, from State, next int64) (bool, error)
+
+	// SwapCheckpoint replaces from.Checkpoint with next.
+	SwapCheckpoint(ctx context.Context, from State, next Checkpoint) (bool, error)
+
+	// SwapStamp replaces from.Stamp with next.
+	SwapStamp(ctx context.Context, from State, next Stamp) (bool, error)
 }
 
-// A Record is what a [Store] keeps for a tag.
+// A Lister is a [Store] that can list its tags, in any order.
+type Lister interface {
+	Tags(ctx context.Context) ([]string, error)
+}
+
+// A TicketReader is a [Store] whose database may hold [Tickets] too. A generator asks it at
+// start-up, so as not to repeat the IDs of a tag that used to be served as tickets.
+type TicketReader interface {
+	// NextTicket returns the tag's next ticket, or 0 if none has been issued.
+	NextTicket(ctx context.Context, tag string) (int64, error)
+}
+
+// A Record is a counter as a [Store] keeps it.
 type Record struct {
 	_ struct{}
 
 	Next int64 // the lowest ID that nobody has taken: Leaf's max_id
 	Step int64 // the size of the smallest segment: Leaf's step
+}
+
+// A State is what a [Store] knows of a tag and of itself. Only a store that can lose a
+// write that it has acknowledged needs the fields from History on.
+type State struct {
+	_ struct{}
+
+	Tag        string
+	Found      bool // the tag exists
+	Record     Record
+	Checkpoint Checkpoint // zero if none has been written
+	Stamp      Stamp      // likewise
+
+	// History names the store's sequence of writes. It must change when the store may have
+	// lost some, as when a replica is promoted, and should otherwise stay the same. It is
+	// empty if the store cannot tell.
+	History  string
+	Promoted bool // the server may once have been a replica
+
+	// Evidence describes the present copy of the data, in a way that a backup does not carry
+	// with it, such as a table's OID. It is kept in the next stamp. Restore is the store's
+	// conclusion from comparing it with Stamp.Evidence.
+	Evidence string
+	Restore  Restore
+
+	Risk string // a warning about the store's set-up, or empty
+}
+
+// A Restore says whether a store's data has been put back from a backup.
+type Restore int
+
+const (
+	// NotRestored means that nothing shows a restore.
+	NotRestored Restore = iota
+
+	// MaybeRestored means that maintenance could also explain the evidence. It is treated
+	// like a failover.
+	MaybeRestored
+
+	// Restored means that nothing else could. The counter is refused until it is raised.
+	Restored
+)
+
+// A Checkpoint says under which history a counter is safe. Any field can be negative.
+type Checkpoint struct {
+	_ struct{}
+
+	History int64 // a digest of that history, or 0 if the store could not tell
+	Floor   int64 // the counter must be raised to this before it is used
+	Margin  int64 // at least a minute of the counter's recent rate
+}
+
+// A Stamp says when a counter was last in use, and on which copy of the data. A generator
+// renews it about once a minute while it takes IDs from the store.
+type Stamp struct {
+	_ struct{}
+
+	Time     int64  // in Unix milliseconds by the generator's clock; it can be negative
+	Rate     uint32 // IDs a second, well above the counter's recent rate
+	History  uint32 // a digest of State.History at that time
+	Evidence string // State.Evidence at that time
 }

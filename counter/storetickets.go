@@ -11,7 +11,7 @@ import (
 // SQL, [Tickets] are faster. It is safe for concurrent use.
 type StoreTickets struct {
 	turn   turn // Calls go one at a time, or they would only undo each other.
-	source source
+	source *source
 	closed atomic.Bool
 }
 
@@ -57,7 +57,7 @@ func (t *StoreTickets) FillContext(ctx context.Context, dst []int64) (n int, err
 		return 0, nil
 	}
 	var got span
-	err = retry(ctx, t.source.opts.Timeout, func(ctx context.Context) error {
+	err = persist(ctx, t.source.opts.Timeout, func(ctx context.Context) error {
 		if err := t.turn.take(ctx); err != nil {
 			return err
 		}

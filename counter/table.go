@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,7 @@ import (
 //	{commits}   whether a statement outside a transaction commits
 //	{server}    the columns that describe the server
 //	{instance}  see [sqldb.Traits.Instance]
+//	{origin}    see [sqldb.OriginSQL]; it has placeholders of its own
 //	{safe}      whether a write would last, and would be in the expected history;
 //	            it must follow every other placeholder
 type table struct {
@@ -62,6 +64,8 @@ func ownRow(kind, tag string) string {
 
 func checkpointRow(tag string) string { return ownRow("checkpoint", tag) }
 
+func stampRow(tag string) string { return ownRow("stamp", tag) }
+
 // MySQL can be set up so that a lone statement does not commit, and would then roll
 // back IDs that have been issued.
 var errNoAutocommit = refuse("the connection has autocommit off, so its writes would not last")
@@ -71,19 +75,26 @@ func (t *table) do(ctx context.Context, op func(session) error) error {
 	if err := t.learn(ctx); err != nil {
 		return err
 	}
-	err := t.pool.Do(ctx, func(c sqldb.Conn) error {
-		if err := t.relearn(ctx, c, sqldb.TraitsLifetime); err != nil {
-			return err
-		}
+	return t.pool.Do(ctx, func(c sqldb.Conn) error {
+		t.useTraits(c.Traits)
 		err := op(session{t, c})
 		if errors.Is(err, errNoAutocommit) {
 			// The query began a transaction, whose locks would stay with the idle connection.
 			_, _ = c.ExecContext(ctx, "ROLLBACK")
 		}
-		return err
+		return t.explain(err)
 	})
-	if sqldb.Classify(err) == sqldb.BadText {
+}
+
+// explain adds the remedy to an error that no retry would mend.
+func (t *table) explain(err error) error {
+	switch class := sqldb.Classify(err); class { //nolint:exhaustive // the others speak for themselves
+	case sqldb.BadText:
 		return fmt.Errorf("%w: the table's character set cannot hold it: %w", ErrUnknownTag, err)
+	case sqldb.Denied:
+		return refuse("%w; the account needs SELECT, INSERT and UPDATE on all of the table %s", err, t.quoted)
+	case sqldb.NoColumn:
+		return refuse("%w; add the missing column to the table %s (in a table of segments, description is a varchar(256))", err, t.quoted)
 	}
 	return err
 }
@@ -129,11 +140,16 @@ func (t *table) learn(ctx context.Context) error {
 // maxAge ago. learn has succeeded.
 func (t *table) relearn(ctx context.Context, q querier, maxAge time.Duration) error {
 	traits, err := t.pool.Recheck(ctx, q, maxAge)
-	if err != nil || traits == t.traits.Load().Traits {
-		return err
+	if err == nil {
+		t.useTraits(traits)
 	}
-	t.traits.Store(&tableTraits{Traits: traits, tableRisk: t.traits.Load().tableRisk})
-	return nil
+	return err
+}
+
+func (t *table) useTraits(traits sqldb.Traits) {
+	if old := t.traits.Load(); traits != old.Traits {
+		t.traits.Store(&tableTraits{Traits: traits, tableRisk: old.tableRisk})
+	}
 }
 
 // statement fills in a template. learn has succeeded.
@@ -154,7 +170,8 @@ func (t *table) statement(template string, inHistory bool) string {
 		safe += " AND (" + traits.Identity + ") = ?"
 	}
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
-	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{safe}", safe).Replace(template)
+	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name)
+	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{origin}", origin, "{safe}", safe).Replace(template)
 	statement := sqldb.Statement(t.dialect, filled, t.quoted)
 	traits.statements.Store(key, statement)
 	return statement
@@ -257,22 +274,69 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 	return err
 }
 
-// inspect reads columns of the tag's row, c, and of its checkpoint's row, k. They are
-// NULL where a row is missing. The state that it returns describes only the server.
-func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (_ State, instance string, _ error) {
-	query := `SELECT ` + columns + `, {server} FROM (SELECT 1 AS one) AS one
-		LEFT JOIN %[1]s AS c ON c.` + c.table.key + ` = ? LEFT JOIN %[1]s AS k ON k.` + c.table.key + ` = ?`
+// A serverCopy tells apart the running servers, and the copies of a table on one of them.
+type serverCopy struct{ instance, origin string }
+
+// inspect reads columns of the tag's row, c, of its checkpoint's row, k, and of its stamp's row,
+// s. They are NULL where a row is missing. The state that it returns describes only the server.
+func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, serverCopy, error) {
+	key := c.table.key
+	query := `SELECT ` + columns + `, {origin}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
+		LEFT JOIN %[1]s AS k ON k.` + key + ` = ? LEFT JOIN %[1]s AS s ON s.` + key + ` = ?`
 	traits := c.table.traits.Load()
-	state := State{Risk: sentences(traits.Risk, traits.tableRisk)}
-	var readOnly, commits bool
-	dst = append(dst, &state.History, &instance, &state.Promoted, &readOnly, &commits)
-	switch _, err := c.queryRow(ctx, query, []any{tag, checkpointRow(tag)}, dst...); {
+	state := State{Tag: tag, Risk: sentences(traits.Risk, traits.tableRisk)}
+	var (
+		server            serverCopy
+		readOnly, commits bool
+	)
+	dst = append(dst, &server.origin, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
+	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
 	case err != nil:
-		return State{}, "", err
+		return State{}, server, err
 	case !commits:
-		return State{}, "", errNoAutocommit
+		return State{}, server, errNoAutocommit
 	case readOnly:
-		return State{}, "", sqldb.ErrReadOnly
+		return State{}, server, sqldb.ErrReadOnly
 	}
-	return state, instance, nil
+	return state, server, nil
+}
+
+// originArgs returns the values for {origin}.
+func (t *table) originArgs() []any {
+	_, args := sqldb.OriginSQL(t.dialect, sqldb.Traits{}, t.name)
+	return args
+}
+
+// compareOrigin sets the state's Evidence and Restore from its stamp and the value of {origin}.
+func (c session) compareOrigin(state *State, origin string) {
+	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), origin)
+	state.Evidence = formatOrigin(next)
+	switch change {
+	case sqldb.SameTable:
+	case sqldb.TableRebuilt:
+		state.Restore = MaybeRestored
+	case sqldb.TableReplaced:
+		state.Restore = Restored
+	}
+}
+
+func formatOrigin(origin sqldb.Origin) string {
+	if origin == 0 {
+		return ""
+	}
+	return strconv.FormatInt(int64(origin), 10)
+}
+
+// parseOrigin returns 0, which is no origin, for the evidence of another kind of store.
+func parseOrigin(evidence string) sqldb.Origin {
+	n, _ := strconv.ParseInt(evidence, 10, 64)
+	return sqldb.Origin(n)
+}
+
+// sentences joins two warnings, of which either may be empty.
+func sentences(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "; " + b
 }

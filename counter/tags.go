@@ -6,10 +6,12 @@ import (
 )
 
 // Tags holds one [Segments] for each tag of a store that has been asked for. A tag
-// that is added to the store can be used at once. It is safe for concurrent use.
+// that is added to the store can be used at once. While the store is down, the tags that get
+// no calls take turns at trying it. It is safe for concurrent use.
 type Tags struct {
-	store Store
-	opts  SegmentOptions
+	store  Store
+	opts   SegmentOptions
+	outage *outage
 
 	mu      sync.Mutex
 	entries map[string]*entry // nil once closed
@@ -28,7 +30,7 @@ func NewTags(store Store, opts *SegmentOptions) (*Tags, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tags{store: store, opts: resolved, entries: map[string]*entry{}}, nil
+	return &Tags{store: store, opts: resolved, outage: newOutage(), entries: map[string]*entry{}}, nil
 }
 
 // Get returns the tag's generator, which all callers share; leave closing it to
@@ -68,7 +70,7 @@ func (t *Tags) entry(tag string) (*entry, error) {
 		if err := checkTag(tag); err != nil {
 			return nil, failure(tag, err)
 		}
-		e = &entry{segments: newSegments(t.store, tag, t.opts)}
+		e = &entry{segments: newSegments(t.store, tag, t.opts, t.outage)}
 		t.entries[tag] = e
 	}
 	return e, nil

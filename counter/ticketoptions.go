@@ -41,7 +41,8 @@ type TicketOptions struct {
 	// Create adds the table and the tag at start-up where they are missing, which
 	// needs every server to be up. No ID is below First (default 1). To add a server
 	// to a tag that is in use, or replace one, First must be above every ID issued.
-	// Change one server at a time.
+	// Change one server at a time. Set it for one run, as in a migration: a program that
+	// always does begins again at First if the table is dropped.
 	Create bool
 	First  int64
 
@@ -49,6 +50,10 @@ type TicketOptions struct {
 	// server has and that nothing writes to any more. The tag is created above every
 	// ID of those tables. Start-up fails if one has issued an ID since.
 	TakeOver string
+
+	// Independent says that [Segments] with the same tag in the same database number
+	// something else. Otherwise the generator does not start while they are ahead of it.
+	Independent bool
 
 	// Max is the highest ID to issue. The default is 2^63-1.
 	Max int64
@@ -81,7 +86,11 @@ func (o *TicketOptions) resolve(servers int) (TicketOptions, error) {
 	case r.TakeOver == r.Table:
 		return r, fmt.Errorf("table %q cannot take itself over", r.Table)
 	}
-	return r, checkLossOptions(r.OnLoss, r.Margin)
+	return r, r.lossRules().check()
+}
+
+func (o *TicketOptions) lossRules() lossRules {
+	return lossRules{policy: o.OnLoss, margin: o.Margin, max: o.Max}
 }
 
 // newTicketServers refuses servers whose IDs would overlap.

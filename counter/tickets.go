@@ -50,7 +50,7 @@ func (t *Tickets) FillContext(ctx context.Context, dst []int64) (n int, err erro
 	if len(dst) == 0 {
 		return 0, nil
 	}
-	if err := retry(ctx, t.timeout, func(ctx context.Context) error { return t.askAround(ctx, dst) }); err != nil {
+	if err := persist(ctx, t.timeout, func(ctx context.Context) error { return t.askAround(ctx, dst) }); err != nil {
 		return 0, failure(t.tag, err)
 	}
 	return len(dst), nil

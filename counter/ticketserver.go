@@ -2,13 +2,10 @@ package counter
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
-
-	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A ticketServer is one tag's row on one server.
@@ -22,7 +19,7 @@ type ticketServer struct {
 
 	reviewing turn // held to use guard
 	guard     *guard
-	reserver  reserver
+	allotter  allotter
 
 	mu          sync.Mutex
 	view        ticketView
@@ -37,16 +34,19 @@ type ticketView struct {
 	history  string // empty if the server does not tell, or the policy does not ask
 	basis    drawBasis
 	margin   int64     // the checkpoint's, as of the last review
-	reviewed time.Time // when the checkpoint was last read
+	reviewed time.Time // when the checkpoint and the stamp were last read
 }
+
+// isRecent reports whether a draw may rely on the view. Its basis does not show every restore.
+func (v ticketView) isRecent() bool { return v.safe && time.Since(v.reviewed) < reviewPeriod }
 
 func (s *ticketServer) prepare(opts *TicketOptions) (err error) {
 	s.table, err = newTicketTable(s.TicketServer, opts.Table)
 	s.view.highest = -s.step
-	s.reviewing, s.reserver.turn = make(turn, 1), make(turn, 1)
+	s.reviewing, s.allotter.turn = make(turn, 1), make(turn, 1)
 	s.guard = &guard{
-		store: s.table, tag: s.tag, subject: fmt.Sprintf("tickets %q on server %d", s.tag, s.number),
-		policy: opts.OnLoss, margin: opts.Margin, max: s.max, observer: opts.Observer,
+		reporter: &reporter{subject: fmt.Sprintf("tickets %q on server %d", s.tag, s.number), observer: opts.Observer},
+		store:    s.table, rules: opts.lossRules(),
 	}
 	return err
 }
@@ -76,8 +76,8 @@ func (s *ticketServer) load(ctx context.Context) (ticketState, error) {
 
 // underPolicy leaves out of state what [IgnoreLoss] must not act on.
 func (s *ticketServer) underPolicy(state ticketState) ticketState {
-	if s.guard.policy == IgnoreLoss {
-		state.History, state.instance, state.Checkpoint = "", "", Checkpoint{}
+	if s.guard.rules.policy == IgnoreLoss {
+		state.History, state.Checkpoint, state.Stamp = "", Checkpoint{}, Stamp{}
 	}
 	return state
 }
@@ -102,7 +102,7 @@ func (s *ticketServer) fill(ctx context.Context, limit time.Duration, dst []int6
 	defer cancel()
 	last, err := s.draw(bounded, int64(len(dst)))
 	if err == nil {
-		err = s.reserve(ctx, limit/2, last-int64(len(dst)-1)*s.step, last)
+		err = s.allot(ctx, limit/2, last-int64(len(dst)-1)*s.step, last)
 	}
 	if errors.Is(err, ErrLostWrites) {
 		err = refusal{unavailable(err, nil)}
@@ -128,24 +128,16 @@ func (s *ticketServer) draw(ctx context.Context, n int64) (last int64, err error
 	}
 	err = untilFresh(ctx, func() error {
 		for reviewed := false; ; reviewed = true {
-			if view := s.known(); view.safe {
-				err := s.table.write(ctx, s.tag, func(c session) (err error) {
-					last, err = drawTickets(ctx, c, view.basis, s.drawArgs(n, view.highest, ceiling))
-					return err
-				})
-				if !errors.Is(err, errStale) || reviewed {
+			view := s.known()
+			if view.isRecent() {
+				if last, err = s.drawOn(ctx, view, n, ceiling); !errors.Is(err, errStale) || reviewed {
 					return err
 				}
 			}
-			if err := s.reviewing.take(ctx); err != nil {
+			if err := s.reviewUnlessDone(ctx, view); err != nil {
 				return err
 			}
-			row, err := s.review(ctx)
-			s.reviewing.release()
-			if err != nil {
-				return err
-			}
-			if row.last > ceiling {
+			if s.known().highest > ceiling {
 				return s.exhausted(n)
 			}
 		}
@@ -154,6 +146,31 @@ func (s *ticketServer) draw(ctx context.Context, n int64) (last int64, err error
 		s.noteDraw(ctx, last)
 	}
 	return last, err
+}
+
+func (s *ticketServer) drawOn(ctx context.Context, view ticketView, n, ceiling int64) (last int64, err error) {
+	leave, err := enterPool(ctx, s.DB)
+	if err != nil {
+		return 0, err
+	}
+	defer leave()
+	err = s.table.write(ctx, s.tag, func(c session) (err error) {
+		last, err = drawTickets(ctx, c, view.basis, s.drawArgs(n, view.highest, ceiling))
+		return err
+	})
+	return last, err
+}
+
+// reviewUnlessDone reviews the row, unless another call has done so since the caller had old.
+func (s *ticketServer) reviewUnlessDone(ctx context.Context, old ticketView) error {
+	if err := s.reviewing.take(ctx); err != nil {
+		return err
+	}
+	defer s.reviewing.release()
+	if view := s.known(); view.isRecent() && view.reviewed.After(old.reviewed) {
+		return nil
+	}
+	return s.review(ctx)
 }
 
 // ceiling returns the highest last ID from which n more can be drawn.
@@ -172,93 +189,48 @@ func (s *ticketServer) exhausted(n int64) error {
 	return fmt.Errorf("%w: %d more would pass %d", ErrExhausted, n, s.max)
 }
 
-// noteDraw remembers an ID, and now and then brings the checkpoint's margin up to date.
+// noteDraw remembers an ID, and brings the checkpoint's margin up to date if the rate has risen.
 func (s *ticketServer) noteDraw(ctx context.Context, last int64) {
 	s.mu.Lock()
 	s.view.highest = max(s.view.highest, last)
 	view := s.view
 	s.mu.Unlock()
-	if s.guard.policy == IgnoreLoss {
-		return
-	}
-	if rate := s.guard.meter.observe(last); view.history == "" || 2*rate <= view.margin && time.Since(view.reviewed) < reviewPeriod {
+	if s.guard.rules.policy == IgnoreLoss || 2*s.guard.meter.observe(last) <= view.margin {
 		return
 	}
 	select {
 	case s.reviewing <- struct{}{}:
-		_, _ = s.review(ctx) // These IDs are safe. If the error lasts, the next call gets it.
+		_ = s.review(ctx) // These IDs are safe. If the error lasts, the next call gets it.
 		s.reviewing.release()
 	default:
 	}
 }
 
 // review makes the row safe to draw on, or says why it is not. s.reviewing is held.
-func (s *ticketServer) review(ctx context.Context) (ticketRow, error) {
+func (s *ticketServer) review(ctx context.Context) error {
 	seen := plus(s.known().highest, s.step)
 	state, err := s.load(ctx)
 	if err != nil {
-		return state.row, err
+		return err
 	}
-	lowest, err := s.guard.review(ctx, state.State, seen)
-	if errors.Is(err, ErrLostWrites) {
-		s.update(func(v *ticketView) { v.safe = false })
-	}
-	if err != nil {
-		return state.row, err
-	}
-	if lowest > state.Record.Next {
-		if _, err := s.table.AdvanceIn(ctx, s.guard.history, s.tag, state.Record.Next, lowest); err != nil {
-			return state.row, err
+	if err := s.guard.review(ctx, state.State, seen); err != nil {
+		if errors.Is(err, ErrLostWrites) {
+			s.update(func(v *ticketView) { v.safe = false })
 		}
-		return state.row, errStale
+		return err
 	}
-	margin := s.guard.recordRate(ctx, state.State, state.row.last)
+	if state.lowest() > state.Record.Next {
+		return stale(s.table.Advance(ctx, state.State, state.lowest()))
+	}
+	margin, err := s.guard.recordUse(ctx, state.State, state.row.last)
+	if err != nil {
+		return err
+	}
 	s.update(func(v *ticketView) {
-		v.safe, v.history, v.basis = true, state.History, state.basis(s.tag)
+		v.safe, v.history, v.basis = true, state.History, state.basis(s.guard.rules.policy)
 		v.highest, v.margin, v.reviewed = max(v.highest, state.row.last), margin, time.Now()
 	})
-	return state.row, nil
-}
-
-// drawIn takes one ID within a transaction. It uses no other connection, since the
-// pool may have none, and never jumps.
-func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
-	ceiling, err := s.ceiling(1)
-	if err != nil {
-		return 0, err
-	}
-	if err := s.table.relearn(ctx, tx, sqldb.TraitsLifetime); err != nil {
-		return 0, err
-	}
-	c, view := session{s.table.table, tx}, s.known()
-	if view.safe {
-		if id, err := drawTickets(ctx, c, view.basis, s.drawArgs(1, view.highest, ceiling)); !errors.Is(err, errStale) {
-			return id, err
-		}
-	}
-	state, err := inspectTickets(ctx, c, s.tag)
-	if err == nil {
-		err = s.check(state)
-	}
-	if err != nil {
-		return 0, err
-	}
-	if state = s.underPolicy(state); state.Checkpoint.Floor == floorUnknown {
-		s.guard.warn(unconfirmed, nil)
-	}
-	basis := state.basis(s.tag)
-	// If the row is below the floor, another client has begun a jump, which this call must not complete.
-	seen := max(plus(view.highest, s.step), state.Checkpoint.Floor)
-	state.Checkpoint.Floor = 0
-	switch reason := doubt(state.State, view.history, seen); {
-	case state.row.last > ceiling:
-		return 0, s.exhausted(1)
-	case reason != "":
-		return 0, s.guard.refuse(reason)
-	}
-	s.guard.doubted.Store(false)
-	s.update(func(v *ticketView) { v.safe, v.history, v.basis = true, state.History, basis })
-	return drawTickets(ctx, c, basis, s.drawArgs(1, view.highest, ceiling))
+	return nil
 }
 
 // noteOutcome has calls pass over the server for restTime after any failure.

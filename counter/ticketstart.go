@@ -1,6 +1,7 @@
 package counter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,8 +45,11 @@ func newTickets(ctx context.Context, list []TicketServer, tag string, given *Tic
 		return nil, err
 	}
 	for _, f := range found {
-		if f.err == nil {
-			f.open(ctx, opts.Timeout)
+		if f.err != nil {
+			continue
+		}
+		if err := f.open(ctx, opts.Timeout); err != nil {
+			return nil, f.server.blame(err)
 		}
 	}
 	t := &Tickets{tag: tag, timeout: opts.Timeout, servers: servers}
@@ -78,8 +82,9 @@ func surveyAndCreate(ctx context.Context, servers []*ticketServer, opts *TicketO
 type finding struct {
 	server   *ticketServer
 	state    ticketState
-	reserved map[int64]reservation // for the other servers, by offset; read only in order to create
-	oldHigh  int64                 // the highest ID of the table to take over
+	allotted map[int64]allotment // for the other servers, by offset; read only in order to create
+	oldHigh  int64               // the highest ID of the table to take over
+	segments int64               // where the next segment of the same tag starts, or 0
 	err      error
 }
 
@@ -93,7 +98,9 @@ func survey(ctx context.Context, servers []*ticketServer, opts *TicketOptions) [
 	for i, s := range servers {
 		f := &found[i]
 		f.server = s
-		wg.Go(func() { f.err = retry(ctx, opts.Timeout, func(ctx context.Context) error { return f.look(ctx, opts) }) })
+		wg.Go(func() {
+			f.err = persist(ctx, opts.Timeout, func(ctx context.Context) error { return f.look(ctx, opts) })
+		})
 	}
 	wg.Wait()
 	return found
@@ -118,37 +125,46 @@ func (f *finding) look(ctx context.Context, opts *TicketOptions) (err error) {
 		if err := s.table.create(ctx); err != nil {
 			return err
 		}
-		f.reserved = map[int64]reservation{}
+		f.allotted = map[int64]allotment{}
 		for _, peer := range s.peers {
-			if f.reserved[peer.Offset], err = s.table.read(ctx, reservationRow(s.tag, peer.Offset)); err != nil {
+			if f.allotted[peer.Offset], err = s.readAllotment(ctx, peer.Offset); err != nil {
 				return err
 			}
+		}
+	}
+	if !opts.Independent {
+		if f.segments, err = s.table.nextSegment(ctx, s.tag); err != nil {
+			return err
 		}
 	}
 	f.state, err = s.load(ctx)
 	return err
 }
 
-// open gives the counter its first checkpoint, and has the other servers record that
-// its offset is in use. What fails here is tried again by the first draw.
-func (f finding) open(ctx context.Context, limit time.Duration) {
+// open gives the counter its first checkpoint and stamp, and has the other servers record
+// that its offset is in use. What fails only for the moment is tried again by the first draw.
+func (f finding) open(ctx context.Context, limit time.Duration) error {
 	s, row := f.server, f.state.row
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	_ = s.guard.open(bounded, f.state.State)
+	if err := s.guard.open(bounded, f.state.State); isFinal(err) {
+		return err
+	}
 	if f.state.Checkpoint == (Checkpoint{}) {
 		// Without a checkpoint, this is the only record of the history.
 		s.guard.history, s.view.history = f.state.History, f.state.History
 	}
 	if reached := max(row.first, row.last); len(s.peers) > 0 {
-		s.extend(ctx, limit, row.first, reached, reached)
+		return s.extend(ctx, limit, row.first, reached, reached)
 	}
+	return nil
 }
 
 // judge fails if a server is set up wrongly or none is up. It has calls pass over the
 // servers that are down.
 func judge(found []finding, opts *TicketOptions) error {
 	var down []error
+	segments := slices.MaxFunc(found, func(a, b finding) int { return cmp.Compare(a.segments, b.segments) }).segments
 	for _, f := range found {
 		switch {
 		case errors.Is(f.err, ErrUnavailable):
@@ -156,6 +172,8 @@ func judge(found []finding, opts *TicketOptions) error {
 			f.server.noteOutcome(f.err)
 		case f.err != nil:
 			return f.server.blame(f.err)
+		case f.state.lowest() < segments:
+			return f.server.blame(behindOtherKind("segments", segments, true))
 		case f.oldHigh >= f.state.row.first:
 			return f.server.blame(fmt.Errorf("table %q has reached %d, and the tag began at %d, so the two may have issued the same IDs",
 				opts.TakeOver, f.oldHigh, f.state.row.first))

@@ -1,9 +1,12 @@
 package counter
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
+
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // A ticketTable is the table of tickets on one server.
@@ -44,8 +47,8 @@ func plus(a, b int64) int64 { return min(a, math.MaxInt64-b) + b }
 // next ticket.
 type ticketState struct {
 	State
-	row      ticketRow
-	instance string // of the server that answered
+	row    ticketRow
+	server serverCopy // that answered
 }
 
 func inspectTickets(ctx context.Context, c session, tag string) (state ticketState, err error) {
@@ -57,19 +60,23 @@ func inspectTickets(ctx context.Context, c session, tag string) (state ticketSta
 }
 
 func readTickets(ctx context.Context, c session, tag string) (ticketState, error) {
-	var row, kept [3]sql.NullInt64
-	state, instance, err := c.inspect(ctx, tag, "c.first_id, c.step, c.last_id, k.first_id, k.step, k.last_id",
-		&row[0], &row[1], &row[2], &kept[0], &kept[1], &kept[2])
+	var row, checkpoint, stamp [3]sql.NullInt64
+	state, server, err := c.inspect(ctx, tag, "c.first_id, c.step, c.last_id, k.first_id, k.step, k.last_id, s.first_id, s.step, s.last_id",
+		&row[0], &row[1], &row[2], &checkpoint[0], &checkpoint[1], &checkpoint[2], &stamp[0], &stamp[1], &stamp[2])
 	if err != nil {
 		return ticketState{}, err
 	}
-	state.Checkpoint = Checkpoint{History: kept[0].Int64, Margin: kept[1].Int64, Floor: kept[2].Int64}
+	state.Checkpoint = Checkpoint{History: checkpoint[0].Int64, Margin: checkpoint[1].Int64, Floor: checkpoint[2].Int64}
+	state.Stamp = Stamp{
+		Evidence: formatOrigin(sqldb.Origin(stamp[0].Int64)), History: uint32(stamp[1].Int64 >> 32), Rate: uint32(stamp[1].Int64), Time: stamp[2].Int64,
+	}
+	c.compareOrigin(&state, server.origin)
 	found := ticketRow{row[0].Int64, row[1].Int64, row[2].Int64}
 	if state.Found = row[0].Valid; state.Found && found.step < 1 {
 		return ticketState{}, refuse("its step is %d, want at least 1", found.step)
 	}
 	state.Record = Record{Next: plus(found.last, found.step), Step: found.step}
-	return ticketState{state, found, instance}, nil
+	return ticketState{state, found, server}, nil
 }
 
 func (t ticketTable) inspect(ctx context.Context, tag string) (state ticketState, err error) {
@@ -80,14 +87,15 @@ func (t ticketTable) inspect(ctx context.Context, tag string) (state ticketState
 	return state, err
 }
 
-func (t ticketTable) Inspect(ctx context.Context, tag string) (State, error) {
+func (t ticketTable) Load(ctx context.Context, tag string) (State, error) {
 	state, err := t.inspect(ctx, tag)
 	return state.State, err
 }
 
-// AdvanceIn makes the next ticket the lowest at the row's offset that is not below
+// Advance makes the next ticket the lowest at the row's offset that is not below
 // next. It ignores the old value, because a busy row changes between any read and write.
-func (t ticketTable) AdvanceIn(ctx context.Context, history, tag string, _, next int64) (bool, error) {
+func (t ticketTable) Advance(ctx context.Context, from State, next int64) (bool, error) {
+	history, tag := from.History, from.Tag
 	state, err := t.inspect(ctx, tag)
 	if err != nil || !state.Found {
 		return false, err
@@ -98,8 +106,20 @@ func (t ticketTable) AdvanceIn(ctx context.Context, history, tag string, _, next
 		last, tag, row.first, last)
 }
 
-func (t ticketTable) SwapCheckpoint(ctx context.Context, history, tag string, old, next Checkpoint) (bool, error) {
-	return t.swap(ctx, history, checkpointRow(tag), ticketRow{old.History, old.Margin, old.Floor}, ticketRow{next.History, next.Margin, next.Floor})
+func (t ticketTable) SwapCheckpoint(ctx context.Context, from State, next Checkpoint) (bool, error) {
+	return t.swap(ctx, from.History, checkpointRow(from.Tag), from.Checkpoint.ticketRow(), next.ticketRow())
+}
+
+func (t ticketTable) SwapStamp(ctx context.Context, from State, next Stamp) (bool, error) {
+	return t.swap(ctx, from.History, stampRow(from.Tag), from.Stamp.ticketRow(), next.ticketRow())
+}
+
+// ticketRow fits the checkpoint into the table's three columns, in a stored format.
+func (c Checkpoint) ticketRow() ticketRow { return ticketRow{c.History, c.Margin, c.Floor} }
+
+// ticketRow does the same for a stamp.
+func (s Stamp) ticketRow() ticketRow {
+	return ticketRow{int64(parseOrigin(s.Evidence)), int64(s.History)<<32 | int64(s.Rate), s.Time}
 }
 
 // swap replaces a row if it is still old. The zero row stands for a missing one.
@@ -130,13 +150,16 @@ func (t ticketTable) read(ctx context.Context, name string) (row ticketRow, err 
 // The server alone is not enough: one that is demoted and promoted again keeps its
 // identity, and only the checkpoint shows that another was the primary in between.
 type drawBasis struct {
-	instance       string // empty if the server does not tell, or the policy does not ask
-	checkpointRow  string
+	server         serverCopy
+	checkpointRow  string // empty if the policy asks for no basis
 	history, floor int64
 }
 
-func (s ticketState) basis(tag string) drawBasis {
-	return drawBasis{s.instance, checkpointRow(tag), digest(s.History), max(s.Checkpoint.Floor, 0)}
+func (s ticketState) basis(policy LossPolicy) drawBasis {
+	if policy == IgnoreLoss {
+		return drawBasis{}
+	}
+	return drawBasis{s.server, checkpointRow(s.Tag), cmp.Or(digest(s.History), s.Checkpoint.History), max(s.Checkpoint.Floor, 0)}
 }
 
 // drawTemplate returns a statement that both moves and reads the counter, so that it
@@ -147,6 +170,9 @@ func drawTemplate(d Dialect, onBasis bool) string {
 		// MySQL lets an UPDATE read its own table only through a derived table that it cannot merge.
 		where += ` AND ({instance}) = ? AND (SELECT n FROM (SELECT COUNT(*) AS n FROM %[1]s AS k
 			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ?)) AS newer) = 0`
+		if d == Postgres { // MySQL's is too slow for each draw, and waits for the next review.
+			where += ` AND {origin} = ?`
+		}
 	}
 	if d == MySQL {
 		return `UPDATE %s SET last_id = LAST_INSERT_ID(last_id + ?)` + where
@@ -157,9 +183,13 @@ func drawTemplate(d Dialect, onBasis bool) string {
 // drawTickets returns the last ID drawn. It returns errStale if the row did not meet
 // the conditions, or if the basis no longer holds.
 func drawTickets(ctx context.Context, c session, basis drawBasis, args []any) (last int64, err error) {
-	statement := c.table.statement(drawTemplate(c.table.dialect, basis.instance != ""), false)
-	if basis.instance != "" {
-		args = append(args, basis.instance, basis.checkpointRow, basis.history, basis.floor)
+	onBasis := basis != drawBasis{}
+	statement := c.table.statement(drawTemplate(c.table.dialect, onBasis), false)
+	if onBasis {
+		args = append(args, basis.server.instance, basis.checkpointRow, basis.history, basis.floor)
+		if c.table.dialect == Postgres {
+			args = append(append(args, c.table.originArgs()...), basis.server.origin)
+		}
 	}
 	if c.table.dialect != MySQL {
 		moved, err := queryRow(ctx, c.querier, statement, args, &last)

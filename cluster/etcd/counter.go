@@ -27,8 +27,8 @@ type CounterOptions struct {
 // the client after the generators.
 //
 // A tag is the key PREFIX/v1/TAG, percent-encoded, with a value such as
-// {"next":1,"step":1000}. The store is a [counter.HistoryStore] whose history is the
-// cluster's ID, and a [counter.Lister].
+// {"next":1,"step":1000}. The store is a [counter.Lister]. Its history is the cluster's ID,
+// and it also notices a snapshot that has been restored under the same ID.
 func NewCounterStore(client *clientv3.Client, opts *CounterOptions) (counter.Store, error) {
 	retrying, err := newRetrier(client)
 	if err != nil {
@@ -44,31 +44,40 @@ type counterKeys struct {
 
 	manyRevisions int64                  // from which a lack of compaction is worth a warning
 	compaction    atomic.Pointer[string] // that warning or "", once it is known
+	statusDenied  atomic.Int64           // when the role was last refused a member's status, in Unix nanoseconds
 }
 
 func (s *counterKeys) Read(ctx context.Context, key string, _ bool) (counterkv.Snapshot, error) {
 	ctx, key = clientv3.WithRequireLeader(ctx), s.prefix+key
-	var snapshot counterkv.Snapshot
-	found, err := s.client.Get(ctx, key, clientv3.WithRange(key+counterkv.CheckpointSuffix+"\x00"))
-	if err == nil {
-		snapshot.History = fmt.Sprintf("etcd:%x", found.Header.ClusterId)
-		snapshot.Risk = s.checkCompaction(ctx, key, found.Header.Revision)
-	} else if errors.Is(err, rpctypes.ErrPermissionDenied) {
-		snapshot.Risk = "the role may use only the counter's own key, so only a running generator can notice a restored backup"
-		found, err = s.client.Get(ctx, key)
-	}
+	found, err := s.client.Get(ctx, key, clientv3.WithRange(key+counterkv.StampSuffix+"\x00"))
 	if err != nil {
-		return counterkv.Snapshot{}, fmt.Errorf("etcd: %w", err)
+		return counterkv.Snapshot{}, s.explain(err)
 	}
+	snapshot := counterkv.Snapshot{History: fmt.Sprintf("etcd:%x", found.Header.ClusterId), Risk: s.checkCompaction(ctx, key, found.Header.Revision)}
 	for _, kv := range found.Kvs {
 		switch entry := (counterkv.Entry{Found: true, Value: kv.Value, Version: kv.ModRevision}); string(kv.Key) {
 		case key:
 			snapshot.Counter = entry
 		case key + counterkv.CheckpointSuffix:
 			snapshot.Checkpoint = entry
+		case key + counterkv.StampSuffix:
+			snapshot.Stamp = entry
 		}
 	}
+	snapshot.Examine = func(ctx context.Context, recorded string) (string, counter.Restore, error) {
+		return s.examine(ctx, recorded, found.Header.RaftTerm, snapshot.Stamp.Version)
+	}
 	return snapshot, nil
+}
+
+func (s *counterKeys) explain(err error) error {
+	switch {
+	case errors.Is(err, rpctypes.ErrPermissionDenied):
+		return fmt.Errorf("etcd: %w; the role needs to read and write every key that starts with %q", err, s.prefix)
+	case errors.Is(err, rpctypes.ErrNoSpace):
+		return fmt.Errorf("etcd: %w; compact and defragment it, and disarm its alarm: %s", err, compactionAdvice)
+	}
+	return fmt.Errorf("etcd: %w", err)
 }
 
 const compactionAdvice = "etcd keeps every write of a counter until it is compacted; run it with --auto-compaction-retention"
@@ -101,10 +110,8 @@ func (s *counterKeys) Write(ctx context.Context, key string, old counterkv.Entry
 	switch {
 	case errors.Is(err, errMaybeWritten):
 		return false, nil // The caller reads again and takes later IDs, so at worst there is a gap.
-	case errors.Is(err, rpctypes.ErrNoSpace):
-		return false, fmt.Errorf("etcd: %w; compact and defragment it, and disarm its alarm: %s", err, compactionAdvice)
 	case err != nil:
-		return false, fmt.Errorf("etcd: %w", err)
+		return false, s.explain(err)
 	}
 	return written, nil
 }
@@ -112,7 +119,7 @@ func (s *counterKeys) Write(ctx context.Context, key string, old counterkv.Entry
 func (s *counterKeys) Keys(ctx context.Context) ([]string, error) {
 	found, err := s.client.Get(clientv3.WithRequireLeader(ctx), s.prefix, clientv3.WithPrefix(), clientv3.WithKeysOnly())
 	if err != nil {
-		return nil, fmt.Errorf("etcd: %w", err)
+		return nil, s.explain(err)
 	}
 	keys := make([]string, len(found.Kvs))
 	for i, kv := range found.Kvs {

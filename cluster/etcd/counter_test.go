@@ -47,6 +47,6 @@ func TestTicketsWithoutCompaction(t *testing.T) {
 	_, err = etcdserverpb.NewMaintenanceClient(client.ActiveConnection()).Alarm(ctx,
 		&etcdserverpb.AlarmRequest{Action: etcdserverpb.AlarmRequest_ACTIVATE, MemberID: 1, Alarm: etcdserverpb.AlarmType_NOSPACE})
 	require.NoError(t, err)
-	_, err = newStore().Advance(ctx, "t", 41, 42)
+	_, err = newStore().Advance(ctx, counter.State{Tag: "t", Record: counter.Record{Next: 41}}, 42)
 	assert.ErrorContains(t, err, "--auto-compaction-retention")
 }

@@ -59,9 +59,9 @@ func requireWorks(t *testing.T, client *clientv3.Client, name string) {
 			require.ErrorIs(t, err, errMaybeWritten)
 		}
 	}
-	record, err := counters.Load(ctx, name)
+	state, err := counters.Load(ctx, name)
 	require.NoError(t, err)
-	require.EqualValues(t, 1, record.Next)
+	require.EqualValues(t, 1, state.Record.Next)
 }
 
 func TestOneBadMemberStopsNothing(t *testing.T) {

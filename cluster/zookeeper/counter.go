@@ -28,9 +28,9 @@ type CounterOptions struct {
 // the connection after the generators.
 //
 // A tag is the znode ROOT/v1/TAG, percent-encoded, with data such as
-// {"next":1,"step":1000}. The store is a [counter.Lister], and a [counter.HistoryStore]
-// whose history is the creation of ROOT/v1. So it notices that the znodes have been
-// copied back from an export, but not that a data folder has been restored.
+// {"next":1,"step":1000}. The store is a [counter.Lister], and its history is the
+// creation of ROOT/v1. So it notices that the znodes have been copied back from an
+// export, but not that a data folder has been restored.
 func NewCounterStore(conn *zk.Conn, opts *CounterOptions) (counter.Store, error) {
 	opts = cmp.Or(opts, &CounterOptions{})
 	t, err := newTree(conn, cmp.Or(opts.Root, "/idkit/counters"), opts.ACL)
@@ -49,21 +49,23 @@ func (s *counterZnodes) Read(ctx context.Context, key string, fresh bool) (count
 				return snapshot, err
 			}
 		}
-		// The connection sends the three requests without waiting for the answers.
+		// The connection sends the four requests without waiting for the answers.
 		var wg sync.WaitGroup
-		var errs [3]error
+		var errs [4]error
 		wg.Go(func() { snapshot.History, errs[1] = s.history() })
 		wg.Go(func() { snapshot.Checkpoint, errs[2] = s.get(key + counterkv.CheckpointSuffix) })
+		wg.Go(func() { snapshot.Stamp, errs[3] = s.get(key + counterkv.StampSuffix) })
 		snapshot.Counter, errs[0] = s.get(key)
 		wg.Wait()
-		if errors.Is(errs[1], zk.ErrNoAuth) || errors.Is(errs[2], zk.ErrNoAuth) {
-			return counterkv.Snapshot{
-				Counter: snapshot.Counter,
-				Risk:    "the ACLs hide the counter's checkpoint or parent, so only a running generator can notice a restored backup",
-			}, errs[0]
-		}
-		return snapshot, cmp.Or(errs[:]...)
+		return snapshot, s.explain(cmp.Or(errs[:]...))
 	})
+}
+
+func (s *counterZnodes) explain(err error) error {
+	if errors.Is(err, zk.ErrNoAuth) {
+		return fmt.Errorf("%w; the ACLs must allow READ and CREATE on %s, and READ and WRITE on its children", err, s.root)
+	}
+	return err
 }
 
 func (s *counterZnodes) history() (string, error) {
@@ -87,15 +89,15 @@ func (s *counterZnodes) Write(ctx context.Context, key string, old counterkv.Ent
 		switch {
 		case !old.Found:
 			if err := s.makePath(s.root); err != nil {
-				return false, err
+				return false, s.explain(err)
 			}
 			_, err := s.conn.Create(s.root+"/"+key, value, 0, s.acl)
-			return err == nil, unless(err, zk.ErrNodeExists)
+			return err == nil, s.explain(unless(err, zk.ErrNodeExists))
 		case old.Version == -1: // which would match any version
 			return false, errors.New("the znode has used up its 2^32 versions; create it again with the same data")
 		}
 		_, err := s.conn.Set(s.root+"/"+key, value, int32(old.Version))
-		return err == nil, unless(err, zk.ErrBadVersion)
+		return err == nil, s.explain(unless(err, zk.ErrBadVersion))
 	})
 }
 

@@ -32,10 +32,12 @@ func rules() []rule {
 		{"an ended context stops a call", contextStops},
 		{"generators share no ID", generatorsShareNoID},
 		{"every tag is listed", tagsAreListed},
-		{"a checkpoint needs the old value", withHistory(checkpointNeedsOld)},
-		{"one racer wins each checkpoint", withHistory(oneRacerSwaps)},
-		{"a write needs the present history", withHistory(writeNeedsHistory)},
-		{"a counter from another history jumps once", withHistory(jumpsOnce)},
+		{"a checkpoint needs the old value", checkpoints.needsOld},
+		{"one racer wins each checkpoint", checkpoints.oneRacerWins},
+		{"a stamp needs the old value", stamps.needsOld},
+		{"one racer wins each stamp", stamps.oneRacerWins},
+		{"a write needs the present history", writeNeedsHistory},
+		{"a counter from another history jumps once", jumpsOnce},
 	}
 }
 
@@ -43,7 +45,7 @@ func onlyCreateAdds(a, b client) error {
 	if err := a.expectMissing(); err != nil {
 		return err
 	}
-	if won, _ := a.store.Advance(a.ctx, a.tag, 0, 10); won {
+	if won, _ := a.tryAdvance(0, 10); won {
 		return errors.New("advancing a missing tag reported true")
 	}
 	return cmp.Or(b.expectMissing(), a.create(0, 1), b.expect(0, 1))
@@ -74,7 +76,7 @@ func valuesAreKept(a, b client) error {
 
 func similarSuffixes(tag string) []string {
 	return []string{
-		"", "e", "E", "é", "e\u0301", "/e", "%2Fe", "/..", " checkpoint", `'"; --?$1 %s \`,
+		"", "e", "E", "é", "e\u0301", "/e", "%2Fe", "/..", " checkpoint", " stamp", `'"; --?$1 %s \`,
 		strings.Repeat("😀", 128-len(tag)), strings.Repeat("😀", 127-len(tag)) + "😁",
 	}
 }
@@ -96,7 +98,7 @@ func tagsAreApart(a, b client) error {
 }
 
 // race has two clients make the same write at once, in each of several rounds.
-func race[C any](a, b C, write func(c C, round int64) (won bool, err error)) error {
+func race(a, b client, write func(c client, round int64) (won bool, err error)) error {
 	const racers, rounds = 8, 10
 	for round := range int64(rounds) {
 		var (
@@ -107,7 +109,7 @@ func race[C any](a, b C, write func(c C, round int64) (won bool, err error)) err
 		for i := range racers {
 			wg.Go(func() {
 				var won bool
-				if won, errs[i] = write([]C{a, b}[i%2], round); won {
+				if won, errs[i] = write([]client{a, b}[i%2], round); won {
 					winners.Add(1)
 				}
 			})
@@ -130,11 +132,12 @@ func oneRacerAdvances(a, b client) error {
 				return false, err
 			}
 		}
-		return c.store.Advance(c.ctx, c.tag, round, round+1)
+		return c.tryAdvance(round, round+1)
 	})
 }
 
 func contextStops(a, _ client) error {
+	from := counter.State{Tag: a.tag, Found: true, Record: counter.Record{Next: 1, Step: 1}}
 	if err := a.create(1, 1); err != nil {
 		return err
 	}
@@ -143,7 +146,7 @@ func contextStops(a, _ client) error {
 	if _, err := a.store.Load(ended, a.tag); err == nil || errors.Is(err, counter.ErrUnknownTag) {
 		return errors.New("loading with an ended context did not fail for that reason")
 	}
-	if _, err := a.store.Advance(ended, a.tag, 1, 2); err == nil {
+	if _, err := a.store.Advance(ended, from, 2); err == nil {
 		return errors.New("advancing with an ended context did not fail")
 	}
 	return nil
@@ -179,7 +182,10 @@ func draw(a, b client, n int) ([]int64, error) {
 }
 
 func generatorsShareNoID(a, b client) error {
-	_, err := draw(a, b, 100)
+	ids, err := draw(a, b, 100)
+	if err == nil && ids[len(ids)-1] > 1_000_000 {
+		return errors.New("the counter jumped, though the store has lost nothing")
+	}
 	return err
 }
 
@@ -190,7 +196,7 @@ func tagsAreListed(a, b client) error {
 	}
 	var want []string
 	for _, suffix := range similarSuffixes(a.tag) {
-		g, err := a.withSuffix(suffix).segments() // which also writes a checkpoint
+		g, err := a.withSuffix(suffix).segments() // which also writes a checkpoint and a stamp
 		if err != nil {
 			return err
 		}

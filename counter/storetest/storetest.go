@@ -1,10 +1,10 @@
 // Package storetest tests an implementation of [counter.Store].
 //
 // It checks the conditional write, races between clients, tags that differ only
-// slightly, and generators that share the store. If the store is also a
-// [counter.HistoryStore] or a [counter.Lister], it checks those methods too.
+// slightly, and generators that share the store. If the store has a history or
+// is a [counter.Lister], it checks those too.
 //
-// It cannot check that a write is durable, or that a failover changes the history:
+// It cannot check that a write is durable, or that a failover or a restore is noticed:
 // for those, kill the store. Each run leaves a few tags that start with "storetest-".
 package storetest
 
@@ -33,7 +33,7 @@ type Subject struct {
 	Timeout time.Duration
 }
 
-// Run checks each rule in a subtest, and skips the rules for methods that the store lacks.
+// Run checks each rule in a subtest, and skips the rules for what the store lacks.
 func Run(t *testing.T, s Subject) {
 	t.Helper()
 	for _, r := range rules() {
@@ -77,7 +77,7 @@ func (s Subject) check(ctx context.Context, rule func(a, b client) error) error 
 	tag := "storetest-" + rand.Text()
 
 	done := make(chan error, 1)
-	go func() { done <- rule(client{ctx, first, tag, limit}, client{ctx, second, tag, limit}) }()
+	go func() { done <- rule(client{ctx, first, tag, limit, ""}, client{ctx, second, tag, limit, ""}) }()
 	select {
 	case err := <-done:
 		return err
@@ -92,6 +92,8 @@ type client struct {
 	store counter.Store
 	tag   string
 	limit time.Duration
+
+	history string // what its writes expect; empty for the one that the store gives
 }
 
 func (c client) withSuffix(suffix string) client {
@@ -106,25 +108,48 @@ func (c client) create(next, step int64) error {
 	return nil
 }
 
-func (c client) expect(next, step int64) error {
-	switch got, err := c.store.Load(c.ctx, c.tag); {
-	case err != nil:
-		return fmt.Errorf("loading tag %q: %w", c.tag, err)
-	case got.Next != next || got.Step != step:
-		return fmt.Errorf("tag %q is at %d with step %d, want %d with step %d", c.tag, got.Next, got.Step, next, step)
+func (c client) load() (counter.State, error) {
+	state, err := c.store.Load(c.ctx, c.tag)
+	if err != nil {
+		return state, fmt.Errorf("loading tag %q: %w", c.tag, err)
 	}
-	return nil
+	return state, nil
+}
+
+// from returns a state for a write to start from.
+func (c client) from() (counter.State, error) {
+	state, err := c.load()
+	state.History = cmp.Or(c.history, state.History)
+	return state, err
+}
+
+func (c client) expect(next, step int64) error {
+	got, err := c.load()
+	if want := (counter.Record{Next: next, Step: step}); err == nil && (!got.Found || got.Record != want) {
+		return fmt.Errorf("tag %q has the state %+v, want it at %d with step %d", c.tag, got, next, step)
+	}
+	return err
 }
 
 func (c client) expectMissing() error {
-	if _, err := c.store.Load(c.ctx, c.tag); !errors.Is(err, counter.ErrUnknownTag) {
-		return fmt.Errorf("loading the missing tag %q gave %w, want ErrUnknownTag", c.tag, cmp.Or(err, errors.New("no error")))
+	got, err := c.load()
+	if err == nil && got.Found {
+		return fmt.Errorf("the missing tag %q was found", c.tag)
 	}
-	return nil
+	return err
+}
+
+func (c client) tryAdvance(old, next int64) (bool, error) {
+	from, err := c.from()
+	if err != nil {
+		return false, err
+	}
+	from.Record.Next = old
+	return c.store.Advance(c.ctx, from, next)
 }
 
 func (c client) advance(old, next int64, wantWon bool) error {
-	won, err := c.store.Advance(c.ctx, c.tag, old, next)
+	won, err := c.tryAdvance(old, next)
 	return outcome(fmt.Sprintf("advancing from %d to %d", old, next), won, err, wantWon)
 }
 

@@ -35,12 +35,12 @@ type (
 	shortLister    struct{ sound }
 )
 
-func (s blindWriter) Advance(ctx context.Context, tag string, _, next int64) (bool, error) {
-	record, _ := s.Load(ctx, tag)
-	return s.sound.Advance(ctx, tag, record.Next, next)
+func (s blindWriter) Advance(ctx context.Context, from counter.State, next int64) (bool, error) {
+	from, _ = s.Load(ctx, from.Tag)
+	return s.sound.Advance(ctx, from, next)
 }
 
-func (s caseFolder) Load(ctx context.Context, tag string) (counter.Record, error) {
+func (s caseFolder) Load(ctx context.Context, tag string) (counter.State, error) {
 	return s.sound.Load(ctx, strings.TrimSuffix(tag, "E"))
 }
 
@@ -54,27 +54,33 @@ func (s resetter) Create(ctx context.Context, tag string, record counter.Record)
 	return s.sound.Create(ctx, tag, record)
 }
 
-func (s deaf) Load(ctx context.Context, tag string) (counter.Record, error) {
+func (s deaf) Load(ctx context.Context, tag string) (counter.State, error) {
 	return s.sound.Load(context.WithoutCancel(ctx), tag)
 }
 
-func (s alwaysWinning) AdvanceIn(ctx context.Context, history, tag string, old, next int64) (bool, error) {
-	_, err := s.sound.AdvanceIn(ctx, history, tag, old, next)
+func (s alwaysWinning) SwapCheckpoint(ctx context.Context, from counter.State, next counter.Checkpoint) (bool, error) {
+	_, err := s.sound.SwapCheckpoint(ctx, from, next)
 	return true, err
 }
 
-func (s alwaysWinning) SwapCheckpoint(ctx context.Context, history, tag string, old, next counter.Checkpoint) (bool, error) {
-	_, err := s.sound.SwapCheckpoint(ctx, history, tag, old, next)
+func (s alwaysWinning) SwapStamp(ctx context.Context, from counter.State, next counter.Stamp) (bool, error) {
+	_, err := s.sound.SwapStamp(ctx, from, next)
 	return true, err
 }
 
-func (s historyIgnorer) AdvanceIn(ctx context.Context, _, tag string, old, next int64) (bool, error) {
-	return s.sound.AdvanceIn(ctx, "", tag, old, next)
+func (s historyIgnorer) Advance(ctx context.Context, from counter.State, next int64) (bool, error) {
+	from.History = ""
+	return s.sound.Advance(ctx, from, next)
 }
 
-func (s forgetful) SwapCheckpoint(ctx context.Context, history, tag string, old, next counter.Checkpoint) (bool, error) {
+func (s forgetful) SwapCheckpoint(ctx context.Context, from counter.State, next counter.Checkpoint) (bool, error) {
 	next.Floor = 0
-	return s.sound.SwapCheckpoint(ctx, history, tag, old, next)
+	return s.sound.SwapCheckpoint(ctx, from, next)
+}
+
+func (s forgetful) SwapStamp(ctx context.Context, from counter.State, next counter.Stamp) (bool, error) {
+	next.Rate = 0
+	return s.sound.SwapStamp(ctx, from, next)
 }
 
 func (s shortLister) Tags(ctx context.Context) ([]string, error) {
@@ -93,6 +99,8 @@ func TestBrokenStoresFail(t *testing.T) {
 		"a write needs the present history":         historyIgnorer{memcounter.New()},
 		"a checkpoint needs the old value":          forgetful{memcounter.New()},
 		"a counter from another history jumps once": forgetful{memcounter.New()},
+		"a stamp needs the old value":               forgetful{memcounter.New()},
+		"one racer wins each stamp":                 alwaysWinning{memcounter.New()},
 		"every tag is listed":                       shortLister{memcounter.New()},
 	} {
 		assert.ErrorContains(t, storetest.Check(t.Context(), subject(store)), rule+": ")

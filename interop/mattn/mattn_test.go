@@ -71,7 +71,7 @@ func TestLockedTableIsWaitedFor(t *testing.T) {
 	require.ErrorContains(t, err, "table is locked")
 
 	time.AfterFunc(100*time.Millisecond, func() { _ = holder.Commit() })
-	won, err := store.Advance(t.Context(), "t", 5, 10)
+	won, err := store.Advance(t.Context(), counter.State{Tag: "t", Record: counter.Record{Next: 5}}, 10)
 	require.NoError(t, err)
 	assert.True(t, won)
 }

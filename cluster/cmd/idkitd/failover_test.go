@@ -70,7 +70,8 @@ func TestFailoverThatLosesWrites(t *testing.T) {
 
 		assert.Greater(t, r.awaitID("segment"), int64(1_000_000))
 		assert.Greater(t, r.awaitID("ticket"), int64(1_000_000))
-		assert.InDelta(t, lost["small"]+5000, r.awaitID("small"), 1000)
+		small := r.awaitID("small")
+		assert.True(t, lost["small"]+4000 <= small && small < 100_000, "it jumped to %d", small)
 		for range 2 {
 			status, answer := r.take("invoices")
 			assert.Equal(t, http.StatusServiceUnavailable, status)

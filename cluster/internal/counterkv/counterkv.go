@@ -42,9 +42,12 @@ func Advance(value []byte, old, next int64) ([]byte, error) {
 	return Encode(record), nil
 }
 
-// CheckpointSuffix follows a counter's key to make its checkpoint's. No counter's key
-// holds a space, so no other key sorts between the two.
-const CheckpointSuffix = " checkpoint"
+// These follow a counter's key to make its checkpoint's and its stamp's. No counter's key
+// holds a space, so no other key sorts between the three.
+const (
+	CheckpointSuffix = " checkpoint"
+	StampSuffix      = " stamp"
+)
 
 func encodeCheckpoint(c counter.Checkpoint) []byte {
 	return fmt.Appendf(nil, `{"history":%d,"floor":%d,"margin":%d}`, c.History, c.Floor, c.Margin)
@@ -59,4 +62,26 @@ func decodeCheckpoint(e Entry) (counter.Checkpoint, error) {
 		return counter.Checkpoint{}, fmt.Errorf("the checkpoint %.80q is damaged; delete its key, and raise the counter if a backup has been restored", e.Value)
 	}
 	return counter.Checkpoint{History: *fields.History, Floor: *fields.Floor, Margin: *fields.Margin}, nil
+}
+
+type storedStamp struct {
+	Time     *int64 `json:"time"`
+	Rate     uint32 `json:"rate"`
+	History  uint32 `json:"history"`
+	Evidence string `json:"evidence"`
+}
+
+func encodeStamp(s counter.Stamp) ([]byte, error) {
+	return json.Marshal(storedStamp{&s.Time, s.Rate, s.History, s.Evidence})
+}
+
+func decodeStamp(e Entry) (counter.Stamp, error) {
+	if !e.Found {
+		return counter.Stamp{}, nil
+	}
+	var s storedStamp
+	if err := json.Unmarshal(e.Value, &s); err != nil || s.Time == nil {
+		return counter.Stamp{}, fmt.Errorf("the stamp %.80q is damaged; delete its key, and raise the counter if a backup has been restored", e.Value)
+	}
+	return counter.Stamp{Time: *s.Time, Rate: s.Rate, History: s.History, Evidence: s.Evidence}, nil
 }

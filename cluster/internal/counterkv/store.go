@@ -1,6 +1,7 @@
 package counterkv
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 
@@ -9,7 +10,7 @@ import (
 
 // A Backend is a store of keys with a conditional write.
 type Backend interface {
-	// Read returns a key and its checkpoint's key. Unless fresh is set, they may be
+	// Read returns a key, its checkpoint and its stamp. Unless fresh is set, they may be
 	// from a member that is behind.
 	Read(ctx context.Context, key string, fresh bool) (Snapshot, error)
 
@@ -27,74 +28,86 @@ type Entry struct {
 	Version int64
 }
 
-// A Snapshot is a counter's two keys, and the like-named fields of [counter.State].
+// A Snapshot is a counter's three keys, and the like-named fields of [counter.State].
 type Snapshot struct {
-	Counter, Checkpoint Entry
-	History, Risk       string
+	Counter, Checkpoint, Stamp Entry
+	History, Risk              string
+
+	// Examine returns the state's Evidence and Restore, given the stamp's evidence. It is nil
+	// if nothing in the backend shows a restore.
+	Examine func(ctx context.Context, recorded string) (string, counter.Restore, error)
 }
 
-// A Store is a [counter.HistoryStore] and a [counter.Lister] in a Backend.
+// A Store is a [counter.Store] and a [counter.Lister] in a Backend.
 type Store struct{ backend Backend }
 
 // New returns a store in the backend.
 func New(backend Backend) *Store { return &Store{backend} }
 
-// Load returns the tag's record.
-func (s *Store) Load(ctx context.Context, tag string) (counter.Record, error) {
-	switch found, err := s.backend.Read(ctx, Key(tag), true); {
-	case err != nil:
-		return counter.Record{}, err
-	case !found.Counter.Found:
-		return counter.Record{}, counter.ErrUnknownTag
-	default:
-		return Decode(found.Counter.Value)
-	}
-}
-
-// Inspect returns the tag's state.
-func (s *Store) Inspect(ctx context.Context, tag string) (counter.State, error) {
+// Load returns the tag's state.
+func (s *Store) Load(ctx context.Context, tag string) (counter.State, error) {
 	found, err := s.backend.Read(ctx, Key(tag), true)
 	if err != nil {
 		return counter.State{}, err
 	}
-	state := counter.State{Found: found.Counter.Found, History: found.History, Risk: found.Risk}
-	if state.Checkpoint, err = decodeCheckpoint(found.Checkpoint); err == nil && state.Found {
-		state.Record, err = Decode(found.Counter.Value)
+	state := counter.State{Tag: tag, Found: found.Counter.Found, History: found.History, Risk: found.Risk}
+	var errs [3]error
+	state.Checkpoint, errs[0] = decodeCheckpoint(found.Checkpoint)
+	state.Stamp, errs[1] = decodeStamp(found.Stamp)
+	if state.Found {
+		state.Record, errs[2] = Decode(found.Counter.Value)
+	}
+	if err = cmp.Or(errs[:]...); err == nil && found.Examine != nil {
+		state.Evidence, state.Restore, err = found.Examine(ctx, state.Stamp.Evidence)
 	}
 	return state, err
 }
 
-// Advance moves the tag from old to next.
-func (s *Store) Advance(ctx context.Context, tag string, old, next int64) (bool, error) {
-	return s.AdvanceIn(ctx, "", tag, old, next)
+// reread returns the versions that a write needs, and reports whether the history is still from's.
+func (s *Store) reread(ctx context.Context, from counter.State) (_ Snapshot, ok bool, _ error) {
+	found, err := s.backend.Read(ctx, Key(from.Tag), false)
+	return found, err == nil && (from.History == "" || from.History == found.History), err
 }
 
-// AdvanceIn moves the tag from old to next, within one history.
-func (s *Store) AdvanceIn(ctx context.Context, history, tag string, old, next int64) (bool, error) {
-	found, err := s.backend.Read(ctx, Key(tag), false)
-	switch {
-	case err != nil || history != "" && history != found.History:
+// Advance moves the tag up to next.
+func (s *Store) Advance(ctx context.Context, from counter.State, next int64) (bool, error) {
+	found, ok, err := s.reread(ctx, from)
+	if !ok || !found.Counter.Found {
 		return false, err
-	case !found.Counter.Found:
-		return false, counter.ErrUnknownTag
 	}
-	value, err := Advance(found.Counter.Value, old, next)
+	value, err := Advance(found.Counter.Value, from.Record.Next, next)
 	if value == nil {
 		return false, err
 	}
-	return s.backend.Write(ctx, Key(tag), found.Counter, value)
+	return s.backend.Write(ctx, Key(from.Tag), found.Counter, value)
 }
 
-// SwapCheckpoint replaces the tag's checkpoint, within one history.
-func (s *Store) SwapCheckpoint(ctx context.Context, history, tag string, old, next counter.Checkpoint) (bool, error) {
-	found, err := s.backend.Read(ctx, Key(tag), false)
-	if err != nil || history != "" && history != found.History {
+// SwapCheckpoint replaces the tag's checkpoint.
+func (s *Store) SwapCheckpoint(ctx context.Context, from counter.State, next counter.Checkpoint) (bool, error) {
+	found, ok, err := s.reread(ctx, from)
+	if !ok {
 		return false, err
 	}
-	if stored, err := decodeCheckpoint(found.Checkpoint); err != nil || stored != old {
+	if stored, err := decodeCheckpoint(found.Checkpoint); err != nil || stored != from.Checkpoint {
 		return false, err
 	}
-	return s.backend.Write(ctx, Key(tag)+CheckpointSuffix, found.Checkpoint, encodeCheckpoint(next))
+	return s.backend.Write(ctx, Key(from.Tag)+CheckpointSuffix, found.Checkpoint, encodeCheckpoint(next))
+}
+
+// SwapStamp replaces the tag's stamp.
+func (s *Store) SwapStamp(ctx context.Context, from counter.State, next counter.Stamp) (bool, error) {
+	found, ok, err := s.reread(ctx, from)
+	if !ok {
+		return false, err
+	}
+	if stored, err := decodeStamp(found.Stamp); err != nil || stored != from.Stamp {
+		return false, err
+	}
+	value, err := encodeStamp(next)
+	if err != nil {
+		return false, err
+	}
+	return s.backend.Write(ctx, Key(from.Tag)+StampSuffix, found.Stamp, value)
 }
 
 // Create adds the tag unless it is there.

@@ -15,18 +15,8 @@ import (
 	"github.com/idkit/idkit/cluster/zookeeper"
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/internal/testkit/testserver"
-	"github.com/idkit/idkit/monotonic"
 )
 
-// expectUnprotected checks that the tag t, which is at 1, is served with one warning.
-func expectUnprotected(t *testing.T, store counter.Store, warning string) {
-	var j journal
-	g := segments(t, store, "t", counter.SegmentOptions{Observer: j.observe})
-	assert.Equal(t, []int64{1, 2, 3}, []int64{next(t, g), next(t, g), next(t, g)})
-	assert.Equal(t, 1, j.count(monotonic.EventUnprotected, warning))
-}
-
-// The first release needed no right but to the counter's own key.
 func TestEtcdRoleWithOneKey(t *testing.T) {
 	t.Parallel()
 	ctx, config := t.Context(), clientv3.Config{Endpoints: []string{testserver.Etcd(t).Addr()}, Logger: zap.NewNop()}
@@ -50,10 +40,17 @@ func TestEtcdRoleWithOneKey(t *testing.T) {
 	t.Cleanup(func() { client.Close() })
 	store, err := etcd.NewCounterStore(client, nil)
 	require.NoError(t, err)
-	expectUnprotected(t, store, "only the counter's own key")
+	_, err = counter.NewSegments(ctx, store, "t", &counter.SegmentOptions{Timeout: patience / 20})
+	require.ErrorContains(t, err, `the role needs to read and write every key that starts with "/idkit/counters/v1/"`)
+
+	config.Username = "root"
+	root, err := clientv3.New(config)
+	require.NoError(t, err)
+	defer root.Close()
+	must(root.RoleGrantPermission(ctx, "app", "/idkit/counters/v1/", "/idkit/counters/v10", clientv3.PermissionType(clientv3.PermReadWrite)))
+	assert.EqualValues(t, 1, next(t, segments(t, store, "t", counter.SegmentOptions{})))
 }
 
-// The first release needed no right to create a znode.
 func testZnodesCannotBeCreated(t *testing.T, b backend) {
 	conn, _, err := zk.Connect([]string{b.address}, patience, zk.WithLogger(quiet))
 	require.NoError(t, err)
@@ -63,5 +60,6 @@ func testZnodesCannotBeCreated(t *testing.T, b backend) {
 	require.NoError(t, store.Create(t.Context(), "t", counter.Record{Next: 1, Step: 1}))
 	_, err = conn.SetACL("/narrow/v1", zk.WorldACL(zk.PermAdmin), -1)
 	require.NoError(t, err)
-	expectUnprotected(t, store, "only a running generator")
+	_, err = counter.NewSegments(t.Context(), store, "t", &counter.SegmentOptions{Timeout: patience / 20})
+	assert.ErrorContains(t, err, "the ACLs must allow READ and CREATE on /narrow/v1")
 }

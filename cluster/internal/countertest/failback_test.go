@@ -4,6 +4,7 @@ package countertest
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -84,8 +85,10 @@ func TestFailback(t *testing.T) {
 
 			// A third client records a jump under the first identity, and dies before it moves the counter.
 			db := pair.Open(t)
+			var before int64
+			require.NoError(t, db.QueryRow("SELECT last_id FROM idkit_tickets WHERE tag = 'half a jump'").Scan(&before))
 			next(t, tickets(t, frontOf(pair).ticketServers(t), "half a jump", counter.TicketOptions{}))
-			exec(t, db, "UPDATE idkit_tickets SET last_id = last_id - 1000001 WHERE tag = 'half a jump'")
+			exec(t, db, fmt.Sprintf("UPDATE idkit_tickets SET last_id = %d WHERE tag = 'half a jump'", before))
 
 			idle.draw(ids)
 			for tag, got := range ids {

@@ -221,8 +221,8 @@ func gaplessThroughFailover(t *testing.T, b backend) bystander {
 	}}
 }
 
-// Leaf and the first release know nothing of checkpoints. What they took before a
-// failover is not given out again, and they carry on from where the jump ends.
+// Leaf knows nothing of checkpoints. What it took before a
+// failover is not given out again, and it carries on from where the jump ends.
 func leafThroughFailover(t *testing.T, b backend) bystander {
 	opts := counter.SegmentOptions{Create: true}
 	segments(t, b.store(t), "order", opts).Close()
@@ -232,8 +232,7 @@ func leafThroughFailover(t *testing.T, b backend) bystander {
 		require.Equal(t, want, first)
 	}
 	return bystander{lose: func() { expect(1001) }, verify: func() {
-		assert.EqualValues(t, 1_001_001, next(t, segments(t, b.store(t), "order", opts)))
-		expect(1_002_001)
+		expect(requireJump(t, 1001, next(t, segments(t, b.store(t), "order", opts))) + 1000)
 	}}
 }
 

@@ -3,6 +3,7 @@
 package countertest
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,15 +18,25 @@ func testSuite(t *testing.T, b backend) {
 	storetest.Run(t, storetest.Subject{Open: func() (counter.Store, error) { return b.store(t), nil }})
 }
 
-// backUp returns a function that puts a tag's counter and checkpoint, as they are now,
+// requireJump checks that id is the first after one jump by the default margin, which grows with time.
+func requireJump(t *testing.T, from, id int64) int64 {
+	t.Helper()
+	require.GreaterOrEqual(t, id, from+1_000_000)
+	require.Less(t, id, from+10_000_000)
+	return id
+}
+
+// backUp returns a function that puts a tag's counter, checkpoint and stamp, as they are now,
 // into a server.
 func (b backend) backUp(t *testing.T, tag string) (restore func(into backend)) {
-	state, err := b.store(t).(counter.HistoryStore).Inspect(t.Context(), tag)
+	state, err := b.store(t).Load(t.Context(), tag)
 	require.NoError(t, err)
 	return func(into backend) {
-		store := into.store(t).(counter.HistoryStore)
+		store := into.store(t)
 		require.NoError(t, store.Create(t.Context(), tag, state.Record))
-		_, err := store.SwapCheckpoint(t.Context(), "", tag, counter.Checkpoint{}, state.Checkpoint)
+		_, err := store.SwapCheckpoint(t.Context(), counter.State{Tag: tag}, state.Checkpoint)
+		require.NoError(t, err)
+		_, err = store.SwapStamp(t.Context(), counter.State{Tag: tag}, state.Stamp)
 		require.NoError(t, err)
 	}
 }
@@ -41,8 +52,8 @@ func testRestoreElsewhere(t *testing.T, b backend) {
 
 	fresh := start(t, b.kind)
 	restore(fresh)
-	assert.EqualValues(t, 1_001_001, next(t, segments(t, fresh.store(t), "moved", opts)))
-	assert.EqualValues(t, 1_002_001, next(t, segments(t, fresh.store(t), "moved", opts)))
+	first := requireJump(t, 1001, next(t, segments(t, fresh.store(t), "moved", opts)))
+	assert.Equal(t, first+1000, next(t, segments(t, fresh.store(t), "moved", opts)))
 	assert.Equal(t, 1, j.count(monotonic.EventCounterRaised, ""))
 }
 
@@ -52,9 +63,10 @@ func testCounterSetBack(t *testing.T, b backend) {
 	g := tickets(t, servers, "set back", counter.TicketOptions{Create: true, First: 50, Margin: 1000, Observer: j.observe})
 	require.EqualValues(t, 50, next(t, g))
 	exec(t, servers[0].DB, "UPDATE idkit_tickets SET last_id = 7 WHERE tag = 'set back'")
-	assert.EqualValues(t, 1051, next(t, g))
+	first := next(t, g)
+	assert.True(t, 1051 <= first && first < 5000, first)
 	assert.Equal(t, 1, j.count(monotonic.EventLostWrites, "went back from 51 to 8"))
-	assert.Equal(t, 1, j.count(monotonic.EventCounterRaised, "to 1051"))
+	assert.Equal(t, 1, j.count(monotonic.EventCounterRaised, fmt.Sprint("to ", first)))
 }
 
 func testListAndRaise(t *testing.T, b backend) {
@@ -91,8 +103,8 @@ func testFrozenCheckpoint(t *testing.T, b backend) {
 	exec(t, servers[0].DB,
 		"INSERT INTO leaf_alloc (biz_tag, max_id, step, description) VALUES ('"+row+"', 0, 1, 'idkit checkpoint: history 7 floor 500 margin 2000000')",
 		"INSERT INTO idkit_tickets VALUES ('frozen', 1, 1, 0), ('"+row+"', 7, 2000000, 500)")
-	assert.EqualValues(t, 2_000_500, next(t, segments(t, store, "frozen", counter.SegmentOptions{})))
-	assert.EqualValues(t, 2_000_500, next(t, tickets(t, servers, "frozen", counter.TicketOptions{})))
+	requireJump(t, 1_000_500, next(t, segments(t, store, "frozen", counter.SegmentOptions{})))
+	requireJump(t, 1_000_500, next(t, tickets(t, servers, "frozen", counter.TicketOptions{})))
 
 	exec(t, servers[0].DB, "UPDATE leaf_alloc SET description = 'edited' WHERE biz_tag = '"+row+"'")
 	_, err := counter.NewSegments(t.Context(), store, "frozen", nil)

@@ -26,6 +26,7 @@ func segments(t *testing.T, store counter.Store, tag string, opts counter.Segmen
 	if opts.Timeout == 0 {
 		opts.Timeout = patience
 	}
+	opts.Independent = true // The tests use one tag for both kinds.
 	g, err := counter.NewSegments(t.Context(), store, tag, &opts)
 	require.NoError(t, err)
 	t.Cleanup(func() { g.Close() })
@@ -110,10 +111,10 @@ func testLostAcknowledgement(t *testing.T, b backend) {
 
 	store := b.store(t)
 	require.NoError(t, store.Create(t.Context(), "lost", counter.Record{Next: 1, Step: 10}))
-	_, err := store.Load(t.Context(), "lost") // a connection in recent use is not pinged
+	state, err := store.Load(t.Context(), "lost") // a connection in recent use is not pinged
 	require.NoError(t, err)
 	lose("SELECT max_id FROM leaf_alloc WHERE biz_tag = 'lost'", 11, func() {
-		won, _ := store.Advance(t.Context(), "lost", 1, 11)
+		won, _ := store.Advance(t.Context(), state, 11)
 		assert.False(t, won)
 	})
 	assert.EqualValues(t, 11, next(t, segments(t, b.store(t), "lost", counter.SegmentOptions{})))
@@ -171,9 +172,9 @@ func testBesideLeaf(t *testing.T, b backend) {
 	wg.Wait()
 	require.NoError(t, err)
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(append(ours, theirs...)))), 6000)
-	record, err := store.Load(t.Context(), "order")
+	state, err := store.Load(t.Context(), "order")
 	require.NoError(t, err)
-	assert.EqualValues(t, 10, record.Step, "Leaf's step is never rewritten")
+	assert.EqualValues(t, 10, state.Record.Step, "Leaf's step is never rewritten")
 }
 
 func testAutocommitOff(t *testing.T, b backend) {
@@ -184,7 +185,7 @@ func testAutocommitOff(t *testing.T, b backend) {
 	b.address += "?autocommit=0"
 	_, err := counter.NewSegments(t.Context(), b.store(t), "manual", nil)
 	assert.ErrorContains(t, err, "autocommit off")
-	won, _ := b.store(t).Advance(t.Context(), "manual", 1001, 2000)
+	won, _ := b.store(t).Advance(t.Context(), counter.State{Tag: "manual", Record: counter.Record{Next: 1001}}, 2000)
 	assert.False(t, won, "Load may have had another connection")
 	_, err = counter.NewTickets(t.Context(), b.ticketServers(t), "manual", nil)
 	assert.ErrorContains(t, err, "autocommit off")

@@ -94,36 +94,34 @@ func (b backend) as(t *testing.T, role string, grants ...string) backend {
 // No role here may create a table, and each calls CreateTable.
 func testGrants(t *testing.T, b backend) {
 	admin := b.store(t)
-	for role, c := range map[string]struct{ grant, warning string }{
-		"writer":  {"SELECT, INSERT, UPDATE", ""},
-		"updater": {"SELECT, UPDATE", "its checkpoint cannot be written"},
-		"narrow":  {"SELECT (biz_tag, max_id, step), UPDATE (max_id, update_time)", "may not be read"},
+	const remedy = "the account needs SELECT, INSERT and UPDATE"
+	for role, grant := range map[string]string{
+		"writer": "SELECT, INSERT, UPDATE", "updater": "SELECT, UPDATE", "narrow": "SELECT (biz_tag, max_id, step), UPDATE (max_id, update_time)",
 	} {
-		var j journal
 		require.NoError(t, admin.Create(t.Context(), role, counter.Record{Next: 1, Step: 1}))
-		g := segments(t, b.as(t, role, c.grant+" ON leaf_alloc").store(t), role, counter.SegmentOptions{Create: true, Observer: j.observe})
-		assert.Equal(t, []int64{1, 2, 3}, []int64{next(t, g), next(t, g), next(t, g)}, role)
-		if c.warning == "" {
-			assert.Zero(t, j.count(monotonic.EventUnprotected, "only a running generator"), j.events)
-		} else {
-			assert.Equal(t, 1, j.count(monotonic.EventUnprotected, c.warning), j.events)
+		g, err := counter.NewSegments(t.Context(), b.as(t, role, grant+" ON leaf_alloc").store(t), role, &counter.SegmentOptions{Timeout: patience})
+		if role != "writer" {
+			assert.ErrorContains(t, err, remedy, role)
+			continue
 		}
+		require.NoError(t, err)
+		assert.EqualValues(t, 1, next(t, g))
+		g.Close()
 	}
 
-	// Raising a counter writes its checkpoint, which a role can then keep with UPDATE alone.
-	var j journal
+	// Raising a counter writes its checkpoint and stamp, which a role can then keep with UPDATE alone.
 	require.NoError(t, counter.Raise(t.Context(), admin, "updater", 1))
-	segments(t, b.as(t, "later", "SELECT, UPDATE ON leaf_alloc").store(t), "updater", counter.SegmentOptions{Observer: j.observe})
-	assert.Zero(t, j.count(monotonic.EventUnprotected, "only a running generator"), j.events)
+	assert.EqualValues(t, 1, next(t, segments(t, b.as(t, "later", "SELECT, UPDATE ON leaf_alloc").store(t), "updater", counter.SegmentOptions{})))
 
-	servers, opts := b.pair(t), counter.TicketOptions{Create: true, Observer: j.observe}
+	servers, opts := b.pair(t), counter.TicketOptions{Create: true, Timeout: patience}
 	tickets(t, servers, "granted", opts)
-	exec(t, servers[0].DB, "DELETE FROM idkit_tickets WHERE tag LIKE ' idkit %'") // as the first release leaves it
+	adminDB := servers[0].DB
 	servers[0].DB = b.as(t, "ticketer", "SELECT, UPDATE ON idkit_tickets").db(t)
-	g := tickets(t, servers, "granted", opts)
-	assert.ElementsMatch(t, []int64{1, 2}, []int64{next(t, g), next(t, g)})
-	assert.Equal(t, 1, j.count(monotonic.EventUnprotected, "its checkpoint cannot be written"), j.events)
-	assert.Equal(t, 1, j.count(monotonic.EventUnprotected, "server 1 cannot record its offset"), j.events)
+	for _, rows := range []string{" idkit offset %", " idkit %"} {
+		exec(t, adminDB, "DELETE FROM idkit_tickets WHERE tag LIKE '"+rows+"'")
+		_, err := counter.NewTickets(t.Context(), servers, "granted", &opts)
+		assert.ErrorContains(t, err, remedy, rows)
+	}
 }
 
 func testNoDescription(t *testing.T, b backend) {
@@ -131,9 +129,7 @@ func testNoDescription(t *testing.T, b backend) {
 	exec(t, db, "CREATE TABLE bare (biz_tag varchar(128) PRIMARY KEY, max_id bigint NOT NULL, step int NOT NULL, update_time timestamp NULL)")
 	store, err := counter.NewSQLStore(db, dialects[b.kind], &counter.SQLOptions{Table: "bare"})
 	require.NoError(t, err)
-	var j journal
-	assert.EqualValues(t, 1, next(t, segments(t, store, "t", counter.SegmentOptions{Create: true, Observer: j.observe})))
-	assert.Equal(t, 1, j.count(monotonic.EventUnprotected, "column description"), j.events)
+	assert.ErrorContains(t, counter.Create(t.Context(), store, "t", nil), "add the missing column")
 }
 
 // PostgreSQL's default search_path starts with a schema of the user's name, once there is one.
@@ -147,7 +143,7 @@ func testNewSchemaHidesNothing(t *testing.T, b backend) {
 	assert.Equal(t, []int64{1001, 2}, draw())
 	assert.Zero(t, j.count(monotonic.EventUnprotected, "search_path"))
 
-	exec(t, db, "CREATE TABLE postgres.leaf_alloc (LIKE public.leaf_alloc INCLUDING ALL)") // as the first release did
+	exec(t, db, "CREATE TABLE postgres.leaf_alloc (LIKE public.leaf_alloc INCLUDING ALL)")
 	draw()
 	assert.Equal(t, 1, j.count(monotonic.EventUnprotected, `table "leaf_alloc", and the first hides`))
 }

@@ -30,6 +30,7 @@ func tickets(t *testing.T, servers []counter.TicketServer, tag string, opts coun
 	if opts.Timeout == 0 {
 		opts.Timeout = patience
 	}
+	opts.Independent = true // The tests use one tag for both kinds.
 	g, err := counter.NewTickets(t.Context(), servers, tag, &opts)
 	require.NoError(t, err)
 	return g

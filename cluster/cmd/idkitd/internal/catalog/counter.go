@@ -39,7 +39,7 @@ func (c *Catalog) openCounter(settings *config.Generator) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkHistory(ctx, store, settings); err != nil {
+	if err := c.checkRecorded(ctx, store, settings); err != nil {
 		return nil, err
 	}
 	if err := c.markIfPrivate(ctx, store, settings); err != nil {
@@ -48,6 +48,10 @@ func (c *Catalog) openCounter(settings *config.Generator) (source, error) {
 	spec := settings.Counter
 	opts := c.segmentOptions(settings.Name, c.config.MarginOf(spec))
 	opts.Create, opts.First, opts.Step, opts.Max = true, spec.First, spec.Step, spec.Max
+	opts.Independent = true // checkRecorded has looked at the other kind, in any store.
+	if settings.HasRanges() {
+		opts.MinMargin = 2 * c.config.MaxRangeOf(spec)
+	}
 	s := &counterSource{masker: c.maskerFor(settings), prefix: spec.Prefix, probe: c.Metrics.Probe(settings.Name)}
 	switch {
 	case !spec.Tickets:
@@ -55,16 +59,18 @@ func (c *Catalog) openCounter(settings *config.Generator) (source, error) {
 		s.numbers = s.segments
 	case store.tickets.DB == nil:
 		opts.Step = 1
-		s.numbers, err = counter.NewStoreTickets(ctx, store.segments, ticketPrefix+spec.Tag, opts)
+		s.numbers, err = counter.NewStoreTickets(ctx, store.segments, storedTag(spec), opts)
 	default:
 		s.numbers, err = counter.NewTickets(ctx, []counter.TicketServer{store.tickets}, spec.Tag, &counter.TicketOptions{
 			Create: true, First: spec.First, Max: spec.Max, Timeout: opts.Timeout, OnLoss: opts.OnLoss, Margin: opts.Margin, Observer: opts.Observer,
+			Independent: true,
 		})
+		s.numbers = markedTickets{s.numbers, spec, store.marks}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := store.used.record(spec); err != nil {
+	if err := store.marks.raise(spec, 0, true); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
-	"github.com/idkit/idkit/cluster/internal/storeurl"
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/encoding"
 )
@@ -82,10 +81,10 @@ func (c *Catalog) checkPublic(ctx context.Context, tag string) error {
 	store, _ := c.stores.counters.peek()
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout(c.config))
 	defer cancel()
-	switch _, err := store.segments.Load(ctx, privatePrefix+tag); {
-	case err == nil:
+	switch mark, err := store.segments.Load(ctx, privatePrefix+tag); {
+	case mark.Found:
 		return counter.ErrUnknownTag
-	case !errors.Is(err, counter.ErrUnknownTag) && !storeurl.IsOutOfReach(err):
+	case err != nil && !errors.Is(err, counter.ErrUnknownTag):
 		return fmt.Errorf("%w: %w", counter.ErrUnavailable, err)
 	}
 	c.leaf.public.Store(tag, true)
@@ -97,13 +96,11 @@ func (c *Catalog) markIfPrivate(ctx context.Context, store *counterStore, settin
 		return nil
 	}
 	mark := privatePrefix + settings.Counter.Tag
-	_, err := store.segments.Load(ctx, mark)
-	if errors.Is(err, counter.ErrUnknownTag) {
+	state, err := store.segments.Load(ctx, mark)
+	if err == nil && !state.Found {
 		err = store.segments.Create(ctx, mark, counter.Record{Next: 1, Step: 1})
 	}
-	if storeurl.IsOutOfReach(err) { // The account was enough for the first release.
-		c.Log.Warn(unmarkedWarning, "generator", settings.Name, "error", err)
-	} else if err != nil {
+	if err != nil {
 		return fmt.Errorf("%w: mark the tag as private: %w", counter.ErrUnavailable, err)
 	}
 	return nil

@@ -29,7 +29,7 @@ type stores struct {
 type counterStore struct {
 	segments counter.Store
 	tickets  counter.TicketServer // its DB is nil unless the store is SQL
-	used     usedCounters
+	marks    *marks
 }
 
 func newStores(cfg *config.Config) (*stores, error) {
@@ -46,7 +46,7 @@ func newStores(cfg *config.Config) (*stores, error) {
 		s.clients = append(s.clients, client)
 	}
 	s.nodes.create = func() (worker.Store, error) { return openNodes(s.clients[0]) }
-	s.counters.create = func() (*counterStore, error) { return openCounters(s.clients[1], "") }
+	s.counters.create = func() (*counterStore, error) { return openCounters(s.clients[1], nil) }
 	return s, nil
 }
 
@@ -77,7 +77,7 @@ func embeddedStores(dir string) (*stores, error) {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
 		}
-		return openCounters(client, usedCounters(filepath.Join(folder, ".counters")))
+		return openCounters(client, &marks{folder: filepath.Join(folder, ".counters")})
 	}
 	return s, nil
 }
@@ -90,12 +90,14 @@ func openNodes(client *storeurl.Client) (worker.Store, error) {
 	return store, err
 }
 
-func openCounters(client *storeurl.Client, used usedCounters) (*counterStore, error) {
+func openCounters(client *storeurl.Client, marks *marks) (*counterStore, error) {
 	store, err := client.Counters()
 	if table, ok := store.(*counter.SQLStore); ok && err == nil {
-		err = setUp(table.CreateTable)
+		if err = setUp(table.CreateTable); marks != nil {
+			store = markedSegments{table, marks}
+		}
 	}
-	return &counterStore{store, counter.TicketServer{DB: client.DB, Dialect: client.Dialect}, used}, err
+	return &counterStore{store, counter.TicketServer{DB: client.DB, Dialect: client.Dialect}, marks}, err
 }
 
 func setUp(create func(context.Context) error) error {

@@ -37,3 +37,13 @@ func (c *Config) MarginOf(spec *Counter) Margin {
 	}
 	return c.CounterMargin
 }
+
+// MaxRangeOf returns the most IDs in one range of the counter. A failover can lose a whole range,
+// so the margin must be at least twice that. The automatic margin is raised to fit, and a fixed
+// one limits the range.
+func (c *Config) MaxRangeOf(spec *Counter) int64 {
+	if size := c.MarginOf(spec).Size; size > 0 {
+		return min(c.MaxRange, size/2)
+	}
+	return c.MaxRange
+}

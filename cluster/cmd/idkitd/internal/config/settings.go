@@ -31,7 +31,7 @@ func defaults() *Config {
 	return &Config{
 		Listen: "127.0.0.1:8080", Generators: map[string]*Generator{},
 		DefaultGenerator: "snowflake", RangeTTL: time.Minute,
-		MaxBody: 4096, MaxCount: MaxCount, MaxRange: 100_000_000, MaxInFlight: 1024, MaxConnections: 2048,
+		MaxBody: 4096, MaxCount: MaxCount, MaxRange: 1_000_000, MaxInFlight: 1024, MaxConnections: 2048,
 		RequestTimeout: 10 * time.Second, ClientTimeout: 10 * time.Second,
 	}
 }
@@ -57,7 +57,7 @@ func (c *Config) settings() []setting {
 		{"range-ttl", "DURATION", "the ttl_ms of a range (default 1m)", duration(&c.RangeTTL, time.Millisecond)},
 		{"max-body", "BYTES", "the largest request body (default 4096)", number(&c.MaxBody, 64, 1<<20)},
 		{"max-count", "N", "the most IDs in a request (default and most 100000)", number(&c.MaxCount, 1, MaxCount)},
-		{"max-range", "N", "the most IDs in a range (default 100000000)", number(&c.MaxRange, 1, maxSafeInteger)},
+		{"max-range", "N", "the most IDs in a range (default 1000000); a counter's margin is at least twice this", number(&c.MaxRange, 1, maxSafeInteger)},
 		{"max-in-flight", "N", "the most requests at once for each generator that needs the store, and for the rest (default 1024)", number(&c.MaxInFlight, 1, math.MaxInt32)},
 		{"max-connections", "N", "the most open connections; at that number idle ones are closed (default 2048)", number(&c.MaxConnections, 1, math.MaxInt32)},
 		{"request-timeout", "DURATION", "the time to make a request's IDs (default 10s)", duration(&c.RequestTimeout, 100*time.Millisecond)},

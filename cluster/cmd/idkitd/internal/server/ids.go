@@ -79,6 +79,10 @@ func (s *Server) reserveRange(w http.ResponseWriter, r *http.Request) *problem {
 	if !g.HasRanges() {
 		return badRequest("generator %s has no ranges; name a public segment counter, or a public Snowflake whose lowest field is its sequence", g.Name)
 	}
+	if g.Counter != nil && o.count > s.config.MaxRangeOf(g.Counter) {
+		return badRequest("generator %s gives at most %d IDs as a range, which is half of its margin, so that a failover cannot "+
+			"repeat them; ask for fewer", g.Name, s.config.MaxRangeOf(g.Counter))
+	}
 	if info := g.Spec.Info(); info.Rate > 0 {
 		if most := int64(maxRanges) << info.Fields[len(info.Fields)-1].Bits; o.count > most {
 			return badRequest("generator %s gives at most %d IDs as ranges; ask for fewer", g.Name, most)

@@ -138,7 +138,7 @@ func TestCounterRanges(t *testing.T) {
 	require.NoError(t, err)
 	assert.Greater(t, next, second.End)
 
-	requireProblem(t, f.post(reservePath, `{"count":100000001}`), http.StatusBadRequest, "from 1 to 100000000")
+	requireProblem(t, f.post(reservePath, `{"count":1000001}`), http.StatusBadRequest, "from 1 to 1000000")
 	requireProblem(t, f.post(reservePath, `{"generator":"last","count":3}`), http.StatusServiceUnavailable, "fewer IDs left")
 	assert.Equal(t, span{1<<53 - 2, 1<<53 - 1}, decode[span](t, f.post(reservePath, `{"generator":"last","count":2,"numbers":true}`)))
 	requireProblem(t, f.post(generatePath, `{"generator":"last"}`), http.StatusServiceUnavailable, "fewer IDs left")
@@ -264,7 +264,7 @@ generators:
 }
 
 func TestASlowLayoutAnswersAtOnce(t *testing.T) {
-	f := start(t, "request-timeout: 1s\ngenerators: {thin: 'snowflake:tick=10us,layout=time50+node12+sequence1'}")
+	f := start(t, "max-range: 100000000\nrequest-timeout: 1s\ngenerators: {thin: 'snowflake:tick=10us,layout=time50+node12+sequence1'}")
 	requireProblem(t, f.post(generatePath, `{"generator":"sonyflake","count":100000}`), http.StatusBadRequest, "at most 20480 IDs within the time limit of 1s")
 	requireProblem(t, f.post(reservePath, `{"generator":"snowflake","count":4000000}`), http.StatusBadRequest, "at most 3276800 IDs")
 	requireProblem(t, f.post(reservePath, `{"generator":"thin","count":20001}`), http.StatusBadRequest, "at most 20000 IDs as ranges")

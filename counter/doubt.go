@@ -1,0 +1,87 @@
+package counter
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"time"
+)
+
+// These values of a checkpoint's and a stamp's fields are stored, and must never change.
+const (
+	// historyInDoubt differs from every history's digest. A client that has evidence of a
+	// loss which other clients might not find writes it, so that they notice too.
+	historyInDoubt = -1
+
+	// floorUnknown marks the first checkpoint of a counter that was found on a promoted
+	// server. An earlier checkpoint may have been lost in that promotion.
+	floorUnknown = -1
+
+	// timeOfRestored is the time in the stamp of a counter that has certainly been restored.
+	// It makes the refusal last even if the evidence fades, or the store then fails over.
+	timeOfRestored = -1
+)
+
+const (
+	wasRestored = "the store has been restored from a backup"
+	wasRebuilt  = "the store's data has been copied or rebuilt, as by a restore or by maintenance"
+)
+
+// digest returns a positive number for a history, or 0 for none.
+func digest(history string) int64 {
+	if history == "" {
+		return 0
+	}
+	sum := sha256.Sum256([]byte(history))
+	return int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
+}
+
+// lowest returns the lowest ID that the store says is free.
+func (s State) lowest() int64 { return max(s.Record.Next, s.Checkpoint.Floor) }
+
+// newStamp returns a stamp for the present time and copy of the data.
+func (s State) newStamp() Stamp {
+	return Stamp{Time: time.Now().UnixMilli(), Rate: s.Stamp.Rate, History: uint32(digest(s.History)), Evidence: s.Evidence}
+}
+
+// restore is the store's own conclusion, as far as it can be trusted.
+func (s State) restore() Restore {
+	switch sameServer := s.Stamp.History == uint32(digest(s.History)); {
+	case s.Stamp.Time == timeOfRestored:
+		return Restored
+	case s.Stamp == Stamp{}:
+		return NotRestored
+	case sameServer && s.History != "":
+		return s.Restore
+	case sameServer: // The store has no history, so this may be a planned move to another server.
+		return min(s.Restore, MaybeRestored)
+	case s.History == "" || s.Checkpoint.History == 0: // The checkpoint cannot show this change of server.
+		return MaybeRestored
+	}
+	return NotRestored // The evidence is another server's. The checkpoint says whether that change has been dealt with.
+}
+
+// doubt says why the counter may be below an ID in use, or returns "". known is the
+// history that the caller last used, which matters only if there is no checkpoint.
+// seen is the highest value that the caller had from the store before it read s.
+func (s State) doubt(known string, seen int64) string {
+	recorded := s.Checkpoint.History
+	switch restore := s.restore(); {
+	case restore == Restored:
+		return wasRestored
+	case s.lowest() < seen:
+		return wentBack(seen, s.lowest())
+	case restore == MaybeRestored:
+		return wasRebuilt
+	case recorded == historyInDoubt:
+		return "a client has seen the stored counter go back, or found that the data has been copied or rebuilt"
+	case s.History == "":
+	case recorded != 0 && recorded != digest(s.History), recorded == 0 && known != "" && known != s.History:
+		return fmt.Sprintf("the store's history has changed to %q, as in a failover", s.History)
+	}
+	return ""
+}
+
+func wentBack(seen, next int64) string {
+	return fmt.Sprintf("the stored counter went back from %d to %d", seen, next)
+}

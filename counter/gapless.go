@@ -1,0 +1,67 @@
+package counter
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/idkit/idkit/internal/sqldb"
+)
+
+// drawIn takes one ID within a transaction. It uses no other connection, since the
+// pool may have none, and never jumps.
+func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
+	ceiling, err := s.ceiling(1)
+	if err != nil {
+		return 0, err
+	}
+	if err := s.table.relearn(ctx, tx, sqldb.TraitsLifetime); err != nil {
+		return 0, err
+	}
+	c, view := session{s.table.table, tx}, s.known()
+	if view.safe {
+		id, err := drawTickets(ctx, c, view.basis, s.drawArgs(1, view.highest, ceiling))
+		if err == nil && !view.isRecent() {
+			// Reading first could deadlock two transactions that then both want to write.
+			_, err = s.reviewIn(ctx, c, view)
+		}
+		if !errors.Is(err, errStale) {
+			return id, err
+		}
+	}
+	state, err := s.reviewIn(ctx, c, view)
+	switch {
+	case err != nil:
+		return 0, err
+	case state.row.last > ceiling:
+		return 0, s.exhausted(1)
+	}
+	return drawTickets(ctx, c, state.basis(s.guard.rules.policy), s.drawArgs(1, view.highest, ceiling))
+}
+
+// reviewIn is like review within a transaction, but writes nothing.
+func (s *ticketServer) reviewIn(ctx context.Context, c session, view ticketView) (ticketState, error) {
+	state, err := inspectTickets(ctx, c, s.tag)
+	if err == nil {
+		err = s.check(state)
+	}
+	if err != nil {
+		return state, err
+	}
+	if state = s.underPolicy(state); state.Checkpoint.Floor == floorUnknown {
+		s.guard.warn(unconfirmed)
+	}
+	// If the row is below the floor, another client has begun a jump, which this call must not complete.
+	unjumped := state.State
+	unjumped.Checkpoint.Floor = 0
+	if reason := unjumped.doubt(view.history, max(plus(view.highest, s.step), state.Checkpoint.Floor)); reason != "" {
+		s.update(func(v *ticketView) { v.safe = false })
+		return state, s.guard.refuse(reason)
+	}
+	s.guard.lossIsMended()
+	s.update(func(v *ticketView) {
+		v.safe, v.history, v.basis, v.reviewed = true, state.History, state.basis(s.guard.rules.policy), time.Now()
+	})
+	return state, nil
+}

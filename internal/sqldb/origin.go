@@ -1,0 +1,110 @@
+package sqldb
+
+import (
+	"cmp"
+	"hash/crc32"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A dump that is loaded into the server that it came from leaves the server's identity as it
+// was. What shows the restore is the table's origin: facts from the catalog that a dump does
+// not carry. A client keeps them in a row of the table, and the restore brings back that row.
+
+// An Origin is those facts as they are stored, and its layout must never change. 0 means none.
+//
+//	PostgreSQL   the table's OID, then its relfilenode XOR a digest of [Traits.Cluster], in 32 bits each
+//	MySQL        that digest, then a time by which the table existed, likewise
+type Origin int64
+
+// A TableChange is what has happened to a table since its origin was recorded.
+type TableChange int
+
+// The changes.
+const (
+	// SameTable means that nothing shows a change.
+	SameTable TableChange = iota
+
+	// TableRebuilt means that the rows have been written anew. A restore does that, and so
+	// do VACUUM FULL, OPTIMIZE TABLE and a move to another cluster.
+	TableRebuilt
+
+	// TableReplaced means that the table has been dropped and created again, which no
+	// maintenance does.
+	TableReplaced
+)
+
+// OriginSQL returns an expression for the text that [CompareOrigin] takes, and the values of
+// its placeholders. It needs no grant. The table's name is one that [QuoteTable] accepts.
+func OriginSQL(d Dialect, t Traits, table string) (expression string, args []any) {
+	switch d {
+	case Postgres:
+		quoted, _ := QuoteTable(d, table)
+		return `COALESCE((SELECT concat(oid, ':', relfilenode, ':', ` + t.Cluster +
+			`) FROM pg_catalog.pg_class WHERE oid = to_regclass(?)), '')`, []any{quoted}
+	case MySQL:
+		schema, args := "DATABASE()", []any{table}
+		if first, second, qualified := strings.Cut(table, "."); qualified {
+			schema, args = "?", []any{first, second}
+		}
+		return `CONCAT(COALESCE((SELECT FLOOR(UNIX_TIMESTAMP(MAX(create_time))) FROM information_schema.tables WHERE table_schema = ` +
+			schema + ` AND table_name = ?), 0), ':', UNIX_TIMESTAMP(), ':', ` + t.Cluster + `)`, args
+	case SQLite: // A copy of the file is the same in every byte.
+	}
+	return "''", nil
+}
+
+// CompareOrigin compares a recorded origin with the present text of [OriginSQL], and returns
+// the origin to record from now on. The change means something only if the server's identity
+// is still the same, since a replica's catalog can differ from its primary's.
+func CompareOrigin(d Dialect, t Traits, recorded Origin, present string) (Origin, TableChange) {
+	var fields [3]string
+	copy(fields[:], strings.SplitN(present, ":", len(fields)))
+	first, second, cluster := parseUint32(fields[0]), parseUint32(fields[1]), clusterDigest(fields[2])
+	if d == MySQL {
+		return compareCreation(recorded, first, second, cluster, t.ManyWriters)
+	}
+	switch origin := joinOrigin(first, second^cluster); {
+	case origin == 0 || recorded == 0 || origin == recorded:
+		return cmp.Or(origin, recorded), SameTable
+	case origin>>32 == recorded>>32:
+		return origin, TableRebuilt
+	default:
+		return origin, TableReplaced
+	}
+}
+
+// compareCreation asks whether the table was created after the recorded time, and not whether
+// the two differ. Each member of a cluster has its own creation time, and in the hour that
+// daylight saving time repeats, the answer depends on the session's time zone.
+func compareCreation(recorded Origin, created, now, cluster uint32, manyWriters bool) (Origin, TableChange) {
+	oldCluster, existedBy := uint32(recorded>>32), uint32(recorded)
+	newCluster := cmp.Or(cluster, oldCluster)
+	change := SameTable
+	if existedBy != 0 && created > existedBy || oldCluster != 0 && newCluster != oldCluster {
+		change = TableRebuilt
+	}
+	if manyWriters {
+		created = max(created, now+1) // Another member may be creating the table this very second.
+	}
+	return joinOrigin(newCluster, max(existedBy, created)), change
+}
+
+func clusterDigest(cluster string) uint32 {
+	if cluster == "" {
+		return 0
+	}
+	return crc32.ChecksumIEEE([]byte(cluster))&math.MaxInt32 | 1
+}
+
+func joinOrigin(high, low uint32) Origin { return Origin(high)<<32 | Origin(low) }
+
+// parseUint32 returns 0, which stands for no evidence, for any other text.
+func parseUint32(text string) uint32 {
+	n, err := strconv.ParseUint(text, 10, 32)
+	if err != nil {
+		return 0
+	}
+	return uint32(n)
+}
