@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/idkit/idkit/conformance"
 	"github.com/idkit/idkit/conformance/peers"
 	"github.com/idkit/idkit/internal/idlist"
+	"github.com/idkit/idkit/internal/judge"
 	"github.com/idkit/idkit/internal/judge/driver"
 	"github.com/idkit/idkit/internal/judge/verdicts"
 	"github.com/idkit/idkit/internal/listcheck"
@@ -46,6 +48,7 @@ ID or an inversion. WARN is a SHOULD or a hazard. SKIP was not tested.
 One check holds up to 100 million IDs.`,
 		Example: `  psql -Atc 'select uuidv7() from generate_series(1,100000)' | idkit check
   idkit check --unordered --column id orders-a.csv orders-b.csv
+  idkit check --lang go --setup 'import "github.com/google/uuid"' --next 'uuid.NewV7()'
   idkit check --lang python --setup 'import uuid' --next 'uuid.uuid7()'
   idkit check --lang node --next "require('uuid').v7()" --parse "require('uuid').parse(text)"
   idkit check --library oklog/ulid
@@ -60,10 +63,10 @@ One check holds up to 100 million IDs.`,
 	flags.StringVar(&f.library, "library", "", "check the Go library `NAME`: "+strings.Join(peers.Libraries(), ", "))
 	flags.StringVar(&f.driver, "driver", "", "check the library behind a driver that this shell `COMMAND` starts")
 	flags.StringVar(&f.expression.Language, "lang", "", "check a library in this `LANGUAGE`: "+strings.Join(driver.Languages(), ", "))
-	flags.StringVar(&f.expression.Setup, "setup", "", "with --lang, `CODE` to run first, such as imports")
+	flags.StringVar(&f.expression.Setup, "setup", "", "with --lang, `CODE` to run first, such as imports; it may use the variable node")
 	flags.StringVar(&f.expression.Next, "next", "", "with --lang, the `EXPRESSION` that makes an ID")
 	flags.StringVar(&f.expression.Parse, "parse", "", "with --lang, the `EXPRESSION` that reads the variable text")
-	flags.StringVar(&f.expression.Program, "program", "", "with --lang, the `PATH` of the interpreter (default: the usual one on PATH)")
+	flags.StringVar(&f.expression.Program, "program", "", "with --lang, the `PATH` of the interpreter or go command (default: the usual one on PATH)")
 	flags.BoolVar(&f.print, "print-driver", false, "with --lang, print the driver's source and check nothing")
 	flags.StringSliceVar(&f.claims, "claim", nil, "with --lang or --driver, `GUARANTEES` that the library documents: "+(^conformance.Claims(0)).String())
 	flags.BoolVar(&f.serial, "serial", false, "with --lang or --driver, the generator is not meant for several threads")
@@ -71,6 +74,7 @@ One check holds up to 100 million IDs.`,
 
 	flags.StringSliceVar(&f.policy.Only, "only", nil, "run only these `CHECKS`, or groups such as clock")
 	flags.StringVar(&f.expect, "expect", "", "a `FILE` of known failures, with a check's name on each line; they do not fail the run")
+	flags.StringSliceVar(&f.policy.Require, "require", nil, "fail the run if one of these `CHECKS`, or one in such a group, is skipped")
 	flags.BoolVar(&f.policy.Strict, "strict", false, "let warnings fail the run")
 	flags.StringVar(&f.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
 	flags.BoolVar(&f.json, "json", false, "print each report as one line of JSON")
@@ -107,6 +111,8 @@ func (f *checkFlags) validate(given func(flag string) bool, files []string) (err
 		return errors.New("--timeout must be above 0")
 	case given("only") && len(f.policy.Only) == 0:
 		return errors.New("--only needs a check's name")
+	case given("require") && len(f.policy.Require) == 0:
+		return errors.New("--require needs a check's name")
 	}
 	if given("format") && !slices.Contains(formatsWithoutSpec, f.format) {
 		if _, err := idkit.ParseSpec(f.format); err != nil {
@@ -129,7 +135,7 @@ func (f *checkFlags) run(cmd *cobra.Command, files []string) error {
 	check := f.checkStream
 	switch {
 	case f.print:
-		return f.printDriver(cmd.OutOrStdout())
+		return f.printDriver(cmd)
 	case given("library"):
 		check = f.checkLibrary
 	case given("driver"):
@@ -147,6 +153,11 @@ func (f *checkFlags) run(cmd *cobra.Command, files []string) error {
 	reports, err := check(cmd, files, progress)
 	if progress.Clear(); err != nil {
 		return err
+	}
+	for _, report := range reports {
+		if report.Origin != nil {
+			report.Idkit, report.Command = buildVersion(), judge.CommandLine(append([]string{"idkit"}, os.Args[1:]...)...)
+		}
 	}
 	if given("junit") {
 		if err := writeJUnit(f.junit, reports); err != nil {

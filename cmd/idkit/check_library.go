@@ -53,7 +53,7 @@ func (f *checkFlags) checkLibrary(_ *cobra.Command, _ []string, progress *termin
 		}
 		subject.Timeout, subject.Policy = f.timeout, f.policy
 		subject.Progress = func(check string) { showCheck(progress, subject.Format+" "+check) }
-		reports = append(reports, judge.CheckInBubbles(backgroundTest(), subject))
+		reports = append(reports, judge.CheckInBubbles(backgroundTest(), subject, os.Args[1:]...))
 	}
 	if len(reports) == 0 {
 		return nil, wrongCallf("%s has no subject for %s", f.library, f.format)
@@ -71,7 +71,7 @@ func (f *checkFlags) checkDriver(cmd *cobra.Command, _ []string, progress *termi
 }
 
 func (f *checkFlags) checkExpression(cmd *cobra.Command, _ []string, progress *terminal.Progress) ([]conformance.Report, error) {
-	if _, err := f.expression.Source(); err != nil {
+	if err := f.expression.Validate(); err != nil {
 		return nil, wrongCall(err)
 	}
 	reports, err := f.drive(cmd, progress, func(ctx context.Context, opts *judge.DriverOptions) (conformance.Report, error) {
@@ -83,12 +83,12 @@ func (f *checkFlags) checkExpression(cmd *cobra.Command, _ []string, progress *t
 	return reports, err
 }
 
-func (f *checkFlags) printDriver(out io.Writer) error {
-	source, err := f.expression.Source()
+func (f *checkFlags) printDriver(cmd *cobra.Command) error {
+	source, err := f.expression.Source(cmd.Context())
 	if err != nil {
 		return wrongCall(err)
 	}
-	_, err = io.WriteString(out, source)
+	_, err = io.WriteString(cmd.OutOrStdout(), source)
 	return err
 }
 

@@ -110,6 +110,9 @@ func (t *Toolchain) build(ctx context.Context, p *Program, scratch string) (stri
 	if strings.Contains(t.GOFLAGS, "-mod=mod") {
 		args = append(args, "-mod=readonly")
 	}
+	if !strings.Contains(t.GOFLAGS, "-ldflags") {
+		args = append(args, "-ldflags=-s -w") // which halves the time to link
+	}
 	root, folder := t.GOROOT, filepath.Join(t.dir, "idkit_program")
 	if t.inModuleCache(folder) {
 		folder = filepath.Join(scratch, "idkit_program")
@@ -189,17 +192,6 @@ func (t *Toolchain) buildError(output string, cause error) error {
 		text += " (run this in the library's module, or in one that requires it)"
 	}
 	return fmt.Errorf("go build: %.800s", cmp.Or(text, cause.Error()))
-}
-
-// Uses reports whether code, which is top-level declarations, refers to name without declaring it.
-func Uses(code, name string) bool {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", header(code), 0) // the compiler reports errors
-	for _, ident := range file.Unresolved {                              //nolint:staticcheck // one file needs no type checker
-		if ident.Name == name {
-			return true
-		}
-	}
-	return false
 }
 
 // Versions names the modules that setup imports from, each with the version that is

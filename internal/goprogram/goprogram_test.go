@@ -52,16 +52,3 @@ func TestBuildInAnOldModule(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, oldModule["go.mod"].Data, goMod)
 }
-
-func TestUses(t *testing.T) {
-	for code, want := range map[string]bool{
-		"var g = New(int64(node))":               true,
-		"func init() { o.Worker = node }":        true,
-		"var node, _ = snowflake.NewNode(1)":     false,
-		"func next(node int) int {return node}":  false,
-		"var g = T{node: 1}; var s = g.node":     false,
-		"type T struct{ node int } // uses node": false,
-	} {
-		assert.Equal(t, want, Uses(code, "node"), code)
-	}
-}

@@ -37,7 +37,7 @@ func checkRollback(gap time.Duration) func(*trial) finding {
 	return func(t *trial) finding {
 		t.needTime()
 		need(!t.MonotonicClock || t.hasClock(), "the generator uses the monotonic clock, which never steps back")
-		stage, ids := t.newStage(nil)
+		stage, ids := t.newStage(Env{})
 		more, _, _ := stage.take(few)
 		ids = append(ids, more...)
 		orderedInTick := t.orderOf(ids).within.Inverted == 0
@@ -49,7 +49,9 @@ func checkRollback(gap time.Duration) func(*trial) finding {
 		behind := stage.stepBack(gap, ids[len(ids)-1])
 		// A generator may go on in its last tick, and wait only once the counter is full.
 		continues := behind.refusal == nil && behind.waited == 0 && behind.ids[0].tick >= ids[len(ids)-1].tick
-		filled := gap >= longWait && continues && !behind.gallops && orderedInTick
+		// Spinning would never end in a bubble, which the later checks should be spared.
+		fills := gap >= longWait || gap == time.Millisecond && t.format.HasNode && !stage.inBubble()
+		filled := fills && continues && !behind.gallops && orderedInTick
 		if filled {
 			b := stage.burst(behind.ids, t.pastCounter(1))
 			behind.ids, behind.waited, behind.refusal = b.ids, b.waited, b.refusal
@@ -70,7 +72,7 @@ func checkRollback(gap time.Duration) func(*trial) finding {
 		count, repeated := repeats(ids)
 		switch {
 		case count > 0 && stage.inBubble():
-			return t.broken(OrderedThroughRollback, "repeats %s, unless it uses the monotonic clock, which a synctest bubble lacks", verdicts.Plural(count, "ID")).ShownBy(repeated...)
+			return t.repeatedWhileFrozen("repeats %s (if it counts with the monotonic clock, which a synctest bubble lacks, set MonotonicClock)", verdicts.Plural(count, "ID")).ShownBy(repeated...)
 		case count > 0:
 			return t.repeatedWhileFrozen("repeats %s", verdicts.Plural(count, "ID")).ShownBy(repeated...)
 		case o.across.Inverted > 0 && !t.format.Sorts():

@@ -13,15 +13,23 @@ import (
 // This file has the checks on copies of one generator: after a restart, after a
 // fork, and in parallel processes.
 
-// stillClock returns a stopped clock, which puts every copy in one tick however
+// stillTime returns the start of the present tick.
+func (t *trial) stillTime() time.Time {
+	if t.format.Timed() {
+		return t.format.Scale.Time(t.today())
+	}
+	return time.Now().Truncate(time.Millisecond)
+}
+
+// stillClock returns a clock that stands at now, which puts every copy in one tick however
 // slow the machine is. It returns the system's if the subject cannot be given one.
-func (t *trial) stillClock() (clock monotonic.Clock, still bool) {
+func (t *trial) stillClock(now time.Time) (clock monotonic.Clock, still bool) {
 	switch {
 	case t.hasClock():
-		return t.clockAt(t.today()), true
+		return &testClock{tick: t.format.Scale.Tick(), now: now}, true
 	case !t.format.Timed() && t.driver != nil && t.driver.setsClock():
 		// The IDs cannot show whether it takes effect, but any duplicate is real.
-		return &testClock{tick: time.Millisecond, now: time.Now().Truncate(time.Millisecond)}, true
+		return &testClock{tick: time.Millisecond, now: now}, true
 	}
 	return monotonic.SystemClock(), false
 }
@@ -48,8 +56,12 @@ func (t *trial) judgeCopies(ids []id, still bool, what string, claim Claims) fin
 }
 
 func checkRestart(t *trial) finding {
-	need(t.NewGenerator != nil, "the subject has no NewGenerator")
-	clock, still := t.stillClock()
+	if t.NewGenerator == nil {
+		need(!t.format.HasNode && !t.format.Decimal, "the subject has no NewGenerator")
+		e := t.errandAt(3, t.stillTime())
+		return t.judgeCopies(t.read(slices.Concat(t.send(e).IDs, t.send(e).IDs)...), true, "a restart", UniqueAcrossRestart)
+	}
+	clock, still := t.stillClock(t.stillTime())
 	var ids []id
 	for start, n := time.Now(), 0; n < 5 || !still && n < 50 && time.Since(start) < time.Second; n++ {
 		s := t.mustStart(Env{Clock: clock})
@@ -62,9 +74,9 @@ func checkRestart(t *trial) finding {
 // checkFork forks in the tick of the last ID, where the child inherits a counter,
 // and in the next, where it draws from whatever random bytes it has inherited.
 func checkFork(t *trial) finding {
-	need(t.driver != nil, "a Go program does not fork")
+	need(t.driver != nil && !t.driver.isGo(), "a Go program does not fork")
 	need(t.driver.has(driver.OpFork), "the driver does not fork")
-	clock, still := t.stillClock()
+	clock, still := t.stillClock(t.stillTime())
 	s := t.mustStart(Env{Clock: clock})
 	s.mustTake(1)
 	var outcome finding
@@ -86,20 +98,35 @@ func checkFork(t *trial) finding {
 // so state that they share, such as a file, cannot be handed from one to the next.
 func checkProcesses(t *trial) finding {
 	const processes, each = 4, 100
-	need(t.driver != nil && t.NewGenerator != nil, "it needs a driver that generates")
 	need(!t.format.HasNode && !t.format.Decimal, "each process needs a node of its own")
-	clock, still := t.stillClock()
-	sources := make(chan *source, processes)
-	for range processes {
-		sources <- t.mustStart(Env{Clock: clock})
+	need(t.Next != nil || t.NewGenerator != nil, "the subject has no generator")
+	now, still := t.stillTime(), true
+	copies := make(chan func() []id, processes)
+	for i := range processes {
+		if t.driver == nil {
+			e := t.errandAt(each, now)
+			e.Early = time.Duration(i) // real processes start in different nanoseconds
+			copies <- func() []id { return t.read(t.send(e).IDs...) }
+			continue
+		}
+		var clock monotonic.Clock
+		clock, still = t.stillClock(now)
+		s := t.mustStart(Env{Clock: clock})
+		copies <- func() []id { return s.mustTake(min(each, t.batch)) }
 	}
 	var mu sync.Mutex
-	var ids []id
+	var ids, firsts []id
 	t.together(processes, func() {
-		made := (<-sources).mustTake(each)
+		made := (<-copies)()
 		mu.Lock()
 		defer mu.Unlock()
-		ids = slices.Concat(ids, made)
+		ids, firsts = append(ids, made...), append(firsts, made[0])
 	})
-	return t.judgeCopies(ids, still, "a parallel start", 0)
+	outcome := t.judgeCopies(ids, still, "a parallel start", 0)
+	// Their clocks may have kept apart processes that only chance should.
+	alike := !slices.ContainsFunc(firsts, func(first id) bool { return !t.sameChance(first, firsts[0]) })
+	if alike && (outcome.Verdict == Pass || outcome.Verdict == Skip) && !t.format.Gregorian() {
+		return found(Fail, "each process draws the same random bits").ShownBy(firsts[0].text, firsts[1].text)
+	}
+	return outcome
 }

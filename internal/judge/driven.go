@@ -8,34 +8,35 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/idkit/idkit/internal/judge/driver"
-	"github.com/idkit/idkit/internal/judge/driver/faketime"
 	"github.com/idkit/idkit/internal/judge/oracle"
 	"github.com/idkit/idkit/internal/judge/verdicts"
 )
 
 // driven turns a driver's processes into a Subject.
 type driven struct {
-	ctx     context.Context
-	opts    DriverOptions
-	start   func(env []string) (*driver.Child, error)
-	builtIn bool
-	dir     string // for this run's files
+	ctx           context.Context
+	opts          DriverOptions
+	driver.Driver // the zero value, unless it is built in
+	start         func(args, env []string) (*driver.Child, error)
+	builtIn       bool
+	dir           string // for this run's files
 
-	ops    []string
-	format *oracle.Format
-	shared *driver.Child // serves all but generators
+	ops       []string
+	takesNode bool
+	started   atomic.Int64 // counts processes
+	format    *oracle.Format
+	shared    *driver.Child // serves all but generators
 
 	// The outside clock is one that libfaketime gives to a process.
 	libfaketime   string // its path
 	noLibfaketime error  // why there is none
-	serverClock   *faketime.Clock
-	stopServer    func()
 
 	ownClock       atomic.Bool // the driver's "clock" request is in use
 	hungOnOwnClock atomic.Bool
@@ -47,6 +48,11 @@ type driven struct {
 }
 
 func (d *driven) has(op string) bool { return slices.Contains(d.ops, op) }
+
+func (d *driven) isGo() bool { return d.LiveArgs != nil }
+
+// hasFineClock reports whether the clock that the library is given has fractions of a millisecond.
+func (d *driven) hasFineClock() bool { return d.isGo() || d.usesOutsideClock() }
 
 func (d *driven) usesOutsideClock() bool { return !d.ownClock.Load() && d.libfaketime != "" }
 
@@ -74,11 +80,12 @@ func (d *driven) abort(err error) {
 	panic(found(Skip, "%v", err))
 }
 
-func (d *driven) launch(env []string) (*driver.Child, driver.Reply, error) {
-	c, err := d.start(env)
+func (d *driven) launch(args, env []string) (*driver.Child, driver.Reply, error) {
+	c, err := d.start(args, append([]string{driver.NodeVariable + "=" + strconv.Itoa(usualNode(d.opts.Format))}, env...))
 	if err != nil {
 		return nil, driver.Reply{}, fmt.Errorf("did not start: %w", err)
 	}
+	c.Chatty = d.isGo()
 	d.mu.Lock()
 	d.children = append(d.children, c)
 	d.mu.Unlock()
@@ -89,30 +96,23 @@ func (d *driven) launch(env []string) (*driver.Child, driver.Reply, error) {
 	return c, greeting, err
 }
 
-func (d *driven) mustLaunch(env []string) *driver.Child {
-	c, _, err := d.launch(env)
-	if err != nil && env != nil {
-		d.abort(fmt.Errorf("with libfaketime preloaded, which %s=off prevents, the driver %w", faketime.Variable, err))
-	} else if err != nil {
-		d.abort(fmt.Errorf("the driver %w", err))
-	}
-	return c
-}
-
 func (d *driven) close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, c := range d.children {
 		c.Stop()
 	}
-	if d.stopServer != nil {
-		d.stopServer()
+	if d.Close != nil {
+		d.Close()
 	}
 	_ = os.RemoveAll(d.dir) // it is in the system's folder for temporary files
 }
 
 // mustReply ends the trial if the exchange of q broke down.
-func mustReply(q driver.Request, err error) {
+func mustReply(q driver.Request, r driver.Reply, err error) {
+	if r.Panic != nil {
+		panic(found(Fail, "%s panicked: %.200s", cmp.Or(r.Name, "the library"), *r.Panic).ShownBy(q.String()))
+	}
 	if errors.Is(err, driver.ErrSilent) {
 		panic(stuck{found(Fail, "the driver %v", err).ShownBy(q.String())})
 	}
@@ -124,10 +124,13 @@ func mustReply(q driver.Request, err error) {
 // ask sends a request that needs no generator.
 func (d *driven) ask(q driver.Request) driver.Reply {
 	if d.shared.Stopped() {
-		d.shared = d.mustLaunch(nil)
+		var err error
+		if d.shared, _, err = d.launch(d.Args, nil); err != nil {
+			d.abort(fmt.Errorf("the driver %w", err))
+		}
 	}
 	r, err := d.shared.Exchange(q, d.opts.Timeout)
-	mustReply(q, err)
+	mustReply(q, r, err)
 	return r
 }
 
@@ -152,7 +155,7 @@ func (d *driven) subject(greeting driver.Reply) (Subject, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Claims, d.ops = claims|d.opts.Claims, greeting.Ops
+	s.Claims, d.ops, d.takesNode = claims|d.opts.Claims, greeting.Ops, greeting.TakesNode
 	d.ownClock.Store(d.has(driver.OpClock))
 
 	text := func(q driver.Request) (string, error) {
@@ -223,4 +226,18 @@ func (d *driven) bytesOf(result string) ([]byte, error) {
 		return data, nil
 	}
 	return nil, foreignTextError(result)
+}
+
+// decodes reports whether the type of a Go expression's IDs has any of the standard decoders.
+func (d *driven) decodes() bool {
+	return d.has(driver.OpDecode) && d.ask(driver.Request{Op: driver.OpDecode}).Error == nil
+}
+
+// decode gives data to each of those, and ends the trial if one panics.
+func (d *driven) decode(data string) ([]byte, error) {
+	q := driver.Request{Op: driver.OpDecode, Hex: hex.EncodeToString([]byte(data))}
+	if data != "" {
+		q.Text = new(fmt.Sprintf("%.60s", data)) // for the evidence
+	}
+	return nil, d.ask(q).Refusal()
 }

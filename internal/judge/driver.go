@@ -52,7 +52,7 @@ func CheckDriver(ctx context.Context, command string, opts *DriverOptions) (Repo
 		return Report{}, err
 	}
 	defer d.close()
-	d.start = func(env []string) (*driver.Child, error) { return driver.Command{Line: command}.Start(ctx, env) }
+	d.start = func(_, env []string) (*driver.Child, error) { return driver.Command{Line: command}.Start(ctx, env) }
 	return d.check()
 }
 
@@ -67,14 +67,16 @@ func CheckExpression(ctx context.Context, e driver.Code, opts *DriverOptions) (R
 		return Report{}, err
 	}
 	defer d.close()
-	prepared, err := e.Prepare(ctx, d.dir, d.libfaketime)
-	if err != nil {
+	if e.Language == "go" {
+		d.libfaketime, d.noLibfaketime = "", nil // it has no effect on a Go program
+	}
+	if d.Driver, err = e.Prepare(ctx, d.dir, d.libfaketime); err != nil {
 		return Report{}, fmt.Errorf("the driver did not start: %w", cmp.Or(ctx.Err(), err))
 	}
-	d.serverClock, d.stopServer, d.builtIn = prepared.Clock, prepared.Close, true
+	d.builtIn = true
 	d.opts.Name = cmp.Or(d.opts.Name, e.Language+": "+strings.TrimSpace(e.Next))
-	d.start = func(env []string) (*driver.Child, error) {
-		return driver.Command{Args: prepared.Args, Dir: e.Dir, Env: prepared.Env}.Start(ctx, env)
+	d.start = func(args, env []string) (*driver.Child, error) {
+		return driver.Command{Args: args, Dir: e.Dir, Env: d.Env}.Start(ctx, env)
 	}
 	return d.check()
 }
@@ -94,13 +96,14 @@ func newDriven(ctx context.Context, opts *DriverOptions) (*driven, error) {
 func (d *driven) check() (Report, error) {
 	var greeting driver.Reply
 	var err error
-	if d.shared, greeting, err = d.launch(nil); err != nil {
+	if d.shared, greeting, err = d.launch(d.Args, nil); err != nil {
 		return Report{}, fmt.Errorf("the driver %w", cmp.Or(d.ctx.Err(), err))
 	}
 	subject, err := d.subject(greeting)
 	if err != nil {
 		return Report{}, fmt.Errorf("the driver's greeting: %w", err)
 	}
+	guessed := subject.Format == ""
 	notes, err := d.settleFormat(&subject)
 	if err != nil {
 		return Report{}, cmp.Or(d.ctx.Err(), err)
@@ -109,7 +112,14 @@ func (d *driven) check() (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	suite.driver, suite.format = d, d.format
+	suite.driver, suite.format, suite.guessedFormat = d, d.format, guessed
+	if d.has(driver.OpVersions) {
+		r, _ := d.shared.Exchange(driver.Request{Op: driver.OpVersions}, d.opts.Timeout) // a report can do without them
+		d.Versions = r.Versions
+	}
+	if d.Note != "" {
+		notes = append(notes, d.Note)
+	}
 	report := suite.report()
 	if err := d.err(); err != nil {
 		return Report{}, err
@@ -155,17 +165,28 @@ func (d *driven) firstIDs() ([]string, error) {
 	if !d.has(driver.OpGenerate) {
 		return nil, errors.New(`the driver names no "format", and makes no IDs that would show it`)
 	}
-	// So many that a NanoID shows its whole alphabet.
-	r, err := d.shared.Exchange(driver.Request{Op: driver.OpGenerate, Count: 200}, 6*d.opts.Timeout)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("the driver %w", err)
-	case len(r.IDs) == 0:
-		return nil, fmt.Errorf("the driver made no ID: %.300w", cmp.Or(r.Refusal(), errors.New("its reply has none")))
-	case d.builtIn && len(r.IDs) > 1 && !slices.ContainsFunc(r.IDs, func(id string) bool { return id != r.IDs[0] }) && len(idkit.Detect(r.IDs[0])) == 0:
-		return nil, fmt.Errorf("the expression always gives %.80q, which is no ID: it must call the generator, and its value must convert to a string", r.IDs[0])
+	// So many that a NanoID shows its whole alphabet, unless the generator is slow.
+	const enough, patience = 200, 2 * time.Second
+	var texts []string
+	for n, start := 2, time.Now(); len(texts) < enough && time.Since(start) < patience; n *= 2 {
+		r, err := d.shared.Exchange(driver.Request{Op: driver.OpGenerate, Count: n}, 6*d.opts.Timeout)
+		switch texts = append(texts, r.IDs...); {
+		case err != nil:
+			return nil, fmt.Errorf("the driver %w", err)
+		case len(texts) == 0 && r.Panic != nil:
+			return nil, fmt.Errorf("the driver made no ID: panic: %.300s", *r.Panic)
+		case len(texts) == 0:
+			return nil, fmt.Errorf("the driver made no ID: %.300w", cmp.Or(r.Refusal(), errors.New("its reply has none")))
+		case len(r.IDs) < n:
+			return texts, nil
+		case n == 2:
+			start = time.Now() // the first call may load the library
+		}
 	}
-	return r.IDs, nil
+	if d.builtIn && !slices.ContainsFunc(texts, func(id string) bool { return id != texts[0] }) && len(idkit.Detect(texts[0])) == 0 {
+		return nil, fmt.Errorf("the expression always gives %.80q, which is no ID: it must call the generator, and its value must convert to a string", texts[0])
+	}
+	return texts, nil
 }
 
 func unknownFormatNote(first string) string {

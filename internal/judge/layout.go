@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/idkit/idkit/internal/judge/verdicts"
 	"github.com/idkit/idkit/internal/vectors"
@@ -22,37 +21,6 @@ func checkValid(t *trial) finding {
 		return found(Pass, "all have version %d and variant 10", t.format.Version)
 	}
 	return found(Pass, "all are well formed")
-}
-
-func checkTimestamp(t *trial) finding {
-	t.needTime()
-	const (
-		tries = 10
-		// A saturated generator may use up the ticks that it slept through.
-		allowed = 20 * time.Millisecond
-		// No coarse or cached clock is this far off. A wrong unit, epoch or zone is.
-		absurd = time.Minute
-	)
-	// The best try counts, so that a stalled machine cannot spoil the verdict.
-	live, best, evidence := t.live(), time.Duration(0), ""
-	for try := range tries {
-		before := time.Now()
-		made := live.mustTake(1)[0]
-		after, stamp := time.Now(), t.format.Time(made.bytes)
-		off := max(stamp.Sub(after), before.Sub(stamp.Add(t.format.Scale.Tick())))
-		if off <= allowed {
-			return found(Pass, "matches the clock")
-		}
-		if try == 0 || off < best {
-			best, evidence = off, fmt.Sprintf("%s holds %s and was made at %s", made.text, verdicts.TimeText(stamp), verdicts.TimeText(after))
-		}
-		t.sleep(allowed)
-	}
-	verdict := Warn
-	if best > absurd {
-		verdict = Fail
-	}
-	return found(verdict, "is %s away from the clock", verdicts.SpanText(best)).ShownBy(evidence)
 }
 
 // references returns the reference IDs that the subject's format can hold.

@@ -3,6 +3,7 @@ package judge
 import (
 	"bytes"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -19,6 +20,10 @@ func checkUnique(t *trial) finding {
 			return t.repeatedWhileFrozen("%s repeat", verdicts.Portion(count, len(crowd), "ID")).ShownBy(evidence...)
 		}
 	}
+	if count == 0 && !t.format.Timed() {
+		ids = t.untimedBursts(ids)
+		count, evidence = repeats(ids)
+	}
 	if count == 0 {
 		return found(Pass, "no duplicates in a burst")
 	}
@@ -26,6 +31,21 @@ func checkUnique(t *trial) finding {
 		return found(Warn, "%s repeat, in a format so short that chance can explain it", verdicts.Portion(count, len(ids), "ID")).ShownBy(evidence...)
 	}
 	return found(Fail, "%s repeat", verdicts.Portion(count, len(ids), "ID")).ShownBy(evidence...)
+}
+
+// untimedBursts adds to ids enough to show a generator that has only 32 bits of state,
+// and some under a stopped clock, which show one that seeds each ID from the time.
+func (t *trial) untimedBursts(ids []id) []id {
+	const enough = 300_000
+	ids, live := slices.Clone(ids), t.live()
+	for start := time.Now(); len(ids) < enough && time.Since(start) < 2*time.Second && t.format.Collisions(enough) <= 1e-6; {
+		ids = append(ids, live.mustTake(t.batch)...)
+	}
+	// An unknown format may hold a time and a counter, and a second generator would repeat those.
+	if clock, still := t.stillClock(t.stillTime()); still && t.format.HasLayout() {
+		ids = append(ids, t.mustStart(Env{Clock: clock}).mustTake(min(few, t.batch))...)
+	}
+	return ids
 }
 
 func checkWithinTick(t *trial) finding {
@@ -66,22 +86,27 @@ func (t *trial) findMethod(crowd []id) string {
 		return method
 	}
 	first, second := crowd, t.sample()
-	if t.driver != nil && !t.driver.usesOutsideClock() {
+	fine := t.driver == nil || t.driver.hasFineClock()
+	if !fine {
 		// A driver's own clock has no fraction of a millisecond, which hides method 3.
 		first, second = second, first
 	} else if len(crowd) > 0 && t.format.RandomBits > 0 && t.holdsFraction() {
 		return oracle.MethodPrecision
 	}
-	if method := methodOf(first); method != oracle.MethodUnknown {
-		return method
+	method := methodOf(first)
+	if method == oracle.MethodUnknown {
+		method = methodOf(second)
 	}
-	return methodOf(second)
+	if method == oracle.MethodPrecision && fine && t.hasClock() {
+		return oracle.MethodUnknown // the bits climb, as a little-endian counter's do, but not with the clock
+	}
+	return method
 }
 
 // holdsFraction reports whether the bits after the time follow the clock within a tick.
 func (t *trial) holdsFraction() bool {
 	const points = 8
-	stage, _ := t.newStage(nil)
+	stage, _ := t.newStage(Env{})
 	if stage.ticksToSpare(points) < points {
 		return false
 	}
@@ -101,9 +126,11 @@ func (t *trial) holdsFraction() bool {
 func (t *trial) paced(n int) []id {
 	tick := t.format.Scale.Tick()
 	if t.hasClock() {
-		stage, ids := t.newStage(nil)
-		for len(ids) < n {
-			stage.now = stage.now.Add(tick)
+		stage, ids := t.newStage(Env{})
+		defer stage.close()
+		for len(ids) < n && !t.overdue() {
+			// Anywhere in the tick, or a fraction of it would look like bits that are stuck.
+			stage.now = t.format.Scale.Time(t.format.TickAt(stage.now) + 1).Add(rand.N(tick))
 			ids = append(ids, stage.first()...)
 		}
 		return ids
@@ -126,7 +153,9 @@ func checkAcrossTicks(t *trial) finding {
 	if across.Pairs == 0 {
 		// A generator that has run ahead stands still until the clock reaches it.
 		need(t.hasClock() || ids[0].tick <= t.today(), "the generator is ahead of the clock")
-		return found(Fail, "the timestamp stands still while the clock moves").ShownBy(sequence(ids[0], ids[len(ids)-1]))
+		outcome := found(Fail, "the timestamp stands still while the clock moves").ShownBy(sequence(ids[0], ids[len(ids)-1]))
+		outcome.Rule = stillRule
+		return outcome
 	}
 	if across.Inverted == 0 {
 		across = t.orderOf(t.sample()).across

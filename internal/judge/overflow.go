@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"math/big"
+	"strings"
 	"time"
 
 	"github.com/idkit/idkit/internal/judge/driver"
@@ -35,14 +37,15 @@ func checkCounter(t *trial) finding {
 	t.needTime()
 	if t.format.HasNode && !t.hasClock() {
 		// Such generators tend to spin, which never ends in a bubble.
-		if b, filled := t.fillLive(); filled {
+		if b, filled := t.fillLive(t.live()); filled {
 			return t.classify(b)
 		}
 		need(t.bubble != nil, t.noClock()+", and the generator is too slow here to fill its counter")
 	}
 	need(t.format.HasNode || !t.orderOf(t.dense()).within.Unordered(), "the generator has no counter")
-	stage, first := t.newStage(nil)
+	stage, first := t.newStage(Env{})
 	b := stage.burst(first, t.pastCounter(3))
+	b.ids = append(b.ids, stage.catchUp(b.ids[len(b.ids)-1])...)
 	outcome := t.classify(b)
 	if outcome.Verdict == Pass && t.orderOf(b.ids).excused > 0 {
 		// A pass here would come in one run of hundreds, and a skip in the others.
@@ -51,20 +54,56 @@ func checkCounter(t *trial) finding {
 	if outcome.Verdict != Skip || stage.inBubble() || t.driver != nil && !t.driver.has(driver.OpEntropy) {
 		return outcome
 	}
-
-	// A seed of ones starts a wide counter at its end. Random bits follow, because
-	// endless ones would hang a generator that rejects some samples.
 	stage.close()
-	stage, first = t.newStage(io.MultiReader(bytes.NewReader(bytes.Repeat([]byte{0xff}, 16)), rand.Reader))
-	if stage.process != nil {
-		stage.process.unseed()
+	return t.seekCarries(outcome)
+}
+
+// catchUp moves the clock through the ticks that a generator has borrowed, where it
+// may start their counters again.
+func (s *stage) catchUp(last id) (ids []id) {
+	for _, tick := range []int64{s.t.format.TickAt(s.now) + 1, last.tick} {
+		if tick > s.t.format.TickAt(s.now) && tick <= last.tick {
+			s.now = s.t.format.Scale.Time(tick)
+			more, _, _ := s.take(few)
+			ids = append(ids, more...)
+		}
 	}
-	if seeded := t.classify(stage.burst(first, 100)); seeded.Verdict != Skip {
-		seeded.Detail += " (with the counter seeded at its end)"
-		return seeded
+	return ids
+}
+
+// seekCarries starts a wide counter just below its end, by a seed of ones, and then
+// just below a carry into each of its bytes, by zeros before the ones.
+func (t *trial) seekCarries(unreached finding) finding {
+	const mostZeros = 12
+	outcome := unreached
+	for zeros := 0; zeros <= mostZeros && !t.overdue(); zeros++ {
+		// Random bytes follow, because endless ones would hang a generator that rejects some
+		// samples. A driver gets more, since many of their libraries draw a byte for each digit.
+		seed := append(make([]byte, zeros), bytes.Repeat([]byte{0xff}, 32-zeros)...)
+		entropy := io.MultiReader(bytes.NewReader(seed[:16]), rand.Reader)
+		stage, first := t.newStage(Env{Entropy: entropy, seed: seed})
+		if stage.process != nil {
+			stage.process.unseed()
+		}
+		seeded := t.classify(stage.burst(first, 100))
+		stage.close()
+		switch {
+		case zeros == 0 && seeded.Verdict != Skip:
+			seeded.Detail += " (with the counter seeded at its end)"
+			outcome = seeded
+		case seeded.Verdict == Warn || seeded.Verdict == Fail:
+			seeded.Detail += " (with the counter seeded just below a carry)"
+			outcome = seeded
+		}
+		const leastOnes = 16 // in a row, which show that the seed reached the ID
+		if outcome.Verdict == Warn || outcome.Verdict == Fail || zeros == 0 && !strings.Contains(bitsOf(first[0].bytes), strings.Repeat("1", leastOnes)) {
+			break
+		}
 	}
 	return outcome
 }
+
+func bitsOf(data []byte) string { return new(big.Int).SetBytes(data).Text(2) }
 
 // mostBorrowed is how many ticks ahead a check lets a generator run. The lead of a
 // package-level one would spoil the checks that follow.
@@ -75,8 +114,8 @@ func (s *stage) burst(ids []id, size int) burst {
 	t, b := s.t, burst{ids: ids}
 	start := ids[len(ids)-1].tick
 	// It goes on after a refusal, which may have spoilt the generator's state.
-	for refusals := 0; len(b.ids) <= size && refusals < 3 && b.ids[len(b.ids)-1].tick < start+mostBorrowed; {
-		more, waited, err := s.take(min(size, driver.MostBatch))
+	for refusals := 0; len(b.ids) <= size && refusals < 3 && b.ids[len(b.ids)-1].tick < start+mostBorrowed && !t.overdue(); {
+		more, waited, err := s.take(min(size, t.batch))
 		b.ids, b.waited = append(b.ids, more...), b.waited+waited
 		b.borrows = b.borrows || b.ids[len(b.ids)-1].tick > t.format.TickAt(s.now)
 		if err != nil {
@@ -89,20 +128,32 @@ func (s *stage) burst(ids []id, size int) burst {
 }
 
 // fillLive tries to fill a tick's counter on the system clock.
-func (t *trial) fillLive() (b burst, filled bool) {
-	live, capacity := t.live(), t.capacity()
+func (t *trial) fillLive(live *source) (b burst, filled bool) {
+	capacity := t.capacity()
+	size := 3 * capacity
+	if t.slow() {
+		size = t.batch
+	}
 	defer live.close()
 	defer live.settle()
 	for start := time.Now(); time.Since(start) < 2*time.Second; {
-		texts, err := live.texts(3 * capacity)
+		began := t.today()
+		texts, err := live.texts(size)
 		now := t.today()
 		b = burst{ids: t.read(texts...), refusal: err}
-		if err != nil || t.orderOf(b.ids).wraps > 0 {
+		if count, _ := repeats(b.ids); err != nil || count > 0 || t.orderOf(b.ids).wraps > 0 {
 			return b, true
 		}
 		b.borrows = b.ids[len(b.ids)-1].tick > now
 		for i := capacity; i < len(b.ids); i++ {
-			if b.ids[i-capacity].tick == b.ids[i-1].tick && t.format.Full(b.ids[i-1].bytes) {
+			if b.ids[i-capacity].tick != b.ids[i-1].tick || !t.format.Full(b.ids[i-1].bytes) {
+				continue
+			}
+			if b.ids[i].tick == b.ids[i-1].tick { // the counter is wider than the layout's
+				return b, true
+			}
+			// A generator whose timestamps lag the clock may have moved on without waiting.
+			if b.ids[i].tick > began && !t.wrongClock.Load() {
 				b.waited = t.format.Scale.Tick()
 			}
 		}
@@ -139,7 +190,7 @@ func (t *trial) classify(b burst) finding {
 		return found(Pass, "fails: %.100v", b.refusal.Error())
 	case b.borrows:
 		return found(Pass, "borrows from the next tick")
-	case b.waited > 0:
+	case b.waited > 0 && b.ids[len(b.ids)-1].tick > b.ids[0].tick:
 		return found(Pass, "waits for the next tick")
 	case t.format.Gregorian(): // whose tick holds only 10,000 times
 		return found(Pass, "repeats nothing when the times in a tick are used up")
@@ -151,10 +202,10 @@ func (t *trial) classify(b burst) finding {
 // for a few while the clock is a little behind.
 func checkDrift(t *trial) finding {
 	t.needTime()
-	const batch, pause, batches = 1000, 100 * time.Microsecond, 50
+	const pause, batches = 100 * time.Microsecond, 50
 	if !t.hasClock() {
 		if t.format.HasNode && !t.waitsLive.Load() {
-			t.fillLive()
+			t.fillLive(t.live())
 		}
 		if t.waitsLive.Load() {
 			return found(Pass, "none: it waits for the clock")
@@ -163,10 +214,10 @@ func checkDrift(t *trial) finding {
 			return t.driftLive()
 		}
 	}
-	stage, ids := t.newStage(nil)
+	stage, ids := t.newStage(Env{})
 	outcome, last := found(Pass, "none at 10 million IDs a second, nor after a step back"), ids[0]
 	for i := 0; i < batches && last.tick < t.format.TickAt(stage.now)+mostBorrowed; i++ {
-		ids, _, _ := stage.take(batch) // a refusal is no drift
+		ids, waited, _ := stage.take(t.batch) // a refusal is no drift
 		if ahead, ok := t.ahead(ids, stage.now); ok {
 			outcome = ahead
 			outcome.Detail += " within 5 ms at 10 million IDs a second"
@@ -174,6 +225,10 @@ func checkDrift(t *trial) finding {
 		if len(ids) > 0 {
 			last = ids[len(ids)-1]
 		}
+		if waited >= 4*t.format.Scale.Tick() { // it has waited for several ticks, and would for the rest
+			break
+		}
+		need(!t.overdue() || outcome.Verdict != Pass, skippedForSlowness)
 		stage.now = stage.now.Add(pause)
 	}
 	if outcome.Verdict == Pass && !t.MonotonicClock {
@@ -186,8 +241,11 @@ func checkDrift(t *trial) finding {
 
 // driftLive can show drift but not rule it out: a faster machine might have some.
 func (t *trial) driftLive() finding {
-	const batch = 8192
 	live := t.live()
+	batch := 8192
+	if t.slow() {
+		batch = t.batch
+	}
 	defer live.settle()
 	for start := time.Now(); time.Since(start) < 300*time.Millisecond; {
 		made := batch

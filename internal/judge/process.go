@@ -22,30 +22,86 @@ type process struct {
 
 	highest time.Time     // that clock has shown
 	slowest time.Duration // of the replies that needed no help from the clock
+	slow    bool          // it may wait for the clock in any call
 	waits   bool          // the library has waited for the clock in the course of a batch
 }
 
 func (d *driven) newGenerator(env Env) (Generator, error) {
 	p := &process{d: d}
-	var variables []string
-	if clock, ok := env.Clock.(*testClock); ok && d.setsClock() {
-		if p.clock = clock; d.usesOutsideClock() {
-			variables = p.prepareOutsideClock()
+	args, variables := d.Args, []string{fmt.Sprint(driver.NodeVariable, "=", *env.node)}
+	switch clock, stopped := env.Clock.(*testClock); {
+	case !stopped || !d.setsClock():
+		variables = append(variables, oddZone)
+		if d.isGo() && !env.twin && !env.shortReads {
+			args = d.LiveArgs
 		}
+	case d.usesOutsideClock():
+		p.clock = clock
+		variables = append(variables, p.prepareOutsideClock()...)
+	default:
+		// Real processes start in different nanoseconds, and a library may seed from those.
+		start := clock.lend()
+		if p.clock = clock; !env.twin {
+			start = start.Add(time.Duration(d.started.Add(1) % 1000))
+		}
+		variables = append(variables, fmt.Sprintf("%s=%d.%09d", driver.ClockVariable, start.Unix(), start.Nanosecond()))
 	}
+	if env.twin {
+		variables = append(variables, d.TwinEnv...)
+	}
+	if env.shortReads {
+		variables = append(variables, driver.ShortReadsVariable+"=1")
+	}
+
 	began := time.Now()
-	p.child = d.mustLaunch(variables)
+	greeting, err := p.launch(args, variables)
+	switch {
+	case err == nil:
+	case env.mayRefuse:
+		return Generator{}, err
+	case p.file != nil:
+		d.abort(fmt.Errorf("with libfaketime preloaded, which %s=off prevents, the driver %w", faketime.Variable, err))
+	default:
+		d.abort(fmt.Errorf("the driver %w", err))
+	}
 	p.slowest = time.Since(began) / 10 // a first measure of the machine's load
-	if env.Entropy != nil && d.has(driver.OpEntropy) {
-		// This is more than Env.Entropy has, since many libraries draw a byte for each digit.
-		p.send(driver.Request{Op: driver.OpEntropy, Hex: strings.Repeat("ff", 32)})
+	if p.clock != nil && p.file == nil {
+		p.catchUp(greeting)
+	}
+	if env.seed != nil && d.has(driver.OpEntropy) {
+		p.send(driver.Request{Op: driver.OpEntropy, Hex: hex.EncodeToString(env.seed)})
 	}
 	return Generator{process: p, Close: func() error { p.child.Stop(); return nil }}, nil
 }
 
+// launch starts the process. Its setup may wait for the next tick, so an outside clock
+// is moved on if the greeting takes long.
+func (p *process) launch(args, variables []string) (greeting driver.Reply, err error) {
+	if p.file != nil {
+		defer time.AfterFunc(p.d.opts.Timeout/2, func() {
+			p.clock.advance(p.clock.tick)
+			_ = p.file.Freeze(p.clock.lend()) // if this fails, the silence goes on and is reported
+		}).Stop()
+	}
+	p.child, greeting, err = p.d.launch(args, variables)
+	return greeting, err
+}
+
+// catchUp moves the suite's clock to where the library's waiting has taken the driver's own.
+func (p *process) catchUp(r driver.Reply) {
+	if r.UnixMs == nil {
+		return
+	}
+	now, _ := p.clock.peek()
+	// A lead of under a microsecond is the one that the process was started with.
+	if lead := time.UnixMilli(*r.UnixMs).Add(time.Duration(r.Nanos)).Sub(now); lead >= time.Microsecond {
+		p.clock.advance(lead)
+	}
+}
+
 // prepareOutsideClock returns the variables that give a new process its clock.
 func (p *process) prepareOutsideClock() []string {
-	if p.file = p.d.serverClock; p.file != nil {
+	if p.file = p.d.Clock; p.file != nil {
 		return nil
 	}
 	var err error
@@ -68,7 +124,7 @@ func (p *process) mustSet(err error) {
 
 func (p *process) send(q driver.Request) driver.Reply {
 	r, err := p.child.Exchange(q, p.d.opts.Timeout)
-	mustReply(q, err)
+	mustReply(q, r, err)
 	return r
 }
 
@@ -78,8 +134,8 @@ func (p *process) call(q driver.Request) driver.Reply {
 	var err error
 	switch {
 	case p.clock == nil:
-		if p.d.serverClock != nil {
-			p.mustSet(p.d.serverClock.Release())
+		if p.d.Clock != nil {
+			p.mustSet(p.d.Clock.Release())
 		}
 		return p.send(q)
 	case p.file != nil:
@@ -94,7 +150,7 @@ func (p *process) call(q driver.Request) driver.Reply {
 	if p.file != nil && strings.Contains(fmt.Sprint(err, r.Refusal()), "Invalid argument") {
 		panic(found(Skip, "a call fails with \"Invalid argument\", as Python's time.sleep does under libfaketime; the built-in driver shows the remedy"))
 	}
-	mustReply(q, err)
+	mustReply(q, r, err)
 	return r
 }
 
@@ -107,14 +163,12 @@ func (p *process) unseed() {
 }
 
 func (p *process) callOnOwnClock(q driver.Request) (driver.Reply, error) {
-	before := p.clock.lend().UnixMilli()
-	if err := p.send(driver.Request{Op: driver.OpClock, UnixMs: &before}).Refusal(); err != nil {
-		panic(found(Skip, "the driver cannot set its clock to %d: %.100v", before, err.Error()))
+	now := p.clock.lend()
+	if err := p.send(driver.Request{Op: driver.OpClock, UnixMs: new(now.UnixMilli()), Nanos: now.Nanosecond() % 1e6}).Refusal(); err != nil {
+		panic(found(Skip, "the driver cannot set its clock to %d: %.100v", now.UnixMilli(), err.Error()))
 	}
 	r, err := p.child.Exchange(q, p.d.opts.Timeout)
-	if r.UnixMs != nil && *r.UnixMs > before {
-		p.clock.Sleep(time.UnixMilli(*r.UnixMs).Sub(time.UnixMilli(before)))
-	}
+	p.catchUp(r)
 	return r, err
 }
 
@@ -151,7 +205,11 @@ func (p *process) patience() time.Duration {
 func (p *process) moveClockUntil(answered <-chan struct{}, now time.Time) time.Time {
 	const soon = 5 * time.Millisecond
 	pause := p.patience()
-	if p.waits && !now.Before(p.highest) {
+	switch {
+	case now.Before(p.highest):
+	case p.slow:
+		pause = 6 * soon
+	case p.waits:
 		pause /= 10
 	}
 	for moves := 0; silentFor(answered, pause); moves++ {
@@ -181,19 +239,17 @@ func silentFor(answered <-chan struct{}, d time.Duration) bool {
 	return true
 }
 
-// generate makes n IDs, and stops at the library's first refusal.
-func (p *process) generate(n int) (texts []string, err error) {
-	for len(texts) < n {
-		q := driver.Request{Op: driver.OpGenerate, Count: min(n-len(texts), driver.MostBatch)}
-		r := p.call(q)
-		if len(r.IDs) > q.Count || len(r.IDs) < q.Count && r.Error == nil {
-			panic(found(Fail, "the driver gave %s for %d", verdicts.Plural(len(r.IDs), "ID"), q.Count).ShownBy(q.String()))
-		}
-		if texts = append(texts, r.IDs...); len(r.IDs) < q.Count {
-			return texts, r.Refusal()
-		}
+// generate adds n IDs to texts, and stops at the library's first refusal.
+func (p *process) generate(texts []string, n int) ([]string, error) {
+	q := driver.Request{Op: driver.OpGenerate, Count: n}
+	r := p.call(q)
+	if len(r.IDs) > n || len(r.IDs) < n && r.Error == nil {
+		panic(found(Fail, "the driver gave %s for %d", verdicts.Plural(len(r.IDs), "ID"), n).ShownBy(q.String()))
 	}
-	return texts, nil
+	if len(r.IDs) == n {
+		r.Error = nil
+	}
+	return append(texts, r.IDs...), r.Refusal()
 }
 
 // fork returns the parent's n IDs and then the child's.
@@ -207,7 +263,11 @@ func (p *process) fork(n int) []string {
 
 // threads has each of several threads make n IDs.
 func (p *process) threads(n int) []driver.TimedCall {
-	r := p.call(driver.Request{Op: driver.OpThreads, Threads: threads, Count: n})
+	q := driver.Request{Op: driver.OpThreads, Threads: threads, Count: n}
+	if p.clock != nil {
+		q.PaceNs = int64(p.clock.tick / 8)
+	}
+	r := p.call(q)
 	if r.Error != nil {
 		panic(found(Skip, "the driver cannot run threads: %.100s", *r.Error))
 	}

@@ -1,8 +1,11 @@
 package judge
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/idkit/idkit/internal/judge/oracle"
@@ -14,45 +17,141 @@ func (t *trial) needRandomBits() {
 	need(t.format.RandomBits > 0 || t.format.IsText, "the format has no random bits of its own in each ID")
 }
 
+// leastSample is the fewest IDs in which a stuck bit strays beyond chance.
+const leastSample = 100
+
 func checkRandomBits(t *trial) finding {
-	if t.format.Unknown() {
-		return verdicts.JudgeAlphabet(textsOf(t.sample()))
+	if !t.format.Unknown() {
+		t.needRandomBits()
 	}
-	t.needRandomBits()
 	ids := t.sample()
-	if t.format.IsText {
+	need(len(ids) >= leastSample, skippedForSlowness)
+	switch {
+	case t.format.Unknown():
+		return verdicts.JudgeAlphabet(textsOf(ids))
+	case t.format.IsText:
 		return t.checkCharacters(ids)
 	}
-	const enough = 256
-	width, random := t.format.PayloadBits(), t.format.RandomBits
-	if t.format.Timed() && !t.orderOf(t.dense()).within.Unordered() {
-		// Within a tick, the random bits may serve as the counter.
-		if paced := t.paced(enough); len(paced) >= enough/2 {
-			ids = paced
-		} else {
-			need(t.guessable(ids).Wrong == 0, t.noClock()+", and too few ticks pass to sample its seeds")
-			random = min(random, 16)
-		}
-	} else if t.format.Version == 7 {
-		random = 62 // with no counter, all of rand_b
+	random := t.format.RandomBits
+	switch {
+	case !t.format.Timed():
+	case !t.orderOf(t.dense()).within.Unordered():
+		ids, random = t.besideCounter()
+	case t.format.Version == 7 && !slices.ContainsFunc(ids, func(made id) bool { return !bytes.Equal(made.bytes[6:8], ids[0].bytes[6:8]) }):
+		return found(Warn, "the 12 bits of rand_a hold neither a counter, a fraction of the tick nor random bits").ShownBy(ids[0].text, ids[len(ids)-1].text)
+	default:
+		random = t.mostRandomBits()
 	}
+	return t.judgeBits(ids, random)
+}
 
-	ids = ids[:min(len(ids), 8*enough)]
-	var stuck []string
-	for bit := width - random; bit < width; bit++ {
-		ones := 0
-		for _, id := range ids {
-			ones += t.format.Payload(id.bytes).Bit(bit)
+// mostRandomBits returns how many low bits are random unless a counter takes some. Where
+// the method is the library's choice, the top 12 may be a fraction of the tick.
+func (t *trial) mostRandomBits() int {
+	switch {
+	case t.format.Version == 7:
+		return 62
+	case t.format.Name == "ksuid":
+		return t.format.PayloadBits() - 16
+	}
+	return t.format.RandomBits
+}
+
+// besideCounter returns the bits that are random in a generator whose IDs rise within a
+// tick, and IDs in which they were drawn independently.
+func (t *trial) besideCounter() (ids []id, random int) {
+	// The counter ends at the lowest bit that ever decides the order of two neighbours.
+	dense, counter := t.dense(), 0
+	var pairs [][2]oracle.Payload
+	for i := 1; i < len(dense); i++ {
+		if a, b := dense[i-1], dense[i]; a.tick == b.tick && a.below(b) {
+			p, q := t.format.Payload(a.bytes), t.format.Payload(b.bytes)
+			pairs, counter = append(pairs, [2]oracle.Payload{p, q}), max(counter, p.SharedBits(q)+1)
 		}
-		if verdicts.Strays(ones, len(ids), 0.5) {
-			stuck = append(stuck, fmt.Sprint(width-1-bit))
+	}
+	const leastTail = 32 // RFC 9562 leaves so many after its widest counter
+	switch tail := t.format.PayloadBits() - counter; {
+	case len(pairs) == 0:
+		random = t.mostRandomBits()
+	case tail < leastTail:
+		// The random bits are the counter, so only their seeds are random. The top one may be a guard.
+		random = max(t.mostRandomBits()-1, t.format.RandomBits)
+	default:
+		random = min(tail, t.mostRandomBits())
+		if pairs[0][0].After(counter) != pairs[0][1].After(counter) {
+			return t.sample(), random
+		}
+	}
+	if ids = t.paced(256); len(ids) >= leastSample {
+		return ids, random
+	}
+	need(t.guessable(t.sample()).Wrong == 0, t.noClock()+", and too few ticks pass to sample its seeds")
+	return t.sample(), 16
+}
+
+// judgeBits judges the lowest bits of the IDs' payloads.
+func (t *trial) judgeBits(ids []id, random int) finding {
+	// Column 0 is the lowest bit, and has one bit for each ID.
+	width, columns := t.format.PayloadBits(), make([][]uint64, random)
+	for bit := range columns {
+		columns[bit] = make([]uint64, (len(ids)+63)/64)
+	}
+	for i, made := range ids {
+		payload := t.format.Payload(made.bytes)
+		for bit, column := range columns {
+			column[i/64] |= uint64(payload.Bit(width-1-bit)) << (i % 64)
+		}
+	}
+	uneven := func(a, b []uint64) bool {
+		differ := 0
+		for i := range a {
+			differ += bits.OnesCount64(a[i] ^ b[i])
+		}
+		return verdicts.Strays(differ, len(ids), 0.5)
+	}
+	shown := []string{ids[0].text, ids[len(ids)/2].text, ids[len(ids)-1].text}
+	var stuck []string
+	for bit, column := range slices.Backward(columns) {
+		if uneven(column, make([]uint64, len(column))) {
+			stuck = append(stuck, fmt.Sprint(bit))
 		}
 	}
 	if len(stuck) > 0 {
-		return found(Warn, "%d of the low %d random bits are stuck or biased: %.60s", len(stuck), random, strings.Join(stuck, ", ")).
-			ShownBy(ids[0].text, ids[len(ids)/2].text, ids[len(ids)-1].text)
+		return found(Warn, "%d of the low %d random bits are stuck or biased: %.60s", len(stuck), random, strings.Join(stuck, ", ")).ShownBy(shown...)
 	}
-	return found(Pass, "the low %d random bits are balanced", random)
+	for high, column := range columns {
+		if low := slices.IndexFunc(columns[:high], func(other []uint64) bool { return uneven(column, other) }); low >= 0 {
+			return found(Warn, "random bit %d follows from bit %d", high, low).ShownBy(shown...)
+		}
+	}
+	if outcome, flawed := t.judgeBytes(ids, random); flawed {
+		return outcome
+	}
+	return found(Pass, "the low %d random bits are balanced and independent", random)
+}
+
+// judgeBytes finds byte values that are too rare, as from rand(255), and random bytes that
+// are used again, as from a pool that is not refilled.
+func (t *trial) judgeBytes(ids []id, random int) (outcome finding, flawed bool) {
+	size := min(random/8, 7) // a UUID's variant is in the eighth from the end
+	var counts [256]int
+	tails := make([]id, len(ids))
+	for i, made := range ids {
+		tails[i] = id{text: made.text, bytes: made.bytes[len(made.bytes)-size:]}
+		for _, value := range tails[i].bytes {
+			counts[value]++
+		}
+	}
+	if count, evidence := repeats(tails); count > 0 && size == 7 {
+		return found(Warn, "%s end in the same 56 random bits as an earlier one", verdicts.Portion(count, len(ids), "ID")).ShownBy(evidence...), true
+	}
+	var biased verdicts.Mistakes
+	drawn := size * len(ids)
+	for value, count := range counts {
+		// Small counts stray further than the normal distribution says.
+		biased.Note(drawn/256 < 100 || !verdicts.Strays(count, drawn, 1.0/256), "0x%02x occurs %d times where %d are due", value, count, drawn/256)
+	}
+	return biased.Or(Warn, "values of a random byte are too common or too rare", finding{}), biased.Wrong > 0
 }
 
 // checkCharacters finds a NanoID's stuck places and the bias of a plain modulo.

@@ -24,8 +24,21 @@ func checkRangeEnd(t *trial) finding {
 	return t.checkEdge(last, scale.Time(last+1), scale.Time(last).AddDate(2, 0, 0))
 }
 
-// checkEdge asks for an ID in the tick at one end of the range, and past it. No
-// real clock is there, so whatever goes wrong is only a warning.
+// atMostWarning is for the checks at times that no real clock shows. A crash there is
+// a poor way to refuse, but makes no wrong ID.
+func atMostWarning(check func(*trial) finding) func(*trial) finding {
+	return func(t *trial) finding {
+		done := make(chan finding, 1)
+		t.guard(done, func() finding { return check(t) })
+		outcome := <-done
+		if outcome.Verdict == Fail {
+			outcome.Verdict = Warn
+		}
+		return outcome
+	}
+}
+
+// checkEdge asks for an ID in the tick at one end of the range, and past it.
 func (t *trial) checkEdge(edge int64, outside ...time.Time) finding {
 	need(!t.invalid.Load(), "the generator makes invalid IDs")
 	outcome := found(Skip, "%s", t.noClock())
@@ -72,18 +85,18 @@ func (t *trial) makers() (makers []maker) {
 			if t.driver != nil && t.driver.usesOutsideClock() && at.Unix() < 0 {
 				return "", "a system clock cannot be set before 1970"
 			}
-			return t.firstText(&testClock{tick: t.format.Scale.Tick(), now: at}), ""
+			return t.firstText(Env{Clock: &testClock{tick: t.format.Scale.Tick(), now: at}}), ""
 		})
 	} else if t.bubble != nil && t.NewGenerator != nil && t.Next == nil {
-		t.newStage(nil) // which skips the check unless the generator follows a bubble's clock
+		t.newStage(Env{}) // which skips the check unless the generator follows a bubble's clock
 		makers = append(makers, t.makeInBubble)
 	}
 	if t.NewAt != nil {
 		// NewAt may share its state with Next. Asking for the present lets that go back.
 		t.cleanups = append(t.cleanups, func() { _, _ = ask(t, "NewAt", t.NewAt, time.Now()) })
 		makers = append(makers, func(at time.Time) (string, string) {
-			text, err := ask(t, "NewAt", t.NewAt, at)
-			if err != nil {
+			var text string
+			if refusing(func() (err error) { text, err = ask(t, "NewAt", t.NewAt, at); return err }) != nil {
 				return "", ""
 			}
 			return text, ""
@@ -98,14 +111,15 @@ func (t *trial) makeInBubble(at time.Time) (text, untried string) {
 	}
 	t.enclose(func() {
 		time.Sleep(time.Until(at))
-		text = t.firstText(monotonic.SystemClock())
+		text = t.firstText(Env{Clock: monotonic.SystemClock()})
 	})
 	return text, ""
 }
 
 // firstText returns a fresh generator's first ID, or nothing if it refuses.
-func (t *trial) firstText(clock monotonic.Clock) string {
-	s, err := t.start(Env{Clock: clock})
+func (t *trial) firstText(env Env) string {
+	env.mayRefuse = true
+	s, err := t.start(env)
 	if err != nil {
 		return ""
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -151,6 +152,9 @@ func checkNoPanic(t *trial) finding {
 			readers = append(readers, reader{name, func(text string) ([]byte, error) { return unmarshal([]byte(text)) }})
 		}
 	}
+	if t.driver != nil && t.driver.decodes() {
+		readers = append(readers, reader{"the ID's decoders", t.driver.decode})
+	}
 	need(len(readers) > 0, "the subject has no Parse, Binary, JSON or Scan")
 	inputs := t.garbage()
 	for _, r := range readers {
@@ -174,9 +178,10 @@ func checkNoPanic(t *trial) finding {
 func (t *trial) garbage() []string {
 	rng, specimens := rand.New(rand.NewPCG(9562, 8)), t.specimens()
 	valid := specimens[len(specimens)-1].text
-	inputs := append(t.nonIDs(), `"`, `""`, `null`, `[]`, `{}`, `1.5e18`, `"`+valid, strings.Repeat(valid, 1000))
+	inputs := append(t.nonIDs(), `"`, `""`, `null`, `[]`, `{}`, `1.5e18`, `1`, `-1`, `true`, `[1]`, `"1"`, `"`+valid, strings.Repeat(valid, 1000))
 	for length := range 2 * len(valid) {
-		for _, fill := range []string{valid + valid, "\x00", "\xff", "z"} {
+		inputs = append(inputs, strconv.Quote((valid + valid)[:length]))
+		for _, fill := range []string{valid + valid, "\x00", "\xff", "z", "9"} {
 			inputs = append(inputs, strings.Repeat(fill, length)[:length])
 		}
 	}

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -31,6 +32,7 @@ type source struct {
 // live returns the subject's usual generator, on the system clock.
 func (t *trial) live() *source {
 	if t.Next != nil {
+		t.measure()
 		return &source{t: t, Generator: Generator{Next: t.Next}}
 	}
 	need(t.NewGenerator != nil, "the subject has no generator")
@@ -39,14 +41,20 @@ func (t *trial) live() *source {
 
 // start returns a fresh generator, which is closed when the trial ends.
 func (t *trial) start(env Env) (*source, error) {
+	t.measure()
+	env.node, env.askedForNode = cmp.Or(env.node, new(usualNode(t.Format))), &t.askedForNode
 	t.enter("NewGenerator", nil)
-	generator, err := t.NewGenerator(env)
+	var generator Generator
+	err := refusing(func() (err error) { generator, err = t.NewGenerator(env); return err })
 	t.leave()
 	if err != nil {
 		return nil, err
 	}
 	if generator.Next == nil && generator.process == nil {
 		return nil, errors.New("the generator has no Next")
+	}
+	if generator.process != nil {
+		generator.process.slow = t.slow()
 	}
 	s := &source{t: t, Generator: generator}
 	s.clock, _ = env.Clock.(*testClock)
@@ -74,24 +82,34 @@ func (s *source) close() {
 }
 
 // texts makes up to n IDs as fast as it can, and stops at an error.
-func (s *source) texts(n int) ([]string, error) {
+func (s *source) texts(n int) (texts []string, err error) {
 	s.t.enter("Next", nil)
-	if s.process != nil {
-		defer s.t.leave()
-		return s.process.generate(n)
+	texts = make([]string, 0, n)
+	for len(texts) < n && err == nil {
+		s.t.needBudget()
+		count := min(n-len(texts), s.t.batch)
+		if s.process != nil {
+			texts, err = s.process.generate(texts, count)
+		} else {
+			err = refusing(func() error { return s.appendTexts(&texts, count) })
+		}
+		s.t.leave()
 	}
-	texts := make([]string, 0, n)
+	return texts, err
+}
+
+func (s *source) appendTexts(texts *[]string, n int) error {
 	for range n {
 		if s.clock != nil {
 			s.clock.newCall()
 		}
 		text, err := s.Next()
 		if s.t.leave(); err != nil {
-			return texts, err
+			return err
 		}
-		texts = append(texts, text)
+		*texts = append(*texts, text)
 	}
-	return texts, nil
+	return nil
 }
 
 // take is texts for valid IDs.
@@ -142,7 +160,7 @@ func (t *trial) sample() []id {
 	if t.burst != nil {
 		return t.burst
 	}
-	const batch, enough, patience = 1000, 20_000, 8 * time.Second
+	const enough = 20_000
 	want := enough
 	if t.format.HasNode {
 		want = min(want, 4*t.capacity())
@@ -150,9 +168,10 @@ func (t *trial) sample() []id {
 	var ids []id
 	live := t.live()
 	defer live.close()
-	for start := time.Now(); len(ids) < want && time.Since(start) < patience; {
-		ids = append(ids, live.mustTake(batch)...)
+	for start := time.Now(); len(ids) < want && time.Since(start) < min(t.budget(), 5*time.Second); {
+		ids = append(ids, live.mustTake(t.batch)...)
 	}
+	t.restartBudget()
 	t.burst = ids
 	return ids
 }
@@ -165,20 +184,26 @@ func (t *trial) crowded() []id {
 	}
 	var stage *stage
 	var ids []id
-	if !unlessSkipped(func() { stage, ids = t.newStage(nil) }) {
+	if !unlessSkipped(func() { stage, ids = t.newStage(Env{}) }) {
 		return nil
 	}
-	each := 250
-	if t.format.HasNode {
-		each = min(each, t.capacity()/2)
-	}
-	for tick := range stage.ticksToSpare(8) {
+	defer stage.close()
+	ticks := stage.ticksToSpare(8)
+	for tick := 0; tick < ticks && !t.overdue(); tick++ {
 		if tick > 0 {
 			stage.now = stage.now.Add(t.format.Scale.Tick())
 		}
-		more, _, _ := stage.take(each) // the overflow check judges a refusal
+		each := 250
+		if tick == ticks-1 {
+			each = 600 // which carries out of a counter's lowest byte
+		}
+		if t.format.HasNode {
+			each = min(each, t.capacity()/2)
+		}
+		more, _, _ := stage.take(min(each, t.batch)) // the overflow check judges a refusal
 		ids = append(ids, more...)
 	}
+	t.restartBudget()
 	t.crowd = ids
 	return ids
 }

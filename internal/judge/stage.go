@@ -2,7 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"runtime"
 	"sync"
@@ -104,7 +103,7 @@ func (t *trial) hasClock() bool {
 			return *t.takesClock
 		}
 		clock := t.clockAt(t.today())
-		t.firstText(clock) // other checks judge the result
+		t.firstText(Env{Clock: clock}) // other checks judge the result
 		_, used := clock.peek()
 		t.takesClock = &used
 	}
@@ -122,7 +121,11 @@ func (t *trial) followsClock() bool {
 	clock.advance(step)
 	after := s.mustTake(1)[0]
 	moved := t.format.Time(after.bytes).Sub(t.format.Time(before.bytes))
-	return (moved - step).Abs() < step/10
+	follows := (moved - step).Abs() < step/10
+	if now, _ := clock.peek(); !follows && t.format.Time(before.bytes).Sub(now.Add(-step)).Abs() > absurd {
+		t.wrongClock.Store(true) // as when it counts seconds for milliseconds
+	}
+	return follows
 }
 
 // switchToOutsideClock replaces a driver's own clock with libfaketime, which can
@@ -147,8 +150,14 @@ func (s *suite) noClock() string {
 	switch {
 	case s.driver == nil:
 		return "the generator takes no clock"
+	case !s.driver.setsClock() && s.driver.isGo():
+		return "this release of Go could not be given a clock"
 	case !s.driver.setsClock():
 		return skippedForLibfaketime
+	case s.wrongClock.Load():
+		return "the timestamps do not show the clock's time: see layout/timestamp"
+	case s.driver.isGo():
+		return "the library caches the time, or does not read it from package time"
 	case s.driver.usesOutsideClock():
 		return "libfaketime has no effect on the library's clock"
 	}
@@ -163,13 +172,14 @@ type stage struct {
 }
 
 // newStage returns a stage at the start of a tick, with the first ID of that tick.
-func (t *trial) newStage(entropy io.Reader) (*stage, []id) {
+func (t *trial) newStage(env Env) (*stage, []id) {
 	t.needTime()
 	scale := t.format.Scale
 	if t.hasClock() {
 		// A generator with a node may skip the tick that it was made in.
 		tick := t.today()
-		s := &stage{t.mustStart(Env{Clock: t.clockAt(tick), Entropy: entropy}), scale.Time(tick + 1)}
+		env.Clock = t.clockAt(tick)
+		s := &stage{t.mustStart(env), scale.Time(tick + 1)}
 		return s, s.first()
 	}
 
@@ -252,10 +262,11 @@ func (t *trial) enclose(f func()) {
 // that later checks and tests do not meet the drift that this one caused.
 func (s *source) settle() {
 	t := s.t
-	if t.Next == nil || t.invalid.Load() {
+	if t.Next == nil || t.invalid.Load() || !t.format.Timed() {
 		return
 	}
 	for start := time.Now(); time.Since(start) < 3*time.Second; t.sleep(time.Millisecond) {
+		t.restartBudget()
 		if ids, _ := s.take(1); len(ids) == 1 && ids[0].tick <= t.today() {
 			return
 		}

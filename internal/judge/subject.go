@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"cmp"
 	sqldriver "database/sql/driver"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/idkit/idkit/monotonic"
@@ -30,7 +32,7 @@ type Subject struct {
 	// Burst has Next's generator make n IDs and drop them. Writing an ID's text can
 	// take as long as making it, which hides drift on the system clock.
 	Burst func(n int)
-	// NewGenerator starts a generator afresh, with the same node each time. If it
+	// NewGenerator starts a generator afresh, with the node that Env.Node gives. If it
 	// uses Env.Clock, the suite can freeze and rewind time. With both this and Next,
 	// Next is used for the checks on the system clock.
 	NewGenerator func(Env) (Generator, error)
@@ -56,6 +58,7 @@ type Subject struct {
 	// MonotonicClock means that the library counts time with Go's monotonic clock,
 	// so a step of the wall clock does not reach it. A synctest bubble has no such
 	// clock and would show rollbacks that cannot happen, so [Run] skips them.
+	// Without it, a duplicate after a rollback is a failure.
 	MonotonicClock bool
 	// Timeout is how long a call may take before it has hung. 0 means 10 s.
 	Timeout time.Duration
@@ -78,8 +81,26 @@ type Env struct {
 	// Clock is never nil. A generator that waits may sleep on it or spin on it.
 	Clock monotonic.Clock
 	// Entropy is nil for the library's own source. The suite sets it to start a
-	// counter near its end.
+	// counter near a carry, and to give short reads.
 	Entropy io.Reader
+
+	node         *int // nil for the usual one
+	askedForNode *atomic.Bool
+
+	// These are for a driver's process.
+	seed       []byte // its first random bytes
+	twin       bool   // see driver.Driver.TwinEnv
+	shortReads bool
+	mayRefuse  bool // if it does not start, that is the library's answer
+}
+
+// Node returns the node that the generator is to have: usually the spec's, or else 1.
+// A subject that calls it is also tried with other nodes.
+func (e Env) Node() int {
+	if e.askedForNode != nil {
+		e.askedForNode.Store(true)
+	}
+	return *cmp.Or(e.node, new(1))
 }
 
 // A Codec is a library's way to write and read one encoding.

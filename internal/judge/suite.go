@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -14,35 +15,53 @@ import (
 
 const defaultTimeout = 10 * time.Second
 
-// Check runs the checks on s. A function of s that panics, hangs or ends its
-// goroutine fails the check that called it, and the run goes on. One that ends
-// the process cannot be caught here: use [CheckDriver].
-//
-// The checks that freeze or rewind time need a generator that uses [Env.Clock].
-// [Run] and [CheckInBubbles] can do without.
-func Check(s Subject) Report { return check(s, nil) }
+// Check runs the checks that need no test. A function of s that panics, hangs or ends
+// its goroutine fails the check that called it, and the run goes on.
+func Check(s Subject) Report {
+	suite, err := newSuite(s)
+	if err != nil {
+		return unusable(s, err)
+	}
+	return suite.report()
+}
 
-// CheckInBubbles is like [Run], but returns a report and leaves t to pass.
-func CheckInBubbles(t *testing.T, s Subject) Report { return check(s, bubbleOf(t)) }
+// CheckInBubbles is like [Run], but returns a report and leaves t to pass. A program
+// that is no test gives the arguments that lead it to this call again.
+func CheckInBubbles(t *testing.T, s Subject, args ...string) Report {
+	suite, err := newSuite(s)
+	if err != nil {
+		return unusable(s, err)
+	}
+	if suite.bubble, suite.rerun = bubbleOf(t), newRerun(t, args); suite.rerun.serve(t, suite) {
+		return Report{}
+	}
+	return suite.report()
+}
 
-// Run runs each check on s as a subtest of t. A check that fails under s.Policy
-// fails its subtest, and any other finding is logged.
-//
-// For a library that takes no clock, Run freezes and rewinds time in
-// testing/synctest bubbles, so do not call it inside one, nor beside other tests
-// that use the same generator. If a library spins until a frozen clock moves, the
-// check is skipped after s.Timeout, and the library spins until the process ends.
+// Run runs each check on s as a subtest of t. It freezes and rewinds time in synctest
+// bubbles if s takes no clock, and starts the test binary again for fresh processes.
 func Run(t *testing.T, s Subject) {
 	t.Helper()
 	suite, err := newSuite(s)
 	if err != nil {
 		t.Fatal(err)
 	}
+	if suite.rerun = newRerun(t, nil); suite.rerun.serve(t, suite) {
+		return
+	}
+	for _, fact := range verdicts.Facts(suite.origin()) {
+		t.Logf("%s: %s", fact[0], fact[1])
+	}
+	var listed []Result
 	for _, c := range suite.checks {
+		listed = append(listed, Result{Name: c.name})
 		t.Run(c.name, func(t *testing.T) {
 			suite.bubble = bubbleOf(t)
 			verdicts.EndTest(t, suite.run(c), s.Policy.Strict)
 		})
+	}
+	for _, result := range verdicts.Unmet(s.Policy, listed) {
+		t.Run(result.Name, func(t *testing.T) { verdicts.EndTest(t, result, false) })
 	}
 }
 
@@ -50,16 +69,11 @@ func bubbleOf(t *testing.T) func(func()) {
 	return func(f func()) { synctest.Test(t, func(*testing.T) { f() }) }
 }
 
-func check(s Subject, bubble func(func())) Report {
-	suite, err := newSuite(s)
-	if err != nil {
-		return Report{Subject: s.Name, Format: s.Format, Method: oracle.MethodUnknown, Checks: []Result{{
-			Name: "subject/format", Verdict: Fail, Detail: err.Error(), Source: "conformance.Subject",
-			Rule: "A subject names its format with a spec, and its policy names checks that exist.",
-		}}}
-	}
-	suite.bubble = bubble
-	return suite.report()
+func unusable(s Subject, err error) Report {
+	return Report{Subject: s.Name, Format: s.Format, Method: oracle.MethodUnknown, Checks: []Result{{
+		Name: "subject/format", Verdict: Fail, Detail: err.Error(), Source: "conformance.Subject",
+		Rule: "A subject names its format with a spec, and its policy names checks that exist.",
+	}}}
 }
 
 type subjectCheck struct {
@@ -73,6 +87,7 @@ func checks() []subjectCheck {
 	return []subjectCheck{
 		{"layout/valid", checkValid},
 		{"layout/timestamp", checkTimestamp},
+		{"layout/node", checkNode},
 		{"layout/vectors", checkVectors},
 		{"encoding/text", checkText},
 		{"encoding/binary", checkBinary},
@@ -83,13 +98,16 @@ func checks() []subjectCheck {
 		{"encoding/no-panic", checkNoPanic},
 		{"random/bits", checkRandomBits},
 		{"random/steps", checkSteps},
+		{"random/source", checkSource},
+		{"random/short-reads", checkShortReads},
 		{"order/unique", checkUnique},
 		{"order/rising", checkRising},
 		{"order/text", checkTextOrder},
 		{"order/across-ticks", checkAcrossTicks},
-		{"order/goroutines", checkGoroutines},
+		{verdicts.Goroutines, checkGoroutines},
 		{"order/within-tick", checkWithinTick},
 		{"order/processes", checkProcesses},
+		{"order/nodes", checkNodes},
 		{"clock/restart", checkRestart},
 		{"clock/fork", checkFork},
 		{"clock/rollback-1ms", checkRollback(time.Millisecond)},
@@ -97,8 +115,9 @@ func checks() []subjectCheck {
 		{"clock/rollback-10s", checkRollback(10 * time.Second)},
 		{"overflow/counter", checkCounter},
 		{"overflow/drift", checkDrift},
-		{"overflow/range-start", checkRangeStart},
-		{"overflow/range-end", checkRangeEnd},
+		{"overflow/node", atMostWarning(checkNodeRange)},
+		{"overflow/range-start", atMostWarning(checkRangeStart)},
+		{"overflow/range-end", atMostWarning(checkRangeEnd)},
 	}
 }
 
@@ -108,15 +127,22 @@ type suite struct {
 	format *oracle.Format
 	checks []subjectCheck
 	bubble func(func()) // runs its argument in a synctest bubble; nil outside a test
+	rerun  *rerun       // nil outside a test
 	driver *driven      // nil for a Go library
 
-	hangs      hangs
-	invalid    atomic.Bool // a check has failed for an invalid ID
-	takesClock *bool       // nil until known
-	burst      []id        // see trial.sample
-	crowd      []id        // see trial.crowded
-	waitsLive  atomic.Bool // a full counter made the generator wait for the system clock
-	method     string
+	guessedFormat bool // it was detected from the IDs
+
+	batch        int // the most IDs to ask for at once; see trial.measure
+	askedForNode atomic.Bool
+	nodeRuns     []nodeRun   // see trial.runNodes
+	wrongClock   atomic.Bool // the timestamps do not show the clock's time
+	hangs        hangs
+	invalid      atomic.Bool // a check has failed for an invalid ID
+	takesClock   *bool       // nil until known
+	burst        []id        // see trial.sample
+	crowd        []id        // see trial.crowded
+	waitsLive    atomic.Bool // a full counter made the generator wait for the system clock
+	method       string
 }
 
 func newSuite(s Subject) (*suite, error) {
@@ -129,7 +155,9 @@ func newSuite(s Subject) (*suite, error) {
 	}
 	chosen := slices.DeleteFunc(checks(), func(c subjectCheck) bool {
 		// Where the layout is known, the checks by tick say more than this one.
-		return !verdicts.Runs(s.Policy, c.name) || c.name == "order/rising" && format.HasLayout()
+		return !verdicts.Runs(s.Policy, c.name) || c.name == "order/rising" && format.HasLayout() ||
+			// Only some formats have nodes.
+			strings.Contains(c.name, "/node") && format.HasLayout() && format.Nodes() == 0
 	})
 	if len(chosen) == 0 {
 		return nil, verdicts.NoChecksError(s.Policy)
@@ -141,17 +169,21 @@ func newSuite(s Subject) (*suite, error) {
 }
 
 func (s *suite) report() Report {
-	report := Report{Subject: s.Name, Format: s.Format, Strict: s.Policy.Strict}
+	report := Report{Subject: s.Name, Format: s.Format, Strict: s.Policy.Strict, Origin: s.origin()}
 	for _, c := range s.checks {
 		if s.driver == nil || s.driver.err() == nil {
 			report.Checks = append(report.Checks, s.run(c))
 		}
 	}
+	report.Checks = append(report.Checks, verdicts.Unmet(s.Policy, report.Checks)...)
 	report.Method = cmp.Or(s.method, oracle.MethodUnknown)
 	return report
 }
 
 func (s *suite) run(c subjectCheck) Result {
+	if c.name == verdicts.Goroutines && s.driver != nil && !s.driver.isGo() {
+		c.name = verdicts.Threads
+	}
 	if s.Progress != nil {
 		s.Progress(c.name)
 	}

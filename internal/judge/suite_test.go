@@ -114,11 +114,11 @@ func TestBrokenGeneratorsAreCaught(t *testing.T) {
 		"modulo bias":              {nanoIDs(base36, func(int) int { return rand.IntN(256) }), "random/bits", Warn, "too common"},
 		"stuck character":          {nanoIDs(base36, func(i int) int { return i * rand.IntN(1000) }), "random/bits", Warn, "character 1 never"},
 
-		"wraps in a bubble":    {clockless(toyUUID(counterWraps)), "overflow/counter", Fail, "wraps"},
-		"repeats in a bubble":  {clockless(toySnowflake(counterWraps)), "overflow/counter", Fail, "repeat"},
-		"drifts in a bubble":   {clockless(toyUUID(borrows)), "overflow/drift", Warn, "ahead of the clock"},
-		"rollback in a bubble": {clockless(toyUUID(followsRollback)), "clock/rollback-10s", Fail, "follows the clock back"},
-		"repeats, in doubt":    {clockless(unclaimed(toySnowflake(followsRollback))), "clock/rollback-1s", Warn, "unless it uses the monotonic clock"},
+		"wraps in a bubble":                    {clockless(toyUUID(counterWraps)), "overflow/counter", Fail, "wraps"},
+		"repeats in a bubble":                  {clockless(toySnowflake(counterWraps)), "overflow/counter", Fail, "repeat"},
+		"drifts in a bubble":                   {clockless(toyUUID(borrows)), "overflow/drift", Warn, "ahead of the clock"},
+		"rollback in a bubble":                 {clockless(toyUUID(followsRollback)), "clock/rollback-10s", Fail, "follows the clock back"},
+		"repeats in a bubble after a rollback": {clockless(unclaimed(toySnowflake(followsRollback))), "clock/rollback-1s", Fail, "set MonotonicClock"},
 	})
 }
 
@@ -229,7 +229,7 @@ func TestRunGoesOnAfterACrash(t *testing.T) {
 	release := make(chan struct{})
 	defer close(release)
 	for want, crash := range map[string]func(){
-		"Next panicked: boom":      func() { panic("boom") },
+		"failing: panic: boom":     func() { panic("boom") },
 		"Next ended its goroutine": runtime.Goexit,
 		"Next did not return":      func() { <-release },
 	} {

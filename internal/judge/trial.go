@@ -17,6 +17,7 @@ const mostHangs = 2
 type trial struct {
 	*suite
 
+	began     time.Time // for the budget
 	calling   atomic.Pointer[call]
 	returns   atomic.Int64 // from the subject's functions
 	abandoned atomic.Bool
@@ -49,7 +50,7 @@ func (c *call) String() string {
 
 // attempt runs check as a trial.
 func (s *suite) attempt(check func(*trial) finding) finding {
-	t := &trial{suite: s}
+	t := &trial{suite: s, began: time.Now()}
 	t.calling.Store(&call{function: "the check"})
 	done := make(chan finding, 1)
 	go t.guard(done, func() finding {
@@ -193,6 +194,33 @@ func (t *trial) sleep(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); t.leave() {
 		time.Sleep(min(time.Until(end), t.Timeout/4))
 	}
+}
+
+// await runs f, which has a time limit of its own, without alarming the watchdog.
+func (t *trial) await(f func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		f()
+	}()
+	for silentFor(done, t.Timeout/4) {
+		t.leave()
+	}
+}
+
+// refusing runs f, which calls the subject, and returns a deliberate panic as an error:
+// a Go library may refuse in that way, as those of other languages throw.
+func refusing(f func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case finding, stuck, runtime.Error:
+			panic(cause)
+		default:
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return f()
 }
 
 // need skips the check unless the subject or its format has what it needs.

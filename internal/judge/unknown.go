@@ -6,9 +6,9 @@ import "github.com/idkit/idkit/internal/judge/verdicts"
 
 func checkRising(t *trial) finding {
 	pairs := t.orderOf(t.sample()).within
-	if clock, still := t.stillClock(); still && pairs.Inverted == 0 {
+	if clock, still := t.stillClock(t.stillTime()); still && pairs.Inverted == 0 {
 		// The IDs may have risen only because each call is slower than their clock.
-		if frozen := t.orderOf(t.mustStart(Env{Clock: clock}).mustTake(100)).within; frozen.Inverted > 0 {
+		if frozen := t.orderOf(t.mustStart(Env{Clock: clock}).mustTake(min(100, t.batch))).within; frozen.Inverted > 0 {
 			return t.broken(Ordered, "IDs rise only while the clock moves: %s are inverted when it stands still", verdicts.Portion(frozen.Inverted, frozen.Pairs, "pair")).ShownBy(frozen.Evidence...)
 		}
 	}

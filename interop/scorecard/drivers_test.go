@@ -165,7 +165,7 @@ func TestBrokenExpressionIsNoVerdict(t *testing.T) {
 
 // checkPrinted edits the printed driver for Node.js, and runs it as a driver of one's own.
 func checkPrinted(t *testing.T, setup string, want map[string]string, edits ...string) {
-	source, err := expression("node", setup, "make()").Source()
+	source, err := expression("node", setup, "make()").Source(t.Context())
 	require.NoError(t, err)
 	for i := 0; i < len(edits); i += 2 {
 		require.Contains(t, source, edits[i])

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,20 +25,25 @@ var ErrSilent = errors.New("gave no answer")
 
 // A Child is one running driver.
 type Child struct {
+	// Chatty means that lines which are no replies are passed over. A Go library can
+	// print as it is initialized, before its driver can stop that.
+	Chatty bool
+
 	requests io.Writer
 	replies  *bufio.Scanner
 	// end makes reads and writes fail, and says how the driver ended. It may be
 	// called again.
-	end  func() string
-	done chan struct{} // closed by stop
-	once sync.Once
+	end    func() string
+	done   chan struct{} // closed by stop
+	once   sync.Once
+	stderr *tail
 }
 
 // NewChild returns the driver at the other end of two pipes.
 func NewChild(requests io.Writer, replies io.Reader, end func() string) *Child {
 	scanner := bufio.NewScanner(replies)
 	scanner.Buffer(nil, MostReply)
-	return &Child{requests: requests, replies: scanner, end: sync.OnceValue(end), done: make(chan struct{})}
+	return &Child{requests: requests, replies: scanner, end: sync.OnceValue(end), done: make(chan struct{}), stderr: new(tail)}
 }
 
 // A Command is how to start a driver: as a line for the shell, or as a program
@@ -59,28 +66,34 @@ func (l Command) Start(ctx context.Context, extraEnv []string) (*Child, error) {
 	}
 	cmd.Dir, cmd.Env = l.Dir, l.Env
 	cmd.Env = append(cmd.Environ(), extraEnv...)
-	var stderr tail
-	cmd.Stderr, cmd.WaitDelay = &stderr, grace
+	stderr := new(tail)
+	cmd.Stderr, cmd.WaitDelay = stderr, grace
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 		kill()
 		return nil, err
 	}
-	return NewChild(stdin, stdout, func() string {
+	c := NewChild(stdin, stdout, func() string {
 		defer kill()
 		_ = stdin.Close() // Wait reports what matters
 		defer time.AfterFunc(grace, kill).Stop()
 		_ = cmd.Wait() // the state says more than the error
-		if len(extraEnv) > 0 {
+		if slices.ContainsFunc(extraEnv, func(variable string) bool { return strings.HasPrefix(variable, "FAKETIME") }) {
 			faketime.Tidy(cmd.Process.Pid)
 		}
 		if last := stderr.String(); last != "" {
+			last = lastWords(last)
 			return fmt.Sprintf("%v; its last words were %q", cmd.ProcessState, last)
 		}
 		return cmd.ProcessState.String()
-	}), nil
+	})
+	c.stderr = stderr
+	return c, nil
 }
+
+// Stderr returns the end of what the driver has written to standard error, on one line.
+func (c *Child) Stderr() string { return c.stderr.String() }
 
 // Stop ends the driver, and says how it ended.
 func (c *Child) Stop() string {
@@ -126,13 +139,16 @@ func (c *Child) converse(q Request) (r Reply, err error) {
 	if _, err := c.requests.Write(append(q.line(), '\n')); err != nil {
 		return r, io.EOF
 	}
-	if !c.replies.Scan() {
-		if errors.Is(c.replies.Err(), bufio.ErrTooLong) {
-			return r, errors.New("wrote a line longer than 1 MiB")
+	var line []byte
+	for again := true; again; again = c.Chatty && !bytes.HasPrefix(line, []byte(`{"`)) && string(line) != "{}" {
+		if !c.replies.Scan() {
+			if errors.Is(c.replies.Err(), bufio.ErrTooLong) {
+				return r, errors.New("wrote a line longer than 1 MiB")
+			}
+			return r, io.EOF
 		}
-		return r, io.EOF
+		line = bytes.TrimSpace(bytes.TrimPrefix(c.replies.Bytes(), []byte("\ufeff")))
 	}
-	line := bytes.TrimSpace(bytes.TrimPrefix(c.replies.Bytes(), []byte("\ufeff")))
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return r, fmt.Errorf("wrote %.100q, which is not a JSON object; all but replies belongs on standard error", line)
 	}
@@ -149,7 +165,7 @@ type tail struct {
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	const keep = 600
+	const keep = 8192
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p[max(len(p)-keep, 0):]...)
@@ -161,4 +177,14 @@ func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return strings.Join(strings.Fields(string(t.text)), " ")
+}
+
+// lastWords shortens what a driver wrote as it ended. Go puts the cause before a long
+// stack trace, and other languages at or near the end.
+func lastWords(stderr string) string {
+	const most = 600
+	if cause := regexp.MustCompile(`\b(panic|fatal error): `).FindStringIndex(stderr); cause != nil {
+		stderr, _, _ = strings.Cut(stderr[cause[0]:], " goroutine ")
+	}
+	return stderr[max(len(stderr)-most, 0):]
 }

@@ -43,7 +43,7 @@ func preparePostgres(ctx context.Context, j job) (driver Driver, err error) {
 	if err = run(s.command(ctx, "/bin/sh", j.path, "setup")); err != nil {
 		return driver, fmt.Errorf("the setup: %w", err)
 	}
-	return Driver{Args: []string{"/bin/sh", j.path}, Env: s.Env, Clock: s.clock, Close: s.close}, nil
+	return Driver{Args: []string{"/bin/sh", j.path}, Env: s.Env, TwinEnv: []string{twin}, Clock: s.clock, Close: s.close}, nil
 }
 
 // serverPrograms returns the folder of the server that belongs to psql. Debian's

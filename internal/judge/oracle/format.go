@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"time"
 	"unicode/utf8"
@@ -171,4 +172,24 @@ func (f *Format) Collisions(n int) float64 {
 		return 0
 	}
 	return float64(n) * float64(n) / 2 / math.Pow(float64(utf8.RuneCountInString(f.Alphabet)), float64(f.Size))
+}
+
+// nodeBits returns the width of the node, and how many of its bits are below the sequence.
+func (f *Format) nodeBits() (width, below int) {
+	return f.Bits - f.Scale.Bits() - bits.OnesCount64(f.Sequence), bits.TrailingZeros64(f.Sequence)
+}
+
+// Nodes returns how many nodes the layout has, or 0 if it has none.
+func (f *Format) Nodes() int64 {
+	if width, _ := f.nodeBits(); f.HasNode && width > 0 {
+		return 1 << width
+	}
+	return 0
+}
+
+// Node returns the bits of id that are neither time nor sequence. The layout must have nodes.
+func (f *Format) Node(id []byte) int64 {
+	_, below := f.nodeBits()
+	low := low64(id) & (1<<(f.Bits-f.Scale.Bits()) - 1)
+	return int64(low>>(below+bits.OnesCount64(f.Sequence))<<below | low&(1<<below-1))
 }

@@ -61,3 +61,9 @@ func (p Payload) leadingZeros() int {
 	}
 	return bits.LeadingZeros64(p.hi)
 }
+
+// SharedBits returns how many bits at the top are the same in p and q.
+func (p Payload) SharedBits(q Payload) int { return p.xor(q).leadingZeros() }
+
+// After returns p without its top n bits.
+func (p Payload) After(n int) Payload { return p.shiftLeft(n) }

@@ -27,6 +27,9 @@ const (
 // claimNames are in the order of the bits, as the driver protocol spells them.
 var claimNames = [...]string{"ordered", "ordered-across-goroutines", "ordered-through-rollback", "unique-across-restart"}
 
+// threadsClaim is what other languages call OrderedAcrossGoroutines.
+const threadsClaim = "ordered-across-threads"
+
 // String returns the names of the claims, as a driver spells them, separated by commas.
 func (c Claims) String() string {
 	var names []string
@@ -42,6 +45,9 @@ func (c Claims) String() string {
 func ParseClaims(names ...string) (Claims, error) {
 	var claims Claims
 	for _, name := range names {
+		if name == threadsClaim {
+			name = OrderedAcrossGoroutines.String()
+		}
 		bit := slices.Index(claimNames[:], name)
 		if bit < 0 {
 			return 0, fmt.Errorf("unknown claim %.64q; the claims are %v", name, ^Claims(0))

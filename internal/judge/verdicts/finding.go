@@ -7,6 +7,7 @@ type Finding struct {
 	Verdict  Verdict
 	Detail   string
 	Evidence []string
+	Rule     string // replaces the rule's text, where that says something else
 	Claim    Claims // the claim that made it a failure
 	OwnSpec  bool   // the format's own spec has the rule, which is otherwise borrowed
 }

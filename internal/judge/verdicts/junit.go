@@ -3,15 +3,26 @@ package verdicts
 import (
 	"encoding/xml"
 	"io"
+	"strings"
 )
 
 type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Cases    []junitCase `xml:"testcase"`
+	Name       string           `xml:"name,attr"`
+	Tests      int              `xml:"tests,attr"`
+	Failures   int              `xml:"failures,attr"`
+	Errors     int              `xml:"errors,attr"`
+	Skipped    int              `xml:"skipped,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -49,6 +60,12 @@ func (r Report) junit() junitSuite {
 	suite := junitSuite{Name: r.title(), Tests: len(r.Checks)}
 	if r.Counts != nil {
 		suite.Name = r.Format // CI servers follow a test by its name, and the count varies
+	}
+	if r.Origin != nil {
+		suite.Properties = new(junitProperties)
+	}
+	for _, fact := range Facts(r.Origin) {
+		suite.Properties.List = append(suite.Properties.List, junitProperty{strings.ToLower(fact[0]), fact[1]})
 	}
 	for _, result := range r.Checks {
 		c := junitCase{Name: result.Name, Class: suite.Name}

@@ -20,6 +20,8 @@ type Policy struct {
 	// Expect names known failures, which do not fail the run. One that no longer
 	// occurs is reported, and does not fail the run either.
 	Expect []string
+	// Require names checks that fail the run if they are skipped.
+	Require []string
 	// Strict makes a warning fail the run.
 	Strict bool
 }
@@ -28,9 +30,14 @@ type Policy struct {
 // otherwise leave a run that tests nothing.
 func (p Policy) Validate() error {
 	known := CheckNames()
-	for _, name := range slices.Concat(p.Only, p.Expect) {
+	for _, name := range slices.Concat(p.Only, p.Expect, p.Require) {
 		if !slices.ContainsFunc(known, func(check string) bool { return matches([]string{name}, check) }) {
 			return fmt.Errorf("no check is named %.64q; the checks are %s", name, strings.Join(known, ", "))
+		}
+	}
+	for _, name := range p.Require {
+		if !slices.ContainsFunc(known, func(check string) bool { return matches([]string{name}, check) && Runs(p, check) }) {
+			return fmt.Errorf("%s is required, and is not among the checks chosen to run", name)
 		}
 	}
 	return nil
@@ -48,15 +55,35 @@ func CheckNames() []string {
 
 func matches(names []string, check string) bool {
 	group, _, _ := strings.Cut(check, "/")
-	return slices.Contains(names, check) || slices.Contains(names, group)
+	return lists(names, check) || slices.Contains(names, group)
+}
+
+// lists reports whether names has the check itself, and not only its group.
+func lists(names []string, check string) bool {
+	if check == Goroutines || check == Threads {
+		return slices.Contains(names, Goroutines) || slices.Contains(names, Threads)
+	}
+	return slices.Contains(names, check)
+}
+
+// Unmet returns a skipped result for each name that p requires and that matches none
+// of the checks that ran.
+func Unmet(p Policy, ran []Result) (unmet []Result) {
+	for _, name := range p.Require {
+		if !slices.ContainsFunc(ran, func(r Result) bool { return matches([]string{name}, r.Name) }) {
+			unmet = append(unmet, Result{Name: name, Verdict: Skip, Detail: "it does not apply here", Required: true})
+		}
+	}
+	return unmet
 }
 
 // Runs reports whether p chooses the check.
 func Runs(p Policy, check string) bool { return len(p.Only) == 0 || matches(p.Only, check) }
 
-// Mark sets result's Expected. A group's name covers only those of its checks that fail.
+// Mark sets result's Required and Expected. An expected group covers only those of its checks that fail.
 func Mark(p Policy, result Result) Result {
-	result.Expected = slices.Contains(p.Expect, result.Name) || result.isFinding() && matches(p.Expect, result.Name)
+	result.Expected = lists(p.Expect, result.Name) || result.isFinding() && matches(p.Expect, result.Name)
+	result.Required = matches(p.Require, result.Name)
 	return result
 }
 
@@ -67,7 +94,7 @@ func Apply(p Policy, report Report) (Report, error) {
 	for i, result := range report.Checks {
 		report.Checks[i] = Mark(p, result)
 	}
-	if len(report.Checks) == 0 {
+	if report.Checks = append(report.Checks, Unmet(p, report.Checks)...); len(report.Checks) == 0 {
 		return report, NoChecksError(p)
 	}
 	return report, nil

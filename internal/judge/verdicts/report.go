@@ -1,11 +1,13 @@
 package verdicts
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/idkit/idkit/internal/terminal"
 )
@@ -35,16 +37,22 @@ type Result struct {
 	Evidence []string `json:"evidence,omitempty"`
 	// Expected means that [Policy.Expect] lists the check as a known failure.
 	Expected bool `json:"expected,omitempty"`
+	// Required means that [Policy.Require] lists the check, so that a skip fails the run.
+	Required bool `json:"required,omitempty"`
 }
 
 // breaks reports whether the verdict would fail a run that did not expect it.
 func (r Result) breaks(strict bool) bool { return r.Verdict == Fail || strict && r.Verdict == Warn }
 
-func (r Result) fails(strict bool) bool { return r.breaks(strict) && !r.Expected }
+func (r Result) fails(strict bool) bool { return r.breaks(strict) && !r.Expected || r.unmet() }
+
+func (r Result) unmet() bool { return r.Required && r.Verdict == Skip }
 
 // summary returns the detail, and how it compares with what was expected.
 func (r Result) summary(strict bool) string {
 	switch {
+	case r.unmet():
+		return r.Detail + " (required, so this fails the run)"
 	case !r.Expected:
 		return r.Detail
 	case r.Verdict == Pass:
@@ -74,7 +82,34 @@ type Report struct {
 	// Strict means that a warning fails the run, by [Policy.Strict].
 	Strict bool `json:"strict,omitempty"`
 	// Notes say what limited the run as a whole, and how to lift that limit.
-	Notes []string `json:"notes,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+	*Origin          // nil for a list
+}
+
+// Origin is what someone needs to cite a report on a library, or to repeat its run.
+type Origin struct {
+	_ struct{}
+
+	Idkit string `json:"idkit"` // the suite's version
+	// Versions are those of the library and its language, as far as the language tells.
+	Versions []string  `json:"versions,omitempty"`
+	Date     time.Time `json:"date"`
+	Claims   []string  `json:"claims"`
+	Command  string    `json:"command"`
+}
+
+// Facts returns the origin as pairs of a label and its value.
+func Facts(o *Origin) (facts [][2]string) {
+	if o == nil {
+		return nil
+	}
+	if len(o.Versions) > 0 {
+		facts = append(facts, [2]string{"Versions", strings.Join(o.Versions, ", ")})
+	}
+	return append(facts,
+		[2]string{"Claims", cmp.Or(strings.Join(o.Claims, ", "), "none")},
+		[2]string{"Checked", o.Date.UTC().Format("2006-01-02 15:04 UTC") + " by idkit " + o.Idkit},
+		[2]string{"Command", o.Command})
 }
 
 // Counts are the totals of a stream. Pairs are valid IDs adjacent in one input.
@@ -97,7 +132,7 @@ type Counts struct {
 }
 
 // Failed reports whether any check failed, or under [Policy.Strict] warned, that
-// was not expected to.
+// was not expected to, or whether a required one was skipped.
 func (r Report) Failed() bool {
 	return slices.ContainsFunc(r.Checks, func(c Result) bool { return c.fails(r.Strict) })
 }
@@ -119,10 +154,12 @@ func (r Report) title() string {
 
 func (r Report) tally() string {
 	count := map[Verdict]int{}
-	var expected, mended int
+	var expected, mended, unmet int
 	for _, c := range r.Checks {
 		count[c.Verdict]++
 		switch {
+		case c.unmet():
+			unmet++
 		case c.Expected && c.breaks(r.Strict):
 			expected++
 		case c.Expected && c.Verdict == Pass:
@@ -130,6 +167,9 @@ func (r Report) tally() string {
 		}
 	}
 	text := fmt.Sprintf("%d passed, %d warned, %d failed, %d skipped", count[Pass], count[Warn], count[Fail], count[Skip])
+	if unmet > 0 {
+		text += "; " + Plural(unmet, "required check") + " skipped"
+	}
 	if expected > 0 {
 		text += "; " + Plural(expected, "expected failure")
 	}
@@ -158,6 +198,12 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&findings, "\nNote: %s\n", terminal.Escape(note))
+	}
+	for i, fact := range Facts(r.Origin) {
+		if i == 0 {
+			findings.WriteString("\n")
+		}
+		fmt.Fprintf(&findings, "%-9s %s\n", fact[0]+":", terminal.Escape(fact[1]))
 	}
 	_, err := fmt.Fprintf(w, "%s\n\n%s%s\n%s\n", style.Paint(terminal.Bold, terminal.Escape(r.title())), table.String(), &findings, r.tally())
 	return err
@@ -191,6 +237,12 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&findings, "\nNote: %s\n", markdown(note))
+	}
+	for i, fact := range Facts(r.Origin) {
+		if i == 0 {
+			findings.WriteString("\n")
+		}
+		fmt.Fprintf(&findings, "- %s: %s\n", fact[0], markdown(fact[1]))
 	}
 	_, err := fmt.Fprintf(w, "## %s\n\n%s.\n\n| Verdict | Check | Detail |\n|---|---|---|\n%s%s", markdown(r.title()), r.tally(), &table, &findings)
 	return err

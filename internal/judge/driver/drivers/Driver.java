@@ -6,6 +6,8 @@ import java.security.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.jar.JarFile;
 import java.util.regex.*;
 {{imports}}
 
@@ -17,6 +19,7 @@ public class Driver {
     static final Queue<Byte> seed = new ConcurrentLinkedQueue<>();
 
     static void setUp() throws Exception {
+        final int node = Integer.parseInt(System.getenv().getOrDefault("IDKIT_NODE", "1"));
         {{setup}};
         Driver.next = () -> {{next}};
         Driver.parser = text -> {{parse}};
@@ -45,7 +48,12 @@ public class Driver {
     static String answer(String request) throws Exception {
         switch (member(request, "op")) {
             case "hello":
-                return "\"ops\":[\"generate\",\"entropy\",\"threads\"" + (parser == null ? "]" : ",\"parse\"]");
+                return "\"takes_node\":{{takes_node}},\"ops\":[\"generate\",\"entropy\",\"threads\",\"hammer\",\"versions\""
+                    + (parser == null ? "]" : ",\"parse\"]");
+            case "versions":
+                return versions();
+            case "hammer":
+                return hammer(Integer.parseInt(member(request, "threads")), Integer.parseInt(member(request, "count")));
             case "entropy":
                 String hex = member(request, "hex");
                 seed.clear();
@@ -92,6 +100,55 @@ public class Driver {
         pool.invokeAll(Collections.nCopies(threads, work));
         pool.shutdown();
         return "\"calls\":" + calls;
+    }
+
+    /** Calls as fast as it can. The threads share nothing, since that would hide races. */
+    static String hammer(int threads, int count) throws Exception {
+        CyclicBarrier together = new CyclicBarrier(threads);
+        Callable<List<Object>> work = () -> {
+            List<Object> mine = new ArrayList<>(count);
+            together.await();
+            long end = System.nanoTime() + 250_000_000;
+            for (int i = 0; i < count && (i % 8 != 0 || System.nanoTime() < end); i++) {
+                try {
+                    mine.add(next.call());
+                } catch (Exception refusal) {
+                    // A refusal repeats nothing.
+                }
+                // On waking, this thread interrupts another, even if they have to share one core.
+                if (ThreadLocalRandom.current().nextInt(200) == 0) LockSupport.parkNanos(1000);
+            }
+            return mine;
+        };
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
+        Set<String> seen = new HashSet<>();
+        List<String> repeated = new ArrayList<>();
+        int made = 0;
+        for (Future<List<Object>> ids : pool.invokeAll(Collections.nCopies(threads, work))) {
+            for (Object id : ids.get()) {
+                if (!seen.add(String.valueOf(id)) && repeated.size() < 3) repeated.add(quote(id));
+                made++;
+            }
+        }
+        pool.shutdown();
+        return "\"made\":" + made + ",\"repeats\":" + (made - seen.size()) + ",\"ids\":" + repeated;
+    }
+
+    /** Names the jars on the class path, with the versions in their manifests. */
+    static String versions() throws IOException {
+        List<String> versions = new ArrayList<>();
+        for (String path : System.getProperty("java.class.path").split(File.pathSeparator)) {
+            if (!path.endsWith(".jar") || !new File(path).isFile()) continue;
+            try (JarFile jar = new JarFile(path)) {
+                String version = null;
+                for (String name : new String[] {"Implementation-Version", "Bundle-Version"}) {
+                    if (version == null && jar.getManifest() != null) version = jar.getManifest().getMainAttributes().getValue(name);
+                }
+                versions.add(quote(new File(path).getCanonicalFile().getName() + (version == null ? "" : " " + version)));
+            }
+        }
+        versions.add(quote("Java " + System.getProperty("java.version")));
+        return "\"versions\":" + versions;
     }
 
     static String parse(String text) throws Exception {

@@ -29,10 +29,17 @@ const driver = { frozenAt: null, reads: 0, entropy: [] };
     owner[name] = (...args) => overwrite(real(...args));
   }
   require("node:module").syncBuiltinESMExports();
-  const realRandom = Math.random;
+  let realRandom = Math.random;
+  if (process.env.IDKIT_TWIN) {
+    // Each such process has the same process ID and the same Math.random.
+    let state = 1;
+    realRandom = () => (state = (state * 48271) % 2147483647) / 2147483647;
+    Object.defineProperty(process, "pid", { value: 1 });
+  }
   Math.random = () => (driver.entropy.length ? overwrite(new Uint32Array(1))[0] / 2 ** 32 : realRandom());
 }
 
+const node = Number(process.env.IDKIT_NODE ?? 1);
 {{setup}};
 driver.next = () => ({{next}});
 driver.parse = (text) => ({{parse}});
@@ -45,8 +52,17 @@ driver.parse = (text) => ({{parse}});
   };
   const handlers = {
     hello: ({ outside_clock }) => ({
-      ops: ["generate", "entropy", ...(driver.parse ? ["parse"] : []), ...(outside_clock ? [] : ["clock"])],
+      ops: ["generate", "entropy", "versions", ...(driver.parse ? ["parse"] : []), ...(outside_clock ? [] : ["clock"])],
+      takes_node: {{takes_node}},
     }),
+    versions() {
+      const fs = require("node:fs");
+      const versions = "{{packages}}".split(" ").flatMap((name) => {
+        const files = (require.resolve.paths(name) ?? []).map((folder) => `${folder}/${name}/package.json`);
+        return files.filter(fs.existsSync).slice(0, 1).map((file) => JSON.parse(fs.readFileSync(file)));
+      }).map(({ name, version }) => `${name} ${version}`);
+      return { versions: [...versions, `Node.js ${process.version}`] };
+    },
     clock({ unix_ms }) {
       driver.frozenAt = unix_ms;
       return {};

@@ -20,6 +20,11 @@ if (!function_exists('random_bytes')) {
     }
 }
 
+// Each such process has the same seed in mt_rand.
+if (getenv('IDKIT_TWIN')) {
+    mt_srand(1);
+}
+
 final class Driver
 {
     public static $seed = '';
@@ -28,12 +33,25 @@ final class Driver
 
     public static function hello(array $request): array
     {
-        return ['ops' => array_keys(array_filter([
+        return ['takes_node' => {{takes_node}}, 'ops' => array_keys(array_filter([
             'generate' => true,
+            'versions' => true,
             'parse' => self::$parse,
             'fork' => function_exists('pcntl_fork'),
             'entropy' => (new ReflectionFunction('random_bytes'))->isUserDefined(),
         ]))];
+    }
+
+    public static function versions(array $request): array
+    {
+        $versions = [];
+        $composer = 'Composer\InstalledVersions';
+        foreach (explode(' ', strtolower('{{packages}}')) as $name) {
+            if (class_exists($composer) && $composer::isInstalled($name)) {
+                $versions[] = "$name " . $composer::getPrettyVersion($name);
+            }
+        }
+        return ['versions' => [...$versions, 'PHP ' . PHP_VERSION]];
     }
 
     public static function entropy(array $request): array
@@ -93,6 +111,7 @@ final class Driver
     }
 }
 
+$node = (int) (getenv('IDKIT_NODE') === false ? 1 : getenv('IDKIT_NODE'));
 {{setup}};
 Driver::$next = fn () => {{next}};
 Driver::$parse = fn (string $text) => {{parse}};

@@ -11,6 +11,13 @@ def _driver():
         # Under libfaketime 0.9.10, time.sleep fails with "Invalid argument".
         time.sleep = lambda seconds: select.select([], [], [], seconds) and None
 
+    if "IDKIT_TWIN" in os.environ:
+        # Each such process has the same process ID and the same seeds in module random.
+        real_seed = random.Random.seed
+        random.Random.seed = lambda self, a=None, version=2: real_seed(self, 1 if a is None else a, version)
+        random.seed(1)
+        os.getpid = lambda: 1
+
     seed, real_urandom = bytearray(), os.urandom
 
     def urandom(size):
@@ -81,16 +88,24 @@ def _driver():
             worker.join()
         return {"calls": calls}
 
+    def versions(_request):
+        from importlib import metadata
+
+        providers = getattr(metadata, "packages_distributions", dict)()
+        names = {name for module in "{{packages}}".split() for name in providers.get(module, [])}
+        return {"versions": [f"{name} {metadata.version(name)}" for name in sorted(names)] + ["Python " + sys.version.split()[0]]}
+
     def serve():
-        handlers = {"generate": generate, "entropy": entropy, "threads": threads}
+        handlers = {"generate": generate, "entropy": entropy, "threads": threads, "versions": versions}
         if "_parse" in globals():
             handlers["parse"] = parse
         if hasattr(os, "fork"):
             handlers["fork"] = fork
+        greeting = {"ops": list(handlers), "takes_node": json.loads("{{takes_node}}")}
         for line in sys.stdin.buffer:
             request = json.loads(line)
             try:
-                reply = {"ops": list(handlers)} if request["op"] == "hello" else handlers[request["op"]](request)
+                reply = greeting if request["op"] == "hello" else handlers[request["op"]](request)
             except Exception as error:
                 reply = {"error": repr(error)}
             print(json.dumps(reply), file=replies, flush=True)
@@ -100,6 +115,7 @@ def _driver():
 
 _serve = _driver()
 
+node = int(__import__("os").environ.get("IDKIT_NODE", 1))
 {{setup}}
 _next = lambda: ({{next}})
 _parse = lambda text: ({{parse}})

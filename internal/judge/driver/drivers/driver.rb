@@ -15,11 +15,26 @@ module Driver
     end
   end)
 
+  if ENV["IDKIT_TWIN"]
+    # Each such process has the same process ID and the same seeds in Random.
+    srand(1)
+    Random.prepend(Module.new { define_method(:initialize) { |seed = 1| super(seed) } })
+    Process.singleton_class.prepend(Module.new { define_method(:pid) { 1 } })
+  end
+
+  GEMS = Gem.loaded_specs.keys # those that are there without the library
+
   class << self
     attr_accessor :next_id, :parser
 
     def hello(_request)
-      { ops: ["generate", "entropy", "threads", ("parse" if parser), ("fork" if Process.respond_to?(:fork))].compact }
+      ops = ["generate", "entropy", "threads", "versions", ("parse" if parser), ("fork" if Process.respond_to?(:fork))]
+      { ops: ops.compact, takes_node: {{takes_node}} }
+    end
+
+    def versions(_request)
+      gems = (Gem.loaded_specs.keys - GEMS).map { |name| "#{name} #{Gem.loaded_specs[name].version}" }
+      { versions: gems + ["Ruby #{RUBY_VERSION}"] }
     end
 
     def entropy(request)
@@ -91,6 +106,7 @@ module Driver
   end
 end
 
+def node() Integer(ENV.fetch("IDKIT_NODE", 1)) end
 {{setup}}
 Driver.next_id = -> { {{next}} }
 Driver.parser = ->(text) { {{parse}} }

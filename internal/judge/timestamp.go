@@ -1,0 +1,99 @@
+package judge
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/idkit/idkit/internal/judge/verdicts"
+)
+
+const (
+	// oddZone is far from UTC and has no daylight saving time. Child processes run in
+	// it, so that local time cannot pass for UTC.
+	oddZone, oddOffset = "TZ=Asia/Kathmandu", 5*time.Hour + 45*time.Minute
+	// allowedLag is there because a saturated generator may use up the ticks that it slept through.
+	allowedLag = 20 * time.Millisecond
+	// No coarse or cached clock is absurdly far off. A wrong unit, epoch or zone is.
+	absurd = time.Minute
+
+	stillRule = "The timestamp moves on when the clock does."
+)
+
+// A reading is an ID with how far its time is from that of the call which made it.
+// A stalled machine only makes the call longer, so it cannot cause either error.
+type reading struct {
+	id
+	at            time.Time
+	behind, ahead time.Duration
+}
+
+func (t *trial) reading(made id, before, after time.Time) reading {
+	stamp := t.format.Time(made.bytes)
+	return reading{made, after, before.Sub(stamp.Add(t.format.Scale.Tick())), stamp.Sub(after)}
+}
+
+func (t *trial) describe(r reading) string {
+	return fmt.Sprintf("%s holds %s and was made at %s", r.text, verdicts.TimeText(t.format.Time(r.bytes)), verdicts.TimeText(r.at))
+}
+
+// watchClock makes IDs at uneven times, for long enough to see a cached clock go stale.
+func (t *trial) watchClock() (readings []reading) {
+	const tries, pause = 12, 37 * time.Millisecond
+	live := t.live()
+	defer live.close()
+	for start := time.Now(); ; t.sleep(pause) {
+		before := time.Now()
+		made := live.mustTake(1)[0]
+		r := t.reading(made, before, time.Now())
+		readings = append(readings, r)
+		moved := r.tick != readings[0].tick || before.Sub(start) > t.format.Scale.Tick()+1200*time.Millisecond
+		if len(readings) >= tries && moved || t.overdue() || max(r.behind, r.ahead) > absurd {
+			return readings
+		}
+	}
+}
+
+func checkTimestamp(t *trial) finding {
+	t.needTime()
+	outcome := t.judgeReadings(t.watchClock())
+	if outcome.Verdict == Pass && t.driver == nil && t.rerun != nil {
+		unlessSkipped(func() {
+			a := t.send(errand{Count: 1}, oddZone)
+			if r := t.reading(t.read(a.IDs...)[0], a.Before, a.After); max(r.behind, r.ahead) > absurd {
+				outcome = t.judgeReadings([]reading{r})
+			}
+		})
+	}
+	t.wrongClock.Store(outcome.Verdict != Pass)
+	return outcome
+}
+
+func (t *trial) judgeReadings(readings []reading) finding {
+	first, last := readings[0], readings[len(readings)-1]
+	stalest, stale := first, 0
+	for _, r := range readings {
+		if r.behind > allowedLag {
+			stale++
+		}
+		if r.behind > stalest.behind {
+			stalest = r
+		}
+	}
+	switch off := max(last.behind, last.ahead); {
+	case (off - oddOffset).Abs() < absurd:
+		return found(Fail, "takes local time for UTC: it is %s away from the clock in a zone that far from UTC", verdicts.SpanText(oddOffset)).ShownBy(t.describe(last))
+	case off > absurd:
+		return found(Fail, "is %s away from the clock", verdicts.SpanText(off)).ShownBy(t.describe(last))
+	case len(readings) > 1 && first.tick == last.tick && last.behind > allowedLag:
+		outcome := found(Fail, "stands still while the clock moves").ShownBy(t.describe(first), t.describe(last))
+		if outcome.Rule = stillRule; last.at.Sub(first.at) < time.Second {
+			outcome.Verdict = Warn // it may be a clock of whole seconds
+		}
+		return outcome
+	case stale >= 2 && 3*stale >= len(readings):
+		return found(Warn, "lags the clock by up to %s in %d of %d calls, as a cached or coarse clock does", verdicts.SpanText(stalest.behind), stale, len(readings)).ShownBy(t.describe(stalest))
+	case last.ahead > allowedLag: // the lead from an earlier burst has had time to pass
+		return found(Warn, "is %s ahead of the clock", verdicts.SpanText(last.ahead)).ShownBy(t.describe(last))
+	}
+	return found(Pass, "matches the clock")
+}
