@@ -15,13 +15,13 @@ import (
 
 // Each generator has a store of its own, so only the region keeps them apart.
 func TestRegionsWithAStoreEach(t *testing.T) {
-	for spec, want := range map[string]int{
-		"snowflake:datacenter=0": 0, "snowflake:datacenter=3": 96, "snowflake:worker=7": 7, "discord:worker=31": 992,
+	for spec, want := range map[string]struct{ mask, bits int }{
+		"snowflake:datacenter=0": {992, 0}, "snowflake:datacenter=3": {992, 96}, "snowflake:worker=7": {31, 7}, "discord:worker=31": {992, 992},
 	} {
 		lease := worker.NewLease(worker.NewFolderStore(t.TempDir()), nil)
 		g := newGenerator(t, spec, idkit.WithLease(lease))
 		n, _ := next(t, g).Uint64()
-		assert.Equal(t, want, int(n>>12&1023), spec)
+		assert.Equal(t, want.bits, int(n>>12&1023)&want.mask, spec)
 		require.NoError(t, g.Close())
 	}
 }

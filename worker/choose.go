@@ -16,8 +16,8 @@ const (
 	// grace is how long after the end of its window a holder on this host is taken
 	// for dead, even if its hold has not expired.
 	grace = time.Second
-	// maxCandidates bounds how many nodes are tried on one reading of the store.
-	maxCandidates = 256
+	// maxDoubtful bounds how many records a claim polls while it waits for one to be abandoned.
+	maxDoubtful = 3
 
 	repairHint = "if that holder's clock was wrong, repair the mark"
 )
@@ -34,53 +34,55 @@ type request struct {
 	floor    time.Time     // a past time by which any lost window had ended
 	lead     time.Duration // the shortest window
 	maxDrift time.Duration
+	random   func(n int) int
 }
 
-// A choice is the nodes to try, the best first.
+// A choice is the nodes to try.
 type choice struct {
-	candidates []slot
+	candidates []int // the best first
+	best       int   // how many of the first are equally good
+
 	// delay is how long a fixed node's claim should wait for its mark.
 	delay time.Duration
-	// unsettled means that it would be better to look again soon, since holders
-	// on this host may have just died.
-	unsettled bool
+	// doubtful are nodes whose holders on this host may have just crashed, if it is worth
+	// waiting to find out.
+	doubtful []int
+}
+
+// worthWaiting is false for a single doubtful node if there is another to take, since a
+// program that has crashed once should start again promptly.
+func (c *choice) worthWaiting() bool {
+	return len(c.doubtful) >= 2 || len(c.doubtful) == 1 && len(c.candidates) == 0
 }
 
 func (r *request) choose(v *view) (choice, error) {
 	var c choice
+	var reused bool
+	vote := r.voteOnClock(v)
+	c.candidates, c.best, reused = r.candidates(v, vote.confirmed)
+
 	// A host whose clock seems far ahead may put one node's mark in the future. Once such a
 	// node exists, the host is confined to it.
-	behind, outvoted := r.outvotedBy(v)
-	ahead := func(s slot) bool { return r.nodes.has(s.node) && s.Mark.Sub(behind.Expires) > leap }
-	confined := outvoted && slices.ContainsFunc(v.slots, ahead)
-
-	consider := func(s slot) {
-		if r.obstacle(v, &s) == noObstacle && (!confined || ahead(s)) {
-			c.candidates = append(c.candidates, s)
+	ahead := func(s slot) bool { return r.nodes.has(s.node) && s.Mark.Sub(vote.behind.Expires) > leap }
+	confined := vote.outvoted && slices.ContainsFunc(v.slots, ahead)
+	if confined {
+		c.candidates = slices.DeleteFunc(c.candidates, func(node int) bool { return !ahead(v.slot(node)) })
+	}
+	if r.first && (!reused || len(c.candidates) == 0) {
+		if c.doubtful = r.doubtful(v); !c.worthWaiting() {
+			c.doubtful = nil
 		}
 	}
-	if r.own >= 0 {
-		consider(v.slot(r.own))
-	}
-	for node := r.nodes.first; node <= r.nodes.last && len(c.candidates) < maxCandidates; node = r.nodes.region.Next(node) {
-		if node != r.own {
-			consider(v.slot(node))
-		}
-		if confined && node >= v.slots[len(v.slots)-1].node {
-			break
-		}
-	}
-	c.unsettled = r.unsettled(v, c.candidates)
 
 	switch {
 	case len(c.candidates) > 0:
 		if r.fixed {
-			c.delay = min(c.candidates[0].opening(r.now, r.reach, r.lead).Sub(r.now), r.lead)
+			c.delay = min(v.slot(c.candidates[0]).opening(r.now, r.reach, r.lead).Sub(r.now), r.lead)
 		}
 		return c, nil
 	case confined:
 		return c, fmt.Errorf("%w: it reads %s, but most holders are behind it, such as %v near %s",
-			ErrClockSkew, stamp(r.now), behind, stamp(behind.Expires))
+			ErrClockSkew, stamp(r.now), vote.behind, stamp(vote.behind.Expires))
 	}
 	return c, r.explain(v)
 }
@@ -111,40 +113,49 @@ func (r *request) obstacle(v *view, s *slot) obstacle {
 // abandoned reports whether s is held by an earlier process on this host whose window
 // has ended. That process used the same clock, so it is dead or stalled. Taking its node
 // keeps a program that crashes repeatedly from occupying a new node at each start.
+// A long hold is never taken over, because its holder relies on it after a failover.
 func (r *request) abandoned(v *view, s *slot) bool {
-	return r.first && !v.locks && r.local(s) && r.now.Sub(s.Mark) > grace
+	return r.first && !v.locks && r.local(s) && !s.Holder.Long && r.now.Sub(s.Mark) > grace
 }
 
 func (r *request) local(s *slot) bool { return r.host != "" && s.Holder.Host == r.host }
 
-// unsettled reports whether processes on this host may have crashed so recently that
-// their nodes do not yet count as abandoned. A short wait may then spare a fresh node.
-func (r *request) unsettled(v *view, candidates []slot) bool {
-	if !r.first || len(candidates) > 0 && r.local(&candidates[0]) {
+// mayHaveCrashed reports whether s may be the node of a process on this host that crashed
+// so recently that the node is not yet free. A short wait may then spare a fresh node.
+func (r *request) mayHaveCrashed(v *view, s slot) bool {
+	if !r.nodes.has(s.node) || !r.local(&s) || s.Released || s.held && (v.locks || s.Holder.Long) || r.obstacle(v, &s) == noObstacle {
 		return false
 	}
-	doubtful := 0
-	for i := range v.slots {
-		s := &v.slots[i]
-		if !r.nodes.has(s.node) || !r.local(s) || s.Released || s.held && v.locks || r.obstacle(v, s) == noObstacle {
-			continue
-		}
-		left := s.Mark.Sub(r.now)
-		if left <= 0 || s.Holder.Renewed.IsZero() && left <= r.lead {
-			doubtful++
-		}
-	}
-	return doubtful >= 2 || doubtful == 1 && len(candidates) == 0
+	left := s.Mark.Sub(r.now)
+	return left <= 0 || s.Holder.Renewed.IsZero() && left <= r.lead
 }
 
-// outvotedBy checks this host's clock on a store that has none. It reports whether most
-// other hosts with a live holder have clocks far behind this one, and returns the holder
-// that is least far behind. The majority may be wrong, so this is no reason to refuse
-// every node.
-func (r *request) outvotedBy(v *view) (behind holder, outvoted bool) {
-	if !v.storeNow.IsZero() || v.locks {
-		return holder{}, false
+// doubtful returns the few such nodes that would be free first.
+func (r *request) doubtful(v *view) (nodes []int) {
+	for _, s := range v.slots {
+		if r.mayHaveCrashed(v, s) {
+			nodes = append(nodes, s.node)
+		}
 	}
+	slices.SortStableFunc(nodes, func(a, b int) int { return v.slot(a).Mark.Compare(v.slot(b).Mark) })
+	return nodes[:min(len(nodes), maxDoubtful)]
+}
+
+// A clockVote is what the store, or else the other hosts with a live holder, say of this
+// host's clock.
+type clockVote struct {
+	confirmed bool // the store has checked it, or most of the hosts agree with it
+	// outvoted says that most of the hosts are far behind it. The majority may be wrong, so
+	// this is no reason to refuse every node.
+	outvoted bool
+	behind   holder // of those far behind, the one that is least so
+}
+
+func (r *request) voteOnClock(v *view) clockVote {
+	if !v.storeNow.IsZero() || v.locks {
+		return clockVote{confirmed: !v.storeNow.IsZero()}
+	}
+	var behind holder
 	slow, agreeing := map[string]bool{}, map[string]bool{} // a host has one vote
 	for i := range v.slots {
 		switch s := &v.slots[i]; {
@@ -160,7 +171,7 @@ func (r *request) outvotedBy(v *view) (behind holder, outvoted bool) {
 			agreeing[s.Holder.Host] = true
 		}
 	}
-	return behind, len(slow) > len(agreeing)
+	return clockVote{confirmed: len(agreeing) > len(slow), outvoted: len(slow) > len(agreeing), behind: behind}
 }
 
 // explain says why there is no candidate.

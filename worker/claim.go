@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/idkit/idkit/monotonic"
@@ -13,6 +15,8 @@ const (
 	// maxRounds bounds how often one claim reads the store. A claim needs another round
 	// only if a rival wrote first, so some lease always makes progress.
 	maxRounds = 200
+	// maxTries bounds how many nodes are tried on one reading of the store.
+	maxTries = 32
 	// maxWriteFailures lets a first claim survive a few lost acknowledgements.
 	maxWriteFailures = 3
 	pollInterval     = 50 * time.Millisecond
@@ -26,21 +30,34 @@ func (k *keeper) acquire(ctx context.Context) error {
 		var refusal waitError
 		switch waits := errors.As(err, &refusal); {
 		case waits && refusal.wait <= patience:
-			pause := min(refusal.wait, time.Second) // an operator may end the wait
-			patience -= pause
-			if k.sleep(ctx, pause); ctx.Err() != nil {
+			if patience -= k.awaitReopening(ctx, refusal.wait); ctx.Err() != nil {
 				return fmt.Errorf("%w: %w", context.Cause(ctx), err)
 			}
 		case !waits && err != nil && (len(k.pending) > 0 || errors.Is(err, errNewLineage)) && failures < maxWriteFailures:
 			failures++
 		default:
-			if err == nil && k.watch.seen.server.Risk != "" {
-				k.tell(monotonic.EventUnprotected, 0, "nodes are not protected from lost writes: "+k.watch.seen.server.Risk)
+			if risk := k.watch.seen.server.Risk; err == nil && risk != "" {
+				k.tell(monotonic.EventUnprotected, 0, "nodes are not protected from lost writes: "+risk)
 			}
 			k.lastStep = k.terms.Clock.Now()
 			return err
 		}
 	}
+}
+
+// awaitReopening sleeps through the wait after a failover, and returns how long it slept.
+// It stops early if the lineage record changes, as when an operator ends the wait.
+func (k *keeper) awaitReopening(ctx context.Context, wait time.Duration) (slept time.Duration) {
+	for slept < wait {
+		pause := min(wait-slept, time.Second)
+		k.sleep(ctx, pause)
+		slept += pause
+		l, err := k.readLineage(ctx)
+		if seen := k.watch.seen.entry; err != nil || l.entry.Version != seen.Version || l.entry.Held != seen.Held {
+			break
+		}
+	}
+	return slept
 }
 
 // sleep waits by the generator's clock, or until ctx ends. A clock's sleep cannot be
@@ -52,46 +69,54 @@ func (k *keeper) sleep(ctx context.Context, d time.Duration) {
 }
 
 // claim takes a node and grants its first window.
+//
+// Reading every node is what makes a claim costly in a large fleet, so it does that again
+// only after it has tried many. A stale record does no harm: a write over it conflicts.
 func (k *keeper) claim(ctx context.Context, standby bool) error {
-	var settling time.Duration
-	delayed := false
+	var v view
+	var keepNodes, watched, delayed bool
 	for round := range maxRounds {
 		before := k.now()
-		v, err := k.observe(ctx, "")
-		if err != nil {
+		if err := k.survey(ctx, &v, keepNodes); err != nil {
 			return err
 		}
+		keepNodes = false
 		if k.reconcile(&v) {
 			if err := k.extend(ctx); k.held != nil && !errors.Is(err, ErrConflict) {
 				return err
 			}
 			continue
 		}
-		r := k.request(standby)
-		if err := k.checkClock(&v, before, r.now, r.first); err != nil {
+		now, err := k.checkClock(&v, before, k.board.claims() == 0)
+		if err != nil {
 			return err
 		}
+		r := k.request(now, standby)
 		var wait time.Duration
 		if r.floor, wait = k.reopening(&v); wait > 0 {
 			return waitError{wait}
 		}
+		if err := k.bindLayout(ctx, &v); errors.Is(err, ErrConflict) {
+			keepNodes = true
+			continue
+		} else if err != nil {
+			return err
+		}
 
-		if err = k.bindLayout(ctx, &v); err == nil {
-			var c choice
-			switch c, err = r.choose(&v); {
-			case c.unsettled && settling < shortestLead+grace+pollInterval:
-				settling += pollInterval
-				k.sleep(ctx, pollInterval)
-				continue
-			case c.delay > 0 && !delayed:
-				// Wait for the mark before claiming. Otherwise each process that is killed while
-				// it waits would leave the mark further ahead.
-				delayed = true
-				k.sleep(ctx, c.delay)
-				continue
-			case err == nil:
-				err = k.race(ctx, c.candidates, &r, standby)
-			}
+		c, err := r.choose(&v)
+		switch {
+		case len(c.doubtful) > 0 && !watched:
+			watched, keepNodes = true, true
+			k.watchDoubtful(ctx, &v, &c)
+			continue
+		case c.delay > 0 && !delayed:
+			// Wait for the mark before claiming. Otherwise each process that is killed while
+			// it waits would leave the mark further ahead.
+			delayed = true
+			k.sleep(ctx, c.delay)
+			continue
+		case err == nil:
+			err = k.race(ctx, &v, c, &r, standby)
 		}
 		if !errors.Is(err, ErrConflict) {
 			return err
@@ -99,6 +124,40 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 		k.sleep(ctx, time.Duration(1+k.random(min(2+2*round, 40)))*time.Millisecond)
 	}
 	return fmt.Errorf("%w: other processes keep %v busy", ErrTaken, k.nodes)
+}
+
+// survey reads the namespace into v. With keepNodes it reads only the layout, the clock
+// and the lineage, unless the lease needs its own records or the store has changed.
+func (k *keeper) survey(ctx context.Context, v *view, keepNodes bool) (err error) {
+	if keepNodes && k.held == nil && len(k.pending) == 0 {
+		slots, seen := v.slots, k.watch.seen
+		if *v, err = k.observe(ctx, layoutKey); err != nil || !k.watch.differs(&seen) {
+			v.slots = slots
+			return err
+		}
+	}
+	*v, err = k.observe(ctx, "")
+	return err
+}
+
+// watchDoubtful waits until a doubtful node has become free, or its holder has shown
+// that it is alive. It keeps those nodes' records in v up to date.
+func (k *keeper) watchDoubtful(ctx context.Context, v *view, c *choice) {
+	for waited := time.Duration(0); waited <= shortestLead+grace && c.worthWaiting(); waited += pollInterval {
+		k.sleep(ctx, pollInterval)
+		r := k.request(k.now(), false)
+		for _, node := range c.doubtful {
+			one, err := k.read(ctx, strconv.Itoa(node))
+			if err != nil {
+				return // the next reading reports it
+			}
+			s := one.slot(node)
+			if v.update(s); r.obstacle(v, &s) == noObstacle {
+				return
+			}
+		}
+		c.doubtful = slices.DeleteFunc(c.doubtful, func(node int) bool { return !r.mayHaveCrashed(v, v.slot(node)) })
+	}
 }
 
 // bindLayout records or checks the layout in the namespace that the options name, and
@@ -115,10 +174,10 @@ func (k *keeper) bindLayout(ctx context.Context, v *view) error {
 	return k.bind(ctx, v, k.terms.Layout)
 }
 
-func (k *keeper) request(standby bool) request {
+func (k *keeper) request(now time.Time, standby bool) request {
 	r := request{
 		nodes: k.nodes, fixed: k.fixed, first: k.board.claims() == 0, own: -1, host: k.opts.Host,
-		now: k.now(), lead: k.minLead, maxDrift: k.terms.MaxDrift,
+		now: now, lead: k.minLead, maxDrift: k.terms.MaxDrift, random: k.random,
 	}
 	if r.reach = r.now; !standby {
 		r.reach = k.reach(r.now)
@@ -129,11 +188,16 @@ func (k *keeper) request(standby bool) request {
 	return r
 }
 
-// race tries to claim the candidates in turn. After each conflict it skips a random and
-// growing number of them, so that leases which start together spread out.
-func (k *keeper) race(ctx context.Context, candidates []slot, r *request, standby bool) error {
-	for i, stride := 0, 1; i < len(candidates); i, stride = i+1+k.random(stride), 2*stride {
-		c := claim{slot: candidates[i], number: k.board.claims() + 1, prior: candidates[i].grants, standby: standby}
+// race claims one of the best candidates, at random. After each conflict it picks among
+// twice as many, so that leases which start together spread out.
+func (k *keeper) race(ctx context.Context, v *view, from choice, r *request, standby bool) error {
+	nodes, among := from.candidates, from.best
+	for range min(len(nodes), maxTries) {
+		i := k.random(min(among, len(nodes)))
+		s := v.slot(nodes[i])
+		nodes, among = slices.Delete(nodes, i, i+1), min(2*among, maxCandidates)
+
+		c := claim{slot: s, number: k.board.claims() + 1, prior: s.grants, standby: standby}
 		c.after = latest(c.opening(r.now, r.reach, r.lead), r.floor)
 		c.grants = c.movedTo(c.after)
 		c.Mark = c.limit(k.target(r.now, latest(r.reach, c.after)))
@@ -142,7 +206,7 @@ func (k *keeper) race(ctx context.Context, candidates []slot, r *request, standb
 			Host: k.opts.Host, PID: k.pid, Label: k.opts.Label,
 			Since: r.now, Expires: r.now.Add(k.opts.TTL), HorizonMillis: (k.horizon() + time.Millisecond - 1).Milliseconds(),
 		}
-		if err := k.commit(ctx, c); !errors.Is(err, ErrConflict) || stride >= maxCandidates {
+		if err := k.commit(ctx, c); !errors.Is(err, ErrConflict) {
 			return err
 		}
 	}

@@ -36,6 +36,15 @@ func (s *costlyStore) Write(ctx context.Context, c worker.Change) error {
 	return s.Store.Write(ctx, c)
 }
 
+func TestCostlyStoreGivesAYoungHolderNoLongWindow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := start(t, worker.NewLease(&costlyStore{Store: newStore()}, &worker.Options{Window: 10 * time.Minute}), nil)
+		assert.InDelta(t, 30, time.Until(g.Status().LeaseUntil).Seconds(), 1)
+		time.Sleep(11 * time.Minute)
+		assert.Greater(t, time.Until(g.Status().LeaseUntil), 9*time.Minute)
+	})
+}
+
 func TestCostlyWritesAreTenSecondsApartFromTheStart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := &costlyStore{Store: newStore()}

@@ -4,7 +4,7 @@
 //	g, err := snowflake.NewLeased(snowflake.Twitter(), lease, nil)
 //
 // [NewLease] takes a free node, [NewFixed] a given one, and [NewLocal]
-// the lowest that is free on this host. [FromEnv], [FromHostname] and
+// one that is free on this host. [FromEnv], [FromHostname] and
 // [FromPrivateIP] find a fixed node. The stores here are [NewFolderStore],
 // [NewFileStore] and [NewSQLStore]; the others are under cluster/.
 //

@@ -26,7 +26,7 @@ func ExampleNewLease() {
 	store, layout := worker.NewFolderStore(dir), snowflake.Twitter()
 
 	// Datacenter 3 has the 32 nodes from 96.
-	opts := &worker.Options{FirstNode: 3 * 32, NodeCount: 32}
+	opts := &worker.Options{Region: map[string]int{"datacenter": 3}}
 	for range 2 {
 		g, err := snowflake.NewLeased(layout, worker.NewLease(store, opts), nil)
 		if err != nil {
@@ -35,11 +35,11 @@ func ExampleNewLease() {
 		}
 		defer g.Close()
 		id, err := g.Next()
-		fmt.Println(layout.Node(id), err)
+		fmt.Println("datacenter", layout.Node(id)/32, err)
 	}
 	// Output:
-	// 96 <nil>
-	// 97 <nil>
+	// datacenter 3 <nil>
+	// datacenter 3 <nil>
 }
 
 func ExampleNewFixed() {

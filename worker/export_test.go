@@ -18,10 +18,18 @@ type Stepper struct {
 
 // Simulate puts the lease's goroutine and its randomness under the test's control.
 func (l *Lease) Simulate(random func(int) int, drive func(Stepper) (stop func())) {
-	l.random = random
+	if random != nil {
+		l.random = random
+	}
 	l.drive = func(k *keeper) func() {
 		return drive(Stepper{k.step, k.board.wake, func() monotonic.Window { return k.board.window }})
 	}
+}
+
+// TakeLowest removes the chance from the lease's choice of a node, for tests that name nodes.
+func (l *Lease) TakeLowest() *Lease {
+	l.random = func(int) int { return 0 }
+	return l
 }
 
 // RepairAt is one attempt of Repair by a host whose clock reads now.

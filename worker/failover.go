@@ -6,18 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/idkit/idkit/monotonic"
 )
 
-// This file keeps windows apart when the store loses its last writes. A lost claim
-// may have been for any node, and its holder may be dead. But a window ends within a
-// known time of the write that granted it; that time is the lease's horizon. So the
-// first lease to notice a loss records when it did, and no claim starts until the longest
-// horizon has passed since then.
+// This file keeps windows apart when the store loses its last writes. A lost claim may
+// have been for any node, and its holder may be dead. But a window ends within a known
+// time of the write that granted it, which is called the lease's horizon. The invariants:
+//
+//  1. A lease that finds a sign of a loss records the time before it acts on what it read.
+//  2. No claim starts until the longest horizon has passed since that time.
+//  3. A holder keeps its node through a loss only if no lost write can be a rival's claim
+//     on it. Otherwise it claims anew. File hold.go decides that.
+//  4. A write grants a window only if no loss came between it and the read before it.
 
 // horizonMemory is how long a holder that has gone still counts towards the longest
 // horizon. Its program may have started again, with a claim that was lost.
@@ -40,11 +43,13 @@ func (w *lineageWatch) noteRevision(l Lineage) {
 }
 
 // recordWentBack reports whether the lineage record has itself lost writes.
-func (w *lineageWatch) recordWentBack(l *lineageView) bool { return l.version < w.seen.version }
+func (w *lineageWatch) recordWentBack(l *lineageView) bool {
+	return l.entry.Version < w.seen.entry.Version
+}
 
 // hasSeenChange reports whether the store has ever lost writes or changed its server.
 // Resume clears Lost, but raises the record's version.
-func (w *lineageWatch) hasSeenChange() bool { return !w.seen.Lost.IsZero() || w.seen.version > 1 }
+func (w *lineageWatch) hasSeenChange() bool { return !w.seen.Lost.IsZero() || w.seen.entry.Version > 1 }
 
 // differs reports whether l tells of another server or another loss than the one seen.
 func (w *lineageWatch) differs(l *lineageView) bool {
@@ -61,27 +66,17 @@ func (k *keeper) horizon() time.Duration {
 	return k.drift() + max(k.opts.Window, k.drift()+2*k.minLead)
 }
 
-// observe reads one node, or all if key is empty, and deals with any loss of writes
-// before the caller acts on what was read.
-func (k *keeper) observe(ctx context.Context, key string) (view, error) {
-	v, err := k.read(ctx, key)
-	if err = cmp.Or(err, v.readOnly); err != nil {
-		return view{}, err
-	}
-	k.costly = v.costly
-	if k.opts.Window == 0 { // the default depends on the store
-		if k.opts.Window = k.opts.TTL; v.locks {
-			k.opts.Window = defaultFileWindow
-		}
-	}
+// noticeLoss deals with any loss of writes before the caller acts on v, which holds the
+// lease's own node if it has one. A lease that only extends its window may skip the
+// lineage record while the server seems the same, because confirm reads it before any grant.
+func (k *keeper) noticeLoss(ctx context.Context, v *view, extending bool) error {
 	w := &k.watch
 	w.noteRevision(v.lineage)
 	if k.held != nil && v.slot(k.held.node).version < k.held.version {
 		w.wentBack = true
 	}
-	// An extension can skip the lineage record, because confirm reads it before any grant.
-	if key != "" && !w.wentBack && len(k.pending) == 0 && v.lineage.ID == w.seen.ID && v.lineage.Term == w.seen.Term {
-		return v, nil
+	if extending && !w.wentBack && len(k.pending) == 0 && v.lineage.ID == w.seen.ID && v.lineage.Term == w.seen.Term {
+		return nil
 	}
 
 	l, err := k.recordLineage(ctx, v.lineage.ID)
@@ -89,13 +84,12 @@ func (k *keeper) observe(ctx context.Context, key string) (view, error) {
 		l, err = k.recordLineage(ctx, v.lineage.ID) // another lease wrote the record first
 	}
 	if errors.Is(err, fs.ErrPermission) {
-		err = fmt.Errorf("%w; grant this account the right to read and write the namespace %s, where leases record failovers", err, lineageNamespace)
+		return fmt.Errorf("%w; grant this account the right to read and write the namespace %s, where leases record failovers", err, lineageNamespace)
 	}
-	if err != nil {
-		return view{}, err
+	if err == nil {
+		k.adoptLineage(ctx, l, v)
 	}
-	k.adoptLineage(ctx, l)
-	return v, nil
+	return err
 }
 
 // recordLineage brings the lineage record up to date with the server, which must
@@ -112,18 +106,23 @@ func (k *keeper) recordLineage(ctx context.Context, id string) (lineageView, err
 	w.noteRevision(l.server)
 	now := cmp.Or(l.storeNow, k.now())
 	switch {
-	case l.changed() && l.hasNewID() && id != w.seen.ID: // Age dates a new ID, and no other kind of loss
+	case l.changed() && l.entry.Version == 0 && !w.active:
+		// Nothing shows that clients ever used another server, so the server's age may count. With
+		// such a sign it may not: clients can be switched to a server long after it was set up.
 		err = k.writeLineage(ctx, &l, now.Add(-l.server.Age), max(k.horizon()-l.server.Age, 0))
 	case l.changed(), w.recordWentBack(&l), w.wentBack && !l.Lost.After(w.seen.Lost):
 		err = k.writeLineage(ctx, &l, now, k.horizon())
-	case l.version == 0 && l.server.tells(), l.server.Term > l.Term && !l.held:
+	case l.entry.Version == 0 && l.server.tells(), l.server.Term > l.Term && !l.entry.Held:
 		err = k.writeLineage(ctx, &l, l.Lost, 0)
+	}
+	if err == nil {
+		err = k.writeCopy(ctx, &l)
 	}
 	return l, err
 }
 
 // adoptLineage acts on a record that shows a loss which this lease has not yet seen.
-func (k *keeper) adoptLineage(ctx context.Context, l lineageView) {
+func (k *keeper) adoptLineage(ctx context.Context, l lineageView, v *view) {
 	w := &k.watch
 	running, isNew := w.active, w.differs(&l)
 	w.active, w.seen, w.wentBack = true, l, false
@@ -131,37 +130,24 @@ func (k *keeper) adoptLineage(ctx context.Context, l lineageView) {
 		return
 	}
 	if running {
-		k.keepNodeIfAlone()
+		// The window already granted stays valid, whether or not the lease keeps its node.
+		if k.held != nil && !k.alone(v.slot(k.held.node)) {
+			k.held = nil
+		}
+		k.pending = slices.DeleteFunc(k.pending, func(c claim) bool { return k.held == nil || c.number != k.held.number })
 	}
 	if l.Lost.IsZero() {
 		return
 	}
-	// The wait depends on the other holders. If they cannot be read, the event only understates it.
-	all, _ := k.read(ctx, "")
-	if _, wait := k.reopening(&all); wait > 0 || running {
+	if !v.whole {
+		// The wait depends on the other holders. If they cannot be read, the event only understates it.
+		all, _ := k.read(ctx, "")
+		v = &all
+	}
+	if _, wait := k.reopening(v); wait > 0 || running {
 		k.tell(monotonic.EventLostWrites, wait, fmt.Sprintf("the store may have lost writes, as in a failover, "+
 			"so the namespace %q grants no node for %v", k.name, wait.Round(time.Millisecond)))
 	}
-}
-
-// keepNodeIfAlone gives up the lease's node if one of the lost writes could be a rival's
-// claim on it. The window already granted stays valid either way.
-func (k *keeper) keepNodeIfAlone() {
-	if k.held != nil && !k.alone() {
-		k.held = nil
-	}
-	k.pending = slices.DeleteFunc(k.pending, func(c claim) bool { return k.held == nil || c.number != k.held.number })
-}
-
-// alone reports whether no rival can have claimed the node since the lease's last write.
-// That is so while its hold lasts and it does not count as abandoned, or while its mark is
-// too far ahead for any clock that the store accepts.
-func (k *keeper) alone() bool {
-	c, now := k.held, k.terms.Clock.Now()
-	// The monotonic clock can stop during a suspend, and the wall clock can go back.
-	elapsed := max(now.Sub(c.sent), now.Round(0).Sub(c.sent.Round(0)))
-	left := c.Mark.Sub(c.sent.Round(0)) - elapsed
-	return elapsed < k.opts.TTL && left > -grace || left > 3*k.drift()+k.minLead
 }
 
 // confirm makes sure that a write went to the server that was read before it.
@@ -196,24 +182,21 @@ func (k *keeper) reopening(v *view) (at time.Time, wait time.Duration) {
 	}
 	at, now := l.Lost.Add(horizon), k.now()
 	wait = max(at.Sub(now), 0)
-	// If the store has no clock, the time of the loss comes from the lease that noticed it,
-	// whose clock may be wrong. That lease also put a hold of one horizon on the record. The
-	// hold lengthens the wait if its clock was slow, and replaces the wait if it was far ahead.
-	switch {
-	case !l.storeNow.IsZero():
-	case l.Lost.Sub(now) > leap && l.held:
+	if !l.storeNow.IsZero() {
+		return at, wait
+	}
+	// This store has no clock, so Lost was read from the clock of the lease that noticed the
+	// loss, and may be wrong. That lease also put a hold of one horizon on the lineage record,
+	// which the store times by itself.
+	switch farAhead := l.Lost.Sub(now) > leap; {
+	case farAhead && l.entry.Held: // Lost is useless, so wait for the hold alone
 		return at, horizon
-	case l.Lost.Sub(now) > leap:
+	case farAhead:
 		return time.Time{}, 0
-	case l.held:
+	case l.entry.Held: // Lost may be too early, so wait for the hold as well
 		wait = max(wait, time.Second)
 	}
 	return at, wait
-}
-
-// horizon returns the horizon of the record's holder, cut so that it cannot overflow.
-func (r *record) horizon() time.Duration {
-	return time.Duration(min(r.Holder.HorizonMillis, 4*longestDuration.Milliseconds())) * time.Millisecond
 }
 
 // A waitError refuses a claim until lost windows have ended.
@@ -225,15 +208,3 @@ func (e waitError) Error() string {
 }
 
 func (waitError) Unwrap() error { return ErrLostWrites }
-
-func (k *keeper) tell(kind monotonic.EventKind, gap time.Duration, detail string) {
-	event := monotonic.Event{Kind: kind, Time: k.now(), Gap: gap, Detail: detail}
-	if k.held != nil {
-		event.Node = k.held.node
-	}
-	if k.opts.Observer == nil {
-		slog.Warn("idkit: worker: "+kind.String(), "detail", detail)
-		return
-	}
-	k.opts.Observer(event)
-}

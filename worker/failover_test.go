@@ -56,6 +56,11 @@ func (r *replicated) Write(ctx context.Context, c worker.Change) error {
 	return r.primary.Load().Write(ctx, c)
 }
 
+// copyNamed is the Lineage.Copy of a store that knows each copy of its data by a name.
+func copyNamed(name string) func(string) (string, bool) {
+	return func(recorded string) (string, bool) { return name, name != "" && recorded != "" && name != recorded }
+}
+
 type eventLog struct {
 	mu     sync.Mutex
 	events []monotonic.Event
@@ -95,9 +100,11 @@ func TestLostClaimOfADeadHolderIsOutwaited(t *testing.T) {
 		before, after worker.Lineage
 		empty         bool
 	}{
-		"a new ID":                {before: worker.Lineage{ID: "a"}, after: worker.Lineage{ID: "b"}},
-		"a term that fell":        {before: worker.Lineage{ID: "a", Term: 5}, after: worker.Lineage{ID: "a", Term: 2}},
-		"an empty, promoted copy": {before: worker.Lineage{ID: "a"}, after: worker.Lineage{ID: "b", Inherited: true}, empty: true},
+		"a new ID": {before: worker.Lineage{ID: "a"}, after: worker.Lineage{ID: "b"}},
+		"an old server, as in a blue/green switch": {before: worker.Lineage{ID: "a"}, after: worker.Lineage{ID: "b", Age: time.Hour}},
+		"a restored dump":                          {before: worker.Lineage{ID: "a", Copy: copyNamed("1")}, after: worker.Lineage{ID: "a", Copy: copyNamed("2"), Age: time.Hour}},
+		"a term that fell":                         {before: worker.Lineage{ID: "a", Term: 5}, after: worker.Lineage{ID: "a", Term: 2}},
+		"an empty, promoted copy":                  {before: worker.Lineage{ID: "a"}, after: worker.Lineage{ID: "b", Inherited: true}, empty: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -106,7 +113,7 @@ func TestLostClaimOfADeadHolderIsOutwaited(t *testing.T) {
 				if !x.empty {
 					replica = store.replica()
 				}
-				lost, err := crashAfter(time.Minute, store, worker.NewLease(store, nil), clockOffBy(9*time.Second))
+				lost, err := crashAfter(time.Minute, store, worker.NewLease(store, nil).TakeLowest(), clockOffBy(9*time.Second))
 				require.NoError(t, err)
 				store.promote(replica, x.after)
 
@@ -138,12 +145,12 @@ func TestWaitCoversTheLongestWindowOfAnyHolder(t *testing.T) {
 	})
 }
 
-func TestAgeShortensTheWaitAndResumeEndsIt(t *testing.T) {
+func TestAgeSparesOnlyAFirstWaitAndResumeEndsIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newReplicated(worker.Lineage{ID: "a", Inherited: true, Age: time.Hour})
 		assert.Zero(t, waitToStart(t, store))
-		store.promote(store.replica(), worker.Lineage{ID: "b", Age: 15 * time.Second})
-		assert.Equal(t, defaultWait-15*time.Second, waitToStart(t, store))
+		store.promote(store.replica(), worker.Lineage{ID: "b", Age: time.Hour})
+		assert.Equal(t, defaultWait, waitToStart(t, store), "clients were switched to a server that was set up long ago")
 
 		store.promote(store.replica(), worker.Lineage{ID: "c"})
 		require.ErrorIs(t, refusal(quietLease(store, worker.Options{FailoverWait: -1}), nil), worker.ErrLostWrites)
@@ -176,6 +183,7 @@ func TestRunningHolderServesThroughAFailover(t *testing.T) {
 	for name, x := range map[string]struct{ before, after worker.Lineage }{
 		"a new ID":             {worker.Lineage{ID: "a"}, worker.Lineage{ID: "b"}},
 		"a revision that fell": {worker.Lineage{Revision: 9}, worker.Lineage{Revision: 3}},
+		"a new copy":           {worker.Lineage{ID: "a", Copy: copyNamed("1")}, worker.Lineage{ID: "a", Copy: copyNamed("2")}},
 		"only its own version": {},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -185,7 +193,7 @@ func TestRunningHolderServesThroughAFailover(t *testing.T) {
 				var log eventLog
 				g := start(t, worker.NewLease(store, &worker.Options{Observer: log.add}), nil)
 				time.Sleep(time.Minute)
-				if x.before.Revision != 0 {
+				if x.before.Revision != 0 || x.before.Copy != nil {
 					replica = store.replica()
 				}
 				store.promote(replica, x.after)
@@ -332,6 +340,52 @@ func TestClientThatIsNotToldTheIDCausesNoWait(t *testing.T) {
 			assert.Zero(t, waitToStart(t, store))
 		}
 	})
+}
+
+func TestFirstAppearanceOfACopyIsNoLoss(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := newReplicated(worker.Lineage{})
+		for _, name := range []string{"", "1", "", "1"} {
+			store.promote(store.replica(), worker.Lineage{ID: "a", Copy: copyNamed(name)})
+			assert.Zero(t, waitToStart(t, store))
+		}
+		recorded, err := store.Read(t.Context(), worker.Query{Namespace: "_lineage", Key: "store"})
+		require.NoError(t, err)
+		assert.Equal(t, []worker.Entry{{Key: "store", Version: 1, Data: `{"format":1,"id":"a"}`}}, recorded.Entries,
+			"a program that knows of no copies must see no change")
+
+		store.promote(store.replica(), worker.Lineage{ID: "a", Copy: copyNamed("2")})
+		require.NoError(t, worker.Resume(t.Context(), store, nil))
+		assert.Zero(t, waitToStart(t, store))
+	})
+}
+
+// The wait after a failover outlasts a lost window only if its mark is within the horizon.
+func TestClockThatStepsDuringACallPutsNoMarkPastTheHorizon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		clock := clockOffBy(0)
+		store := &steppingStore{newStore(), clock}
+		lease := worker.NewLease(store, nil).TakeLowest()
+		var keeper worker.Stepper
+		lease.Simulate(nil, func(s worker.Stepper) func() { keeper = s; return func() {} })
+		start(t, lease, &snowflake.Options{Clock: clock})
+		for range 3 {
+			assert.LessOrEqual(t, time.Until(list(t, store.Store)[0].Mark), defaultWait)
+			clock.set(0)
+			keeper.Step(t.Context())
+		}
+	})
+}
+
+// A steppingStore sets its client's clock five minutes ahead during each read.
+type steppingStore struct {
+	worker.Store
+	clock *skewedClock
+}
+
+func (s *steppingStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, error) {
+	s.clock.set(5 * time.Minute)
+	return s.Store.Read(ctx, q)
 }
 
 func TestDamagedLineageRecordCountsAsALoss(t *testing.T) {

@@ -180,7 +180,7 @@ func TestLocalKeepsLayoutsApartUnderTheStateDirectory(t *testing.T) {
 	for node := range 2 {
 		assert.Equal(t, node, start(t, worker.NewLocal(nil), nil).Status().Node)
 	}
-	g, err := snowflake.NewLeased(snowflake.Twitter(), worker.NewLocal(nil), nil)
+	g, err := snowflake.NewLeased(snowflake.Twitter(), worker.NewLocal(nil).TakeLowest(), nil)
 	require.NoError(t, err)
 	require.NoError(t, g.Close())
 

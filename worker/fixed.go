@@ -2,11 +2,11 @@ package worker
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net"
+	"net/netip"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -29,8 +29,8 @@ func FromEnv(name string, nodes int) (int, error) {
 // FromHostname returns the ordinal of a Kubernetes StatefulSet's pod, such as 3
 // on the host "web-3". Two StatefulSets have the same ordinals.
 //
-// A name that ends in an address, such as "ip-10-0-1-23", gives only the last part,
-// which hosts in other subnets share. That logs a warning with log/slog.
+// It refuses a name that holds an address, such as "ip-10-0-1-23", since hosts in
+// other subnets end in the same number.
 func FromHostname(nodes int) (int, error) {
 	host, err := os.Hostname()
 	if err != nil {
@@ -39,7 +39,15 @@ func FromHostname(nodes int) (int, error) {
 	return ordinal(host, nodes)
 }
 
+// addressInName matches a host name whose first label ends in an IPv4 address, or in the
+// start of one that is written with dots.
+var addressInName = regexp.MustCompile(`^([^.]*-|ip)?\d{1,3}([-.]\d{1,3}){3}($|\.)`)
+
 func ordinal(host string, nodes int) (int, error) {
+	if addressInName.MatchString(host) {
+		return 0, fmt.Errorf("worker: the host name %q ends in an address and not in an ordinal, so a host in another "+
+			"subnet would get the same node; use NewLease, or FromPrivateIP with the range of all the hosts' addresses", host)
+	}
 	pod, _, _ := strings.Cut(host, ".")
 	dash := strings.LastIndexByte(pod, '-')
 	if dash < 1 {
@@ -49,19 +57,7 @@ func ordinal(host string, nodes int) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("worker: the ordinal of the host name %q: %w", host, err)
 	}
-	parts := strings.Split(pod, "-")
-	if net.ParseIP(strings.Join(parts[max(0, len(parts)-4):], ".")) != nil {
-		warnShared(node, fmt.Sprintf("the host name %q ends in an address and not in an ordinal, "+
-			"so a host in another subnet can get the same node", host))
-	}
 	return node, nil
-}
-
-// warnShared is for a way to find a node that is sound only on some networks, so
-// that an error would stop programs which are correct.
-func warnShared(node int, why string) {
-	slog.Warn("idkit: worker: the node may not be unique", "node", node,
-		"detail", why+"; use worker.NewLease, or claim the node with worker.NewFixed in a store that all hosts share")
 }
 
 func parseNode(text string, nodes int) (int, error) {
@@ -72,14 +68,13 @@ func parseNode(text string, nodes int) (int, error) {
 	return int(node), checkNode(int64(node), nodes)
 }
 
-// FromPrivateIP returns the low bits of the first private IPv4 address on an
-// interface that is up. nodes must be a power of two. It is an error if those
-// bits do not hold the address's place in its subnet, since a neighbour could then
-// get the same node. Hosts in different subnets still can.
+// FromPrivateIP returns the low bits of this host's IPv4 address in fleet, which is the
+// range that holds the address of every host, such as 10.0.4.0/22. nodes is the layout's
+// number of nodes, and must be a power of two.
 //
-// An address with a prefix of /30 to /32, as many Kubernetes networks and clouds give,
-// shows no subnet to check. That logs a warning with log/slog.
-func FromPrivateIP(nodes int) (int, error) {
+// It refuses a range with more addresses than there are nodes, and a host with no
+// address in it. Two processes with the same address get the same node.
+func FromPrivateIP(fleet netip.Prefix, nodes int) (int, error) {
 	interfaces, err := net.Interfaces()
 	if err != nil {
 		return 0, fmt.Errorf("worker: %w", err)
@@ -95,29 +90,28 @@ func FromPrivateIP(nodes int) (int, error) {
 		}
 		all = append(all, addrs...)
 	}
-	return lowBits(all, nodes)
+	return lowBits(all, fleet, nodes)
 }
 
-func lowBits(addrs []net.Addr, nodes int) (int, error) {
-	if nodes < 1 || nodes&(nodes-1) != 0 {
+func lowBits(addrs []net.Addr, fleet netip.Prefix, nodes int) (int, error) {
+	switch {
+	case nodes < 1 || nodes&(nodes-1) != 0:
 		return 0, fmt.Errorf("worker: %d nodes are not a power of two", nodes)
+	case !fleet.IsValid() || !fleet.Addr().Is4():
+		return 0, fmt.Errorf("worker: the fleet's range is %v, want an IPv4 range such as 10.0.4.0/22", fleet)
+	}
+	if size := int64(1) << (32 - fleet.Bits()); size > int64(nodes) {
+		return 0, fmt.Errorf("worker: the range %v has %d addresses and the layout only %d nodes, so two hosts could "+
+			"get the same node; use NewLease", fleet, size, nodes)
 	}
 	for _, addr := range addrs {
 		subnet, ok := addr.(*net.IPNet)
-		if !ok || subnet.IP.To4() == nil || !subnet.IP.IsPrivate() {
+		if !ok {
 			continue
 		}
-		ip := int64(binary.BigEndian.Uint32(subnet.IP.To4()))
-		ones, bits := subnet.Mask.Size()
-		if place := ip & (1<<(bits-ones) - 1); place >= int64(nodes) {
-			return 0, fmt.Errorf("worker: %v is address %d of its subnet, which does not fit the layout's %d nodes", subnet, place, nodes)
+		if ip, _ := netip.AddrFromSlice(subnet.IP.To4()); fleet.Contains(ip) {
+			return int(binary.BigEndian.Uint32(ip.AsSlice()) & uint32(nodes-1)), nil
 		}
-		node := int(ip & int64(nodes-1))
-		if bits-ones <= 2 {
-			warnShared(node, fmt.Sprintf("the address %v does not show how wide its network is, "+
-				"so a host whose address differs by a multiple of %d gets the same node", subnet, nodes))
-		}
-		return node, nil
 	}
-	return 0, errors.New("worker: this host has no private IPv4 address")
+	return 0, fmt.Errorf("worker: this host has no address in the fleet's range %v", fleet)
 }

@@ -1,9 +1,8 @@
 package worker
 
 import (
-	"log"
 	"net"
-	"strings"
+	"net/netip"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,61 +37,50 @@ func TestOrdinal(t *testing.T) {
 	}
 }
 
-func TestLowBits(t *testing.T) {
-	from := func(nodes int, cidrs ...string) (int, error) {
+func TestHostNameThatIsAnAddressIsRefused(t *testing.T) {
+	for _, host := range []string{
+		"ip-10-0-1-23", "ip-10-0-2-23.eu-west-1.compute.internal", "10-0-1-23", "ip10-0-1-23", "ec2-54-1-2-3", "node-10.0.1.23",
+	} {
+		_, err := ordinal(host, 1024)
+		assert.ErrorContains(t, err, "ends in an address", host)
+	}
+	for _, host := range []string{"app-v1-2-23", "app-v1-2-3-23", "build-2026-1-1-23", "web-23.10-0-1-2.pod"} {
+		node, err := ordinal(host, 1024)
+		require.NoError(t, err)
+		assert.Equal(t, 23, node)
+	}
+}
+
+func TestAddressGivesANodeOnlyInARangeThatFits(t *testing.T) {
+	from := func(fleet string, nodes int, cidrs ...string) (int, error) {
 		var addrs []net.Addr
 		for _, cidr := range cidrs {
 			ip, subnet, err := net.ParseCIDR(cidr)
 			require.NoError(t, err)
 			addrs = append(addrs, &net.IPNet{IP: ip, Mask: subnet.Mask})
 		}
-		return lowBits(addrs, nodes)
+		prefix, _ := netip.ParsePrefix(fleet)
+		return lowBits(addrs, prefix, nodes)
 	}
-	node, err := from(1024, "fd00::1/64", "203.0.113.9/24", "169.254.0.8/16", "10.9.7.5/24", "192.168.0.1/24")
+	for cidr, want := range map[string]int{"10.9.4.23/24": 23, "10.9.5.23/24": 1<<8 | 23, "10.9.7.23/32": 3<<8 | 23} {
+		node, err := from("10.9.4.0/22", 1024, "fd00::1/64", "172.17.0.1/16", cidr, "192.168.0.1/24")
+		require.NoError(t, err)
+		assert.Equal(t, want, node)
+	}
+	node, err := from("10.9.7.0/24", 1<<16, "10.9.7.5/24")
 	require.NoError(t, err)
-	assert.Equal(t, 3<<8|5, node)
-	node, err = from(1<<16, "172.17.4.2/16")
-	require.NoError(t, err)
-	assert.Equal(t, 4<<8|2, node)
+	assert.Equal(t, 7<<8|5, node, "a narrower range gives the same node, which is also sonyflake's")
 
-	_, err = from(1024, "172.17.4.2/16")
-	assert.ErrorContains(t, err, "does not fit", "172.17.0.2 has the same low bits")
-	_, err = from(1024, "203.0.113.9/24")
-	assert.ErrorContains(t, err, "no private IPv4 address")
-	_, err = from(1000, "10.0.0.1/24")
-	assert.ErrorContains(t, err, "power of two")
-}
-
-// logged returns what log/slog's default logger writes while f runs.
-func logged(f func()) string {
-	var text strings.Builder
-	defer log.SetOutput(log.Writer())
-	log.SetOutput(&text)
-	f()
-	return text.String()
-}
-
-func TestHostNameThatIsAnAddressWarns(t *testing.T) {
-	for host, warns := range map[string]bool{
-		"ip-10-0-1-23": true, "ip-10-0-2-23.eu-west-1.compute.internal": true, "10-0-1-23": true,
-		"web-23": false, "app-v1-2-23": false, "build-2026-1-1-23": false,
+	for fleet, want := range map[string]string{
+		"10.9.0.0/21": "has 2048 addresses and the layout only 1024 nodes",
+		"0.0.0.0/0":   "has 4294967296 addresses",
+		"10.9.0.0/22": "no address in the fleet's range",
+		"fd00::/120":  "want an IPv4 range",
+		"":            "want an IPv4 range",
 	} {
-		text := logged(func() {
-			node, err := ordinal(host, 32)
-			require.NoError(t, err)
-			assert.Equal(t, 23, node)
-		})
-		assert.Equal(t, warns, strings.Contains(text, "worker.NewLease"), host)
+		_, err := from(fleet, 1024, "10.9.4.23/24")
+		assert.ErrorContains(t, err, want)
 	}
-}
-
-func TestAddressWithNoSubnetWarns(t *testing.T) {
-	for ones, warns := range map[int]bool{32: true, 31: true, 30: true, 24: false} {
-		text := logged(func() {
-			node, err := lowBits([]net.Addr{&net.IPNet{IP: net.IPv4(10, 0, 4, 23), Mask: net.CIDRMask(ones, 32)}}, 1024)
-			require.NoError(t, err)
-			assert.Equal(t, 23, node)
-		})
-		assert.Equal(t, warns, strings.Contains(text, "worker.NewLease"), ones)
-	}
+	_, err = from("10.0.0.0/24", 1000, "10.0.0.1/24")
+	assert.ErrorContains(t, err, "power of two")
 }

@@ -30,7 +30,7 @@ func TestFrozenSamplesOpen(t *testing.T) {
 		}, nodes[0])
 		assert.Equal(t, Node{Node: 1023, Layout: snowflake.Twitter().String(), Job: "orders"}, nodes[2])
 
-		g, err := snowflake.NewLeased(snowflake.Twitter(), NewLease(store, nil), nil)
+		g, err := snowflake.NewLeased(snowflake.Twitter(), NewLease(store, nil).TakeLowest(), nil)
 		require.NoError(t, err)
 		assert.Equal(t, 1, g.Status().Node)
 		require.NoError(t, g.Close())

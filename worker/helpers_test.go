@@ -3,7 +3,6 @@ package worker_test
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -68,20 +67,20 @@ func (l *link) Write(ctx context.Context, c worker.Change) error {
 	return errDown
 }
 
-// start returns a generator that is closed when the test ends.
 // layoutNamespace is where the default namespace has the nodes of layout.
 var layoutNamespace = nodespace.Of(layout.String())
 
+// start returns a generator on the lowest of the best nodes, and closes it when the test ends.
 func start(t *testing.T, lease *worker.Lease, opts *snowflake.Options) *snowflake.Generator {
 	t.Helper()
-	g, err := snowflake.NewLeased(layout, lease, opts)
+	g, err := snowflake.NewLeased(layout, lease.TakeLowest(), opts)
 	require.NoError(t, err)
 	t.Cleanup(func() { g.Close() })
 	return g
 }
 
 func refusal(lease *worker.Lease, opts *snowflake.Options) error {
-	g, err := snowflake.NewLeased(layout, lease, opts)
+	g, err := snowflake.NewLeased(layout, lease.TakeLowest(), opts)
 	if err == nil {
 		g.Close()
 	}
@@ -100,7 +99,7 @@ func next(t *testing.T, g *snowflake.Generator) snowflake.ID {
 func crashAfter(life time.Duration, store worker.Store, lease *worker.Lease, clock *skewedClock) (ids []snowflake.ID, err error) {
 	defer worker.DropLocks(store)
 	var keeper worker.Stepper
-	lease.Simulate(rand.IntN, func(s worker.Stepper) func() { keeper = s; return nil })
+	lease.Simulate(nil, func(s worker.Stepper) func() { keeper = s; return nil })
 	g, err := snowflake.NewLeased(layout, lease, &snowflake.Options{Clock: clock})
 	if err != nil {
 		return nil, err

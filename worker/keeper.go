@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"time"
@@ -31,6 +32,7 @@ type keeper struct {
 	board   *board
 	costly  bool // the store asks for few writes
 	watch   lineageWatch
+	long    longHolds
 
 	held    *claim  // nil while the lease has no node
 	pending []claim // writes that may or may not have been made
@@ -44,11 +46,12 @@ type keeper struct {
 // A claim is a node's slot as this lease wrote it.
 type claim struct {
 	slot
-	number  uint64    // counts the lease's claims from 1
-	after   time.Time // where its window starts
-	prior   grants    // what the node had been granted before the claim
-	sent    time.Time // when its latest write began
-	standby bool
+	number   uint64    // counts the lease's claims from 1
+	after    time.Time // where its window starts
+	prior    grants    // what the node had been granted before the claim
+	sent     time.Time // when its latest write began
+	replaced string    // the token of the record that that write replaced
+	standby  bool
 }
 
 // now returns the wall time without a monotonic reading, for comparing with marks.
@@ -95,10 +98,14 @@ func (k *keeper) untilRenewal() time.Duration {
 	if now.Sub(k.held.Mark) > leap {
 		remaining = k.opts.TTL // the clock has jumped ahead, and only the hold is being renewed
 	}
-	if k.costly && remaining > k.opts.Window/2 {
-		remaining = k.opts.Window // which the time that the write took has made a little less
+	if least := k.costlyLead(); remaining > least/2 {
+		remaining = max(remaining, least) // which the time that the write took has made a little less
 	}
-	return min(max(remaining, k.minLead), k.opts.TTL) / 3
+	wait := min(max(remaining, k.minLead), k.opts.TTL) / 3
+	if k.long.allowed && !k.costly && k.uptime < establishedAfter {
+		wait = min(wait, establishedAfter-k.uptime) // so that the first long hold is not late
+	}
+	return wait
 }
 
 // reach returns the latest time that the generator needs, which is ahead of now if it
@@ -123,11 +130,31 @@ func (k *keeper) reach(now time.Time) time.Time {
 // ahead of the clock, only minLead is added to its time. A whole window would put the
 // mark further ahead at each restart.
 func (k *keeper) target(now, reach time.Time) time.Time {
-	lead := max(k.minLead, min(k.minLead+k.uptime, k.opts.Window))
-	if k.costly {
-		lead = max(lead, k.opts.Window)
-	}
+	lead := max(k.minLead, min(k.minLead+k.uptime, k.opts.Window), k.costlyLead())
 	return latest(now.Add(lead), reach.Add(k.minLead))
+}
+
+// costlyLead is the shortest window on a store that asks for few writes, and otherwise 0.
+func (k *keeper) costlyLead() time.Duration {
+	if !k.costly {
+		return 0
+	}
+	return min(k.opts.Window, k.opts.TTL)
+}
+
+// observe reads one key, or all if it is empty, and deals with any loss of writes.
+func (k *keeper) observe(ctx context.Context, key string) (view, error) {
+	v, err := k.read(ctx, key)
+	if err = cmp.Or(err, v.readOnly); err != nil {
+		return view{}, err
+	}
+	k.costly = v.costly
+	if k.opts.Window == 0 { // the default depends on the store
+		if k.opts.Window = k.opts.TTL; v.locks {
+			k.opts.Window = defaultFileWindow
+		}
+	}
+	return v, k.noticeLoss(ctx, &v, k.held != nil && !v.whole)
 }
 
 // extend moves the mark ahead and renews the hold. It clears k.held if the node
@@ -147,14 +174,15 @@ func (k *keeper) extend(ctx context.Context) error {
 		}
 	}
 
-	now, c := k.now(), *k.held
-	skew := k.checkClock(&v, before, now, false)
+	c := *k.held
+	c.Holder.Long = k.wantsLongHold(ctx, &v)
+	now, skew := k.checkClock(&v, before, false)
 	// If the clock has jumped far past the mark, only a new claim may follow it, because a
 	// claim records that the times in between were never granted.
 	if skew == nil && now.Sub(c.Mark) <= leap {
 		c.Mark = latest(c.Mark, c.limit(k.target(now, k.reach(now))))
 	}
-	c.Holder.Renewed, c.Holder.Expires = now, now.Add(k.opts.TTL)
+	c.Holder.Renewed, c.Holder.Expires = now, now.Add(k.holdOf(c.Holder))
 	return cmp.Or(k.commit(ctx, c), skew)
 }
 
@@ -188,8 +216,11 @@ func (k *keeper) reconcile(v *view) (adopted bool) {
 
 // commit writes c and, once the store has acknowledged it, grants its window.
 func (k *keeper) commit(ctx context.Context, c claim) error {
-	c.sent = k.terms.Clock.Now()
-	err := k.write(ctx, &c.slot, k.opts.TTL)
+	if !c.Holder.Long {
+		k.long.writes = nil // this write cuts their hold short, even if it seems to fail
+	}
+	c.sent, c.replaced = k.terms.Clock.Now(), c.Token
+	err := k.write(ctx, &c.slot, k.holdOf(c.Holder))
 	if err == nil {
 		err = k.confirm(ctx)
 	}
@@ -209,27 +240,33 @@ func (k *keeper) take(c claim) {
 	if k.held != nil && k.held.node != c.node {
 		k.left = append(k.left, *k.held)
 	}
+	if c.Holder.Long {
+		k.noteLongWrite(&c)
+	}
 	k.held, k.pending = &c, nil
 }
 
-// checkClock compares the store's clock with this host's, which read before when the
-// call to the store began and now when it ended. A fast clock is always refused. A slow
-// one cannot put a mark in the future, so it is refused only for a first claim.
-func (k *keeper) checkClock(v *view, before, now time.Time, first bool) error {
-	if v.storeNow.IsZero() {
-		return nil
+// checkClock compares the store's clock with this host's, which read before when the call
+// to the store began. A fast clock is always refused. A slow one cannot put a mark in the
+// future, so it is refused only for a first claim.
+//
+// It returns the time from which to compute a mark. That is never further ahead of the
+// store's than is allowed, even if this host's clock has jumped since the call began.
+func (k *keeper) checkClock(v *view, before time.Time, first bool) (now time.Time, err error) {
+	if now = k.now(); v.storeNow.IsZero() {
+		return now, nil
 	}
 	allowed := k.drift()
-	if now.Before(before) {
-		before, now = now, before
+	if ahead := min(before.Sub(v.storeNow), now.Sub(v.storeNow)); ahead > allowed {
+		return now, fmt.Errorf("%w: it is %v ahead of the store's, and MaxDrift allows %v", ErrClockSkew, ahead.Round(time.Millisecond), allowed)
 	}
-	if ahead := before.Sub(v.storeNow); ahead > allowed {
-		return fmt.Errorf("%w: it is %v ahead of the store's, and MaxDrift allows %v", ErrClockSkew, ahead.Round(time.Millisecond), allowed)
+	if behind := v.storeNow.Sub(latest(before, now)); first && behind > allowed {
+		return now, fmt.Errorf("%w: it is %v behind the store's, and MaxDrift allows %v", ErrClockSkew, behind.Round(time.Millisecond), allowed)
 	}
-	if behind := v.storeNow.Sub(now); first && behind > allowed {
-		return fmt.Errorf("%w: it is %v behind the store's, and MaxDrift allows %v", ErrClockSkew, behind.Round(time.Millisecond), allowed)
+	if limit := v.storeNow.Add(allowed); now.After(limit) {
+		return limit, nil
 	}
-	return nil
+	return now, nil
 }
 
 // mustMove reports whether the generator needs a time that only a new claim can grant.
@@ -292,4 +329,16 @@ func (k *keeper) giveBack(ctx context.Context, c claim, u monotonic.Usage) error
 	}
 	c.Released, c.Holder.Expires = true, k.now()
 	return k.write(ctx, &c.slot, 0)
+}
+
+func (k *keeper) tell(kind monotonic.EventKind, gap time.Duration, detail string) {
+	event := monotonic.Event{Kind: kind, Time: k.now(), Gap: gap, Detail: detail}
+	if k.held != nil {
+		event.Node = k.held.node
+	}
+	if k.opts.Observer == nil {
+		slog.Warn("idkit: worker: "+kind.String(), "detail", detail)
+		return
+	}
+	k.opts.Observer(event)
 }

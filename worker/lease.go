@@ -35,8 +35,9 @@ type Lease struct {
 	stop           func()
 }
 
-// NewLease returns a lease on the lowest node that nobody holds and whose mark has
-// passed. If the node is ever lost, the lease finds another.
+// NewLease returns a lease on a node that nobody holds and whose mark has passed. The
+// first node of a namespace is random, and later ones are near those used before. If
+// the node is ever lost, the lease finds another.
 func NewLease(store Store, opts *Options) *Lease {
 	l := &Lease{store: store, start: context.Background(), drive: inBackground, random: rand.IntN}
 	if opts != nil {
@@ -122,7 +123,7 @@ func (l *Lease) newKeeper(terms monotonic.Terms) (*keeper, error) {
 	minLead := max(shortestLead, 2*terms.Tick)
 	return &keeper{
 		namespace: ns, opts: opts, terms: terms, nodes: nodes, fixed: l.fixed,
-		pid: os.Getpid(), minLead: minLead, random: l.random,
+		long: longHolds{allowed: !l.fixed && l.opts.TTL == 0}, pid: os.Getpid(), minLead: minLead, random: l.random,
 		board: &board{terms: terms, patience: opts.Timeout, minLead: minLead, standby: opts.Standby, wake: make(chan struct{}, 1)},
 	}, nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/idkit/idkit/worker"
 )
 
-func TestLowestFreeNodeIsTakenAndReusedAtOnce(t *testing.T) {
+func TestFreeNodeIsTakenAndReusedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store, opts := newStore(), &worker.Options{FirstNode: 32, NodeCount: 3}
 		var generators []*snowflake.Generator
@@ -349,7 +349,7 @@ func TestTheDefaultNamespaceSharesItsLayoutsNodes(t *testing.T) {
 		layout    snowflake.Layout
 		namespace string
 	}{{snowflake.Twitter(), twitterNamespace}, {snowflake.Twitter(), ""}, {renamed, ""}, {renamed, twitterNamespace}} {
-		g, err := snowflake.NewLeased(holder.layout, worker.NewLease(store, &worker.Options{Namespace: holder.namespace}), nil)
+		g, err := snowflake.NewLeased(holder.layout, worker.NewLease(store, &worker.Options{Namespace: holder.namespace}).TakeLowest(), nil)
 		require.NoError(t, err)
 		defer g.Close()
 		assert.Equal(t, want, g.Status().Node)

@@ -10,7 +10,7 @@ import (
 	"github.com/idkit/idkit/monotonic"
 )
 
-// NewLocal returns a lease on the lowest node that is free in [DefaultFolder]. Its
+// NewLocal returns a lease on a node that is free in [DefaultFolder]. Its
 // IDs are unique only among this user's processes on this host. Unless the options
 // name a namespace, each layout has one of its own.
 func NewLocal(opts *Options) *Lease {

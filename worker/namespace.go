@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"time"
 
@@ -21,14 +22,16 @@ type namespace struct {
 
 // A view is a snapshot with its records parsed.
 type view struct {
-	layout   string // empty until one is recorded
-	slots    []slot // in order of node
-	storeNow time.Time
-	locks    bool
-	costly   bool
-	volatile string
-	lineage  Lineage
-	readOnly error
+	layout    string // empty until one is recorded
+	slots     []slot // in order of node
+	whole     bool   // they are all that the namespace has
+	storeNow  time.Time
+	locks     bool
+	firmHolds bool
+	costly    bool
+	volatile  string
+	lineage   Lineage
+	readOnly  error
 }
 
 func (n namespace) snapshot(ctx context.Context, key string) (Snapshot, error) {
@@ -59,7 +62,7 @@ func (n namespace) readWithDamage(ctx context.Context, key string) (view, error)
 	v := view{
 		slots: make([]slot, 0, len(snapshot.Entries)), storeNow: snapshot.Now.UTC(),
 		locks: snapshot.Locks, lineage: snapshot.Lineage, readOnly: snapshot.ReadOnly,
-		costly: snapshot.CostlyWrites, volatile: snapshot.Volatile,
+		whole: key == "", firmHolds: snapshot.FirmHolds, costly: snapshot.CostlyWrites, volatile: snapshot.Volatile,
 	}
 	for _, e := range snapshot.Entries {
 		if e.Key == layoutKey {
@@ -78,11 +81,22 @@ func (n namespace) readWithDamage(ctx context.Context, key string) (view, error)
 	return v, nil
 }
 
+func (v *view) find(node int) (i int, found bool) {
+	return sort.Find(len(v.slots), func(i int) int { return cmp.Compare(node, v.slots[i].node) })
+}
+
 func (v *view) slot(node int) slot {
-	if i, ok := slices.BinarySearchFunc(v.slots, node, func(s slot, node int) int { return cmp.Compare(s.node, node) }); ok {
+	if i, found := v.find(node); found {
 		return v.slots[i]
 	}
 	return slot{node: node}
+}
+
+// update replaces a slot of v with a newer reading.
+func (v *view) update(s slot) {
+	if i, found := v.find(s.node); found {
+		v.slots[i] = s
+	}
 }
 
 // write stores s under a new token if the entry still has s's version. It gives

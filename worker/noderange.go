@@ -43,6 +43,17 @@ func (o *Options) rangeIn(terms monotonic.Terms) (nodeRange, error) {
 
 func (r nodeRange) has(node int) bool { return r.first <= node && node <= r.last && r.region.Has(node) }
 
+// index numbers the range's nodes from 0.
+func (r nodeRange) index(node int) int { return r.region.Index(node) - r.region.Index(r.first) }
+
+// at is the inverse of index.
+func (r nodeRange) at(index int) int { return r.region.At(r.region.Index(r.first) + index) }
+
+func (r nodeRange) count() int { return r.index(r.last) + 1 }
+
+// belowTopEighth returns how many nodes the range has without its top eighth.
+func (r nodeRange) belowTopEighth() int { return r.count() - r.count()/8 }
+
 func (r nodeRange) String() string {
 	text := fmt.Sprintf("nodes %d to %d", r.first, r.last)
 	if r.region.Mask != 0 {

@@ -46,7 +46,7 @@ func TestALeaseKeepsToItsRegion(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			nodes, err := claimAll(t, c.opts)
-			assert.Equal(t, c.nodes, nodes)
+			assert.ElementsMatch(t, c.nodes, nodes)
 			require.ErrorContains(t, err, c.refusal)
 		})
 	}

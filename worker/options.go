@@ -42,7 +42,9 @@ type Options struct {
 	Region map[string]int
 
 	// TTL is how long a node stays taken after its holder was last heard from.
-	// The default is 30 s, and the least 1 s.
+	// The least is 1 s. The default is 30 s, but on a store that can fail over it becomes
+	// 3 minutes once the holder has been up for a minute, so that the holder resumes at once
+	// after a slow failover. It does not for a fixed node, or if over half of the range is taken.
 	TTL time.Duration
 
 	// Window is how far ahead of the clock the mark is kept, once the holder has been up

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -43,6 +44,22 @@ type holder struct {
 	// HorizonMillis is the furthest ahead of the store's clock that this holder puts a
 	// mark. It is 0 in records that were written without it.
 	HorizonMillis int64 `json:"horizon_ms,omitempty"`
+
+	// Long says that the hold is a long one. It is stored as longSuffix.
+	Long bool `json:"-"`
+}
+
+// longSuffix ends the stored Host of a long hold. No real host's name can hold a tab, so
+// no program takes the record for one of its own host and ignores the hold, whether or
+// not it knows of long holds.
+const longSuffix = "\t"
+
+// wasHeld reports whether the record is that of a holder, past or present.
+func (r *record) wasHeld() bool { return !r.Holder.Since.IsZero() }
+
+// horizon returns the horizon of the record's holder, cut so that it cannot overflow.
+func (r *record) horizon() time.Duration {
+	return time.Duration(min(r.Holder.HorizonMillis, 4*longestDuration.Milliseconds())) * time.Millisecond
 }
 
 func (h holder) String() string {
@@ -56,7 +73,11 @@ func (h holder) String() string {
 // seal gives the record a new token and returns its text.
 func (r *record) seal() (string, error) {
 	r.Format, r.Token = storedFormat, rand.Text()
-	data, err := json.Marshal(r)
+	stored := *r
+	if r.Holder.Long {
+		stored.Holder.Host += longSuffix
+	}
+	data, err := json.Marshal(stored)
 	return string(data), err
 }
 
@@ -75,6 +96,7 @@ func parseRecord(data string) (record, error) {
 	}
 	r := v.record
 	r.Mark = *v.Mark
+	r.Holder.Host, r.Holder.Long = strings.CutSuffix(r.Holder.Host, longSuffix)
 	disordered := r.From.After(r.Mark)
 	for i, s := range r.Spent {
 		disordered = disordered || !s.Until.After(s.After) || i > 0 && s.After.Before(r.Spent[i-1].After)

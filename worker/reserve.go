@@ -101,7 +101,7 @@ func (n *namespace) reserve(ctx context.Context, layout, name string, nodes []in
 			return false, fmt.Errorf("%w: node %d is %s", ErrTaken, s.node, s.purpose())
 		case s.held:
 			return false, fmt.Errorf("%w: node %d is held by %v; stop that first", ErrTaken, s.node, s.Holder)
-		case s.Job == "" && s.covers(v.now()) && !s.Holder.Since.IsZero():
+		case s.Job == "" && s.covers(v.now()) && s.wasHeld():
 			return false, fmt.Errorf("%w: node %d was granted to %v up to %s; try again after that", ErrTaken, s.node, s.Holder, stamp(s.Mark))
 		}
 		// A reservation that is there already may have failed before it was durable.

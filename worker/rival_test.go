@@ -2,7 +2,6 @@ package worker_test
 
 import (
 	"context"
-	"math/rand/v2"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,7 +17,7 @@ import (
 // step is called. It is like a process that is paused in between.
 func startStepped(t *testing.T, lease *worker.Lease) (g *snowflake.Generator, step func()) {
 	t.Helper()
-	lease.Simulate(rand.IntN, func(s worker.Stepper) func() {
+	lease.Simulate(nil, func(s worker.Stepper) func() {
 		step = func() { s.Step(context.Background()) }
 		return func() {}
 	})

@@ -17,7 +17,8 @@ type machine struct {
 	*world
 	index, region int
 	offset        time.Duration
-	leaps         bool // its clock has stepped in the life of this process
+	aloneUntil    time.Duration // it cannot reach the store, though others can
+	leaps         bool          // its clock has stepped in the life of this process
 	process       *process
 	steady        bool // its process could serve in the calm
 	served        int
@@ -47,6 +48,9 @@ func (m *machine) Read(_ context.Context, q worker.Query) (worker.Snapshot, erro
 }
 
 func (m *machine) Write(_ context.Context, c worker.Change) error {
+	if c.Hold == 3*time.Minute {
+		m.tally["long holds"]++
+	}
 	return m.call(true, func() error { return m.store.Write(context.Background(), c) })
 }
 
@@ -62,7 +66,7 @@ func (m *machine) call(write bool, op func() error) error {
 		if m.chance(m.flakiness) {
 			delay = m.upTo(oneOf(m.scheduler, simTimeout, 3*m.ttl))
 		}
-		lost := m.chance(m.flakiness) || m.cutUntil[m.region] > m.elapsed
+		lost := m.chance(m.flakiness) || max(m.cutUntil[m.region], m.aloneUntil) > m.elapsed
 		if !lost {
 			m.after(delay, arrive)
 		}
@@ -134,6 +138,7 @@ func (m *machine) serve() {
 	opts.Observer = func(e monotonic.Event) {
 		if e.Kind == monotonic.EventLostWrites {
 			m.tally["lost-writes events"]++
+			m.lease.noteLoss(e)
 		}
 	}
 	maxDrift := oneOf(m.scheduler, 0, 0, 2*time.Second)
@@ -142,6 +147,11 @@ func (m *machine) serve() {
 	}
 	if m.theme == lostWrites || m.theme == standbyMoves {
 		maxDrift = 2 * time.Second
+	}
+	life := oneOf(m.scheduler, time.Second, 8*time.Second, time.Minute)
+	if m.theme == slowFailovers {
+		// The machines of a region share a host name, so they take over each other's nodes when they may.
+		opts.TTL, opts.Window, opts.Host, maxDrift, life = 0, 0, "host"+strconv.Itoa(m.region), 0, 20*time.Minute
 	}
 	fixed := m.chance(0.15)
 	opts.Standby = !fixed && (m.theme == standbyMoves || m.chance(0.5))
@@ -196,7 +206,7 @@ func (m *machine) serve() {
 	if m.chance(0.3) {
 		m.spawn(m.process, func() { draw(time.Hour) })
 	}
-	draw(m.elapsed + m.upTo(oneOf(m.scheduler, time.Second, 8*time.Second, time.Minute)))
+	draw(m.elapsed + m.upTo(life))
 	if m.steady = false; g.Close() == nil {
 		m.tally["clean exits"]++
 	}
@@ -245,6 +255,8 @@ type watchedLease struct {
 	machine  *machine
 	grants   []*grant
 	released bool
+	// lapsed is the claim whose window was over when the lease last heard of a loss.
+	lapsed uint64
 }
 
 func (l *watchedLease) Acquire(terms monotonic.Terms) (monotonic.Window, error) {
@@ -273,6 +285,12 @@ func (l *watchedLease) Release(u monotonic.Usage) error {
 	return l.Lease.Release(u)
 }
 
+func (l *watchedLease) noteLoss(e monotonic.Event) {
+	if n := len(l.grants); n > 0 && e.Time.Sub(l.grants[n-1].Until) > 10*time.Second {
+		l.lapsed = l.grants[n-1].Claim
+	}
+}
+
 func (l *watchedLease) note(w monotonic.Window) {
 	if w.Claim == 0 || l.released {
 		return
@@ -287,7 +305,10 @@ func (l *watchedLease) note(w monotonic.Window) {
 	if !w.Until.After(own.Until) {
 		return
 	}
-	own.Window = w
+	if own.Window = w; l.lapsed == w.Claim && m.theme == slowFailovers {
+		m.tally["slow failovers survived"]++
+		l.lapsed = 0
+	}
 	for _, g := range m.windows[w.Node] {
 		if g != own && g.After.Before(g.Until) && w.After.Before(w.Until) && g.After.Before(w.Until) && w.After.Before(g.Until) {
 			m.fail("overlap on node %d: machine %d has %v to %v, and machine %d has %v to %v", w.Node,

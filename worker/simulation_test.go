@@ -37,7 +37,7 @@ func TestSimulation(t *testing.T) {
 		for _, what := range []string{
 			"IDs", "clean exits", "crashes", "pauses", "lost acknowledgements", "late writes", "repairs",
 			"node changes", "standby moves", "no lease", "all taken", "clock skew", "recoveries",
-			"failovers", "lost-writes events",
+			"failovers", "lost-writes events", "long holds", "slow failovers survived",
 		} {
 			assert.Positive(t, total[what], "the schedules never reach %s", what)
 		}
@@ -65,10 +65,11 @@ type tally map[string]int
 type theme int
 
 const (
-	anyFault     theme = iota
-	lostWrites         // the store fails over to a replica that lags
-	repairs            // clocks are often far ahead, and operators often repair marks
-	standbyMoves       // clocks often go back, and there are spare nodes
+	anyFault      theme = iota
+	lostWrites          // the store fails over to a replica that lags
+	repairs             // clocks are often far ahead, and operators often repair marks
+	standbyMoves        // clocks often go back, and there are spare nodes
+	slowFailovers       // as lostWrites, but on default settings, with outages and lags of minutes
 	themes
 )
 
@@ -106,12 +107,21 @@ func simulate(seed int) *world {
 	if seed%200 == 0 {
 		workers, length = 1000, 12*time.Second
 	}
+	if w.theme == slowFailovers {
+		workers, length, w.ttl, w.flakiness = 3+s.IntN(4), 15*time.Minute, 30*time.Second, w.flakiness/10
+	}
 	w.perRegion = min(max(workers*oneOf(s, 60, 95)/100/regions, 1), 32)
 	if w.theme == standbyMoves {
 		w.perRegion = 32
 	}
+	if w.theme == slowFailovers {
+		w.perRegion = oneOf(s, 2, 4)
+	}
 	// Long ticks and a short sequence make two holders of a node collide at once.
 	tick := oneOf(s, 50*time.Millisecond, 100*time.Millisecond, 250*time.Millisecond)
+	if w.theme == slowFailovers {
+		tick = 500 * time.Millisecond
+	}
 	w.layout, w.failure = snowflake.NewLayout(simStart.AddDate(-2, 0, 0), tick, "time41+datacenter2+worker5+sequence2")
 	w.store = memstore.New(w.trueTime)
 	w.store.HideClock = s.chance(0.6) || w.theme == repairs || w.theme == standbyMoves // a store's clock would refuse the wrong ones
@@ -119,12 +129,20 @@ func simulate(seed int) *world {
 		w.store.Lineage.ID, w.window = "first", oneOf(s, 0, w.ttl/2, 3*w.ttl)
 		s.after(s.upTo(8*time.Second), w.failOver)
 	}
+	if w.theme == slowFailovers {
+		w.store.Lineage.ID, w.store.HideClock = "first", false
+		s.after(s.upTo(time.Minute), w.failOver)
+	}
 	for i := range workers {
 		m := &machine{world: w, index: i, region: i % regions, offset: w.skew()}
 		w.machines = append(w.machines, m)
 		s.after(s.upTo(3*time.Second), m.boot)
 	}
-	w.disturb()
+	if w.theme == slowFailovers {
+		w.disturbSlowly()
+	} else {
+		w.disturb()
+	}
 	s.runFor(length)
 	w.checkRecovery()
 	return w
@@ -144,6 +162,8 @@ func (w *world) skew() time.Duration {
 	switch {
 	case w.theme == lostWrites && w.store.HideClock:
 		return w.upTo(2*time.Second) - time.Second // nothing else bounds a lost window
+	case w.theme == slowFailovers:
+		return w.upTo(10*time.Second) - 5*time.Second
 	case w.theme == repairs && w.chance(0.4):
 		return 11*time.Minute + w.upTo(3*time.Second)
 	case w.chance(0.1):
@@ -193,6 +213,25 @@ func (w *world) disturb() {
 	}
 }
 
+// disturbSlowly deals out faults that last for minutes, to processes that live as long.
+func (w *world) disturbSlowly() {
+	if w.calm {
+		return
+	}
+	w.after(w.upTo(40*time.Second), w.disturbSlowly)
+	switch m := oneOf(w.scheduler, w.machines...); {
+	case m.process == nil:
+	case w.chance(0.4):
+		w.tally["crashes"]++
+		m.exit()
+	case w.chance(0.3):
+		w.tally["pauses"]++
+		m.process.pausedUntil = w.elapsed + w.upTo(4*time.Minute)
+	default:
+		m.aloneUntil = w.elapsed + w.upTo(4*time.Minute)
+	}
+}
+
 // repairAll is an operator with the right time who repairs every node of one region.
 func (w *world) repairAll() {
 	m := oneOf(w.scheduler, w.machines...)
@@ -210,14 +249,31 @@ func (w *world) failOver() {
 		replica = memstore.New(w.trueTime)
 		replica.HideClock = w.store.HideClock
 	}
-	w.after(w.upTo(oneOf(w.scheduler, 300*time.Millisecond, 3*time.Second, 10*time.Second)), func() {
+	lag, next := w.upTo(oneOf(w.scheduler, 300*time.Millisecond, 3*time.Second, 10*time.Second)), w.upTo(15*time.Second)
+	var outage time.Duration
+	if w.theme == slowFailovers {
+		lag, outage = w.upTo(oneOf(w.scheduler, time.Second, 20*time.Second, 2*time.Minute)), w.upTo(oneOf(w.scheduler, time.Second, 2*time.Minute))
+		next = outage + w.upTo(oneOf(w.scheduler, time.Minute, 3*time.Minute))
+	}
+	w.after(lag, func() {
 		if w.calm {
 			return
 		}
 		w.tally["failovers"]++
-		replica.Lineage = worker.Lineage{ID: strconv.Itoa(w.tally["failovers"]), Inherited: true}
+		name := strconv.Itoa(w.tally["failovers"])
+		if lineage := w.store.Lineage; lineage.Copy != nil && w.chance(0.3) { // a dump restored on the same server
+			replica.Lineage = worker.Lineage{ID: lineage.ID, Copy: copyNamed(name), Inherited: true}
+		} else {
+			replica.Lineage = worker.Lineage{ID: name, Copy: copyNamed(name), Inherited: true}
+		}
+		if recorded, _ := replica.Read(context.Background(), worker.Query{Namespace: "_lineage", Key: "store"}); len(recorded.Entries) > 0 {
+			replica.Lineage.Age = w.upTo(time.Hour) // the server was set up long before the switch
+		}
 		w.store = replica
-		w.after(w.upTo(15*time.Second), w.failOver)
+		if until := w.elapsed + outage; outage > 0 {
+			w.cutUntil = [regions]time.Duration{until, until, until}
+		}
+		w.after(next, w.failOver)
 	})
 }
 

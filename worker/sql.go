@@ -135,7 +135,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		if err = cmp.Or(err, rows.Close()); errors.Is(err, errNoAutocommit) {
 			_, _ = c.ExecContext(ctx, "ROLLBACK") // the read has begun a transaction, which may hold locks
 		}
-		snapshot.Lineage.Risk = t.Risk
+		snapshot.FirmHolds, snapshot.Lineage.Risk = true, t.Risk
 		return cmp.Or(err, snapshot.ReadOnly)
 	})
 	if err != nil && !errors.Is(err, sqldb.ErrReadOnly) {

@@ -81,8 +81,13 @@ type Snapshot struct {
 	// as its process, and until then other processes' writes conflict.
 	Locks bool
 
+	// FirmHolds promises that a hold lasts its whole length even if its client is cut off
+	// or the server fails over. If the store also has a [Lineage.ID], established holders
+	// then ask for long holds, which let them resume at once after a slow failover.
+	FirmHolds bool
+
 	// CostlyWrites asks holders to write no more often than each third of the TTL or
-	// the window, whichever is shorter. They then take the whole window from the start.
+	// the window, whichever is shorter. Their first window is then that long.
 	CostlyWrites bool
 
 	// Volatile is set if a restart of the store loses its entries, and says how to
@@ -109,12 +114,19 @@ type Lineage struct {
 	// whenever writes may have been lost, and should seldom change otherwise.
 	ID string
 
+	// Copy notices a backup that has been restored under the same ID, such as by the time at
+	// which the table was created. It takes the description of the data that leases have on
+	// record, or "". It returns the present one, and whether the data has been replaced since.
+	// Leases call it only in snapshots of the namespace "_lineage".
+	Copy func(recorded string) (present string, replaced bool)
+
 	// Inherited says that another history may have come before this one, as on a
 	// promoted replica or a server that restarts empty. A store with no record of
 	// any ID then counts as changed, and not as new.
 	Inherited bool
 
-	// Age is a time for which the store has certainly had this ID. It shortens the wait.
+	// Age is a time for which the store has certainly had this ID. It shortens the wait that
+	// Inherited causes, and no other.
 	Age time.Duration
 
 	// Revision never falls unless writes were lost. It may rise with each write, so

@@ -118,7 +118,7 @@ func testManifests(t *testing.T, n *tenant) {
 
 func testErrors(t *testing.T, n *tenant) {
 	refusal := func(store worker.Store) string {
-		g, err := lease(store, "")
+		g, err := snowflake.NewLeased(snowflake.Twitter(), worker.NewLease(store, &worker.Options{NodeCount: 1, Timeout: patience}), nil)
 		if err == nil {
 			return fmt.Sprint("no refusal; closed with ", g.Close())
 		}

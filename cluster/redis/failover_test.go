@@ -103,15 +103,15 @@ func TestAHolderServesThroughAnEmptyRestart(t *testing.T) {
 		server := s.start()
 		skipFirstWait(t, s.storeAt(server.addr))
 		holder := startHolder(t, &link{Store: s.storeAt(server.addr)}, "holder", 2)
-		end := holder.Status().LeaseUntil
+		node, end := holder.Status().Node, holder.Status().LeaseUntil
 		server.Kill()
 		server.Start()
 		for ; time.Since(end) < time.Second; time.Sleep(10 * time.Millisecond) {
 			id, err := holder.Next()
 			require.NoError(t, err)
-			require.Zero(t, snowflake.Twitter().Node(id))
+			require.Equal(t, node, snowflake.Twitter().Node(id))
 		}
-		assert.Equal(t, 1, startHolder(t, s.storeAt(server.addr), "newcomer", 2).Status().Node)
+		assert.Equal(t, 1-node, startHolder(t, s.storeAt(server.addr), "newcomer", 2).Status().Node)
 	})
 }
 

@@ -95,7 +95,7 @@ func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, 
 		return worker.Snapshot{}, fmt.Errorf(`redis: %w: the field "revision" of the hash %q is not a number`, worker.ErrDamaged, s.hash)
 	}
 	snapshot := worker.Snapshot{
-		Now: time.UnixMilli(now),
+		Now: time.UnixMilli(now), FirmHolds: true,
 		// An empty server may be one that has restarted.
 		Lineage: worker.Lineage{ID: reply[0], Inherited: true, Revision: revision},
 	}

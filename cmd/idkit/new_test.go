@@ -8,14 +8,18 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/idkit/idkit/internal/nodespace"
 	"github.com/idkit/idkit/snowflake"
+	"github.com/idkit/idkit/worker"
 )
 
 // idkitCommand runs the program that TestMain has put on the PATH.
@@ -78,11 +82,13 @@ func TestNewReleasesItsLeaseOnEveryWayOut(t *testing.T) {
 			assert.Equal(t, test.code, cmd.ProcessState.ExitCode())
 			assert.Empty(t, stderr.String())
 
-			// Had the node not been released, its mark would be ahead and the next
-			// run would pass it over.
-			again, err := idkitCommand(t, state, "new", "snowflake").Output()
+			// Had the node not been released, its mark would be ahead.
+			nodes, err := worker.List(t.Context(), worker.NewFolderStore(filepath.Join(state, "idkit", "nodes")),
+				&worker.Options{Namespace: nodespace.Of(snowflake.Twitter().String())})
 			require.NoError(t, err)
-			assert.Zero(t, snowflake.Twitter().Node(snowflake.MustParse(strings.TrimSpace(string(again)))))
+			require.Len(t, nodes, 1)
+			assert.False(t, nodes[0].Mark.After(time.Now()))
+			assert.False(t, nodes[0].Expires.After(time.Now()))
 		})
 	}
 }

@@ -46,6 +46,24 @@ func (r Region) Has(node int) bool { return node&r.Mask == r.Bits }
 // Next returns the node of r that follows one that is in r.
 func (r Region) Next(node int) int { return ((node|r.Mask)+1)&^r.Mask | r.Bits }
 
+// Index returns how many nodes of r are below one that is in r.
+func (r Region) Index(node int) int {
+	for mask := uint(r.Mask); mask != 0; {
+		bit := 1 << (bits.Len(mask) - 1) // the highest first, so that the others keep their places
+		node, mask = node>>1&^(bit-1)|node&(bit-1), mask&^uint(bit)
+	}
+	return node
+}
+
+// At is the inverse of [Region.Index].
+func (r Region) At(index int) int {
+	for mask := r.Mask; mask != 0; mask &= mask - 1 {
+		below := mask&-mask - 1
+		index = index&^below<<1 | index&below
+	}
+	return index | r.Bits
+}
+
 // AtMost returns the highest node of r that is not above limit, or -1 if there is none.
 func (r Region) AtMost(limit int) int {
 	if r.Bits > limit {

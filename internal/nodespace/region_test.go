@@ -27,6 +27,8 @@ func TestRegionsAgreeWithAPlainScan(t *testing.T) {
 				if has {
 					atMost = node
 					require.Equal(t, members[i+1], r.Next(node))
+					require.Equal(t, i, r.Index(node))
+					require.Equal(t, node, r.At(i))
 				} else if i > 0 {
 					atMost = members[i-1]
 				}

@@ -90,9 +90,11 @@ func (f *fleet) runASecond() {
 }
 
 // join starts an idkit replica, and returns its node.
-func (f *fleet) join(name, spec string) (int, error) {
+func (f *fleet) join(name, spec string) (int, error) { return f.joinOn(name, spec, nil) }
+
+func (f *fleet) joinOn(name, spec string, opts *worker.Options) (int, error) {
 	highest := slices.Max(slices.Collect(maps.Keys(f.table)))
-	g, err := idkit.New(spec, idkit.WithLease(worker.NewLease(f.store, nil)), idkit.WithOptions(&monotonic.Options{Above: highest}))
+	g, err := idkit.New(spec, idkit.WithLease(worker.NewLease(f.store, opts)), idkit.WithOptions(&monotonic.Options{Above: highest}))
 	if err != nil {
 		return 0, err
 	}
@@ -121,14 +123,14 @@ func TestARollingMove(t *testing.T) {
 		for i := range 3 {
 			node, err := f.join(fmt.Sprint("new", i), old.spec)
 			require.NoError(t, err)
-			assert.Equal(t, 3+i, node)
+			assert.Greater(t, node, 2)
 			f.runASecond()
 			delete(f.replicas, fmt.Sprint("old", i))
 		}
 
 		require.NoError(t, worker.Unreserve(t.Context(), f.store, []int{0, 1, 2}, nil))
 		time.Sleep(10 * time.Second)
-		node, err := f.join("later", old.spec)
+		node, err := f.joinOn("later", old.spec, &worker.Options{NodeCount: 1})
 		require.NoError(t, err)
 		assert.Zero(t, node)
 		f.runASecond()
@@ -138,7 +140,7 @@ func TestARollingMove(t *testing.T) {
 
 func TestWithoutAReservationIDsRepeat(t *testing.T) {
 	onEachLibrary(t, func(t *testing.T, old library, f *fleet) {
-		_, err := f.join("new", old.spec)
+		_, err := f.joinOn("new", old.spec, &worker.Options{NodeCount: 3}) // as may happen by chance
 		require.NoError(t, err)
 		f.runASecond()
 		assert.Greater(t, f.duplicates, 400)

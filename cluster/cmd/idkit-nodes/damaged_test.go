@@ -12,9 +12,9 @@ import (
 	"github.com/idkit/idkit/worker"
 )
 
-// claimIn claims a node in the folder's namespace "n" with no wait, and frees it.
-func claimIn(dir string) error {
-	lease := worker.NewLease(worker.NewFolderStore(dir), &worker.Options{Namespace: "n", FailoverWait: -1})
+// claimIn claims the node in the folder's namespace "n" with no wait, and frees it.
+func claimIn(dir string, node int) error {
+	lease := worker.NewFixed(worker.NewFolderStore(dir), node, &worker.Options{Namespace: "n", FailoverWait: -1})
 	g, err := snowflake.NewLeased(snowflake.Twitter(), lease, nil)
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func claimIn(dir string) error {
 func TestListAndSetAsideADamagedRecord(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("IDKIT_STORE", "folder:"+dir)
-	require.NoError(t, claimIn(dir))
+	require.NoError(t, claimIn(dir, 0))
 	require.NoError(t, os.Truncate(filepath.Join(dir, "n", "0.state"), 40))
 
 	status, stdout, stderr := call("--namespace=n", "list")
@@ -35,7 +35,7 @@ func TestListAndSetAsideADamagedRecord(t *testing.T) {
 
 	status, _, stderr = call("--namespace=n", "set-aside-damaged", "0")
 	require.Equal(t, 0, status, stderr)
-	require.NoError(t, claimIn(dir))
+	require.NoError(t, claimIn(dir, 1))
 	_, stdout, _ = call("--namespace=n", "list")
 	assert.Regexp(t, `\n0 +aside .* damaged-\w+\n1 +free `, stdout)
 }
@@ -45,9 +45,9 @@ func TestResume(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "_lineage"), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "_lineage", "store.state"), nil, 0o600))
-	require.ErrorIs(t, claimIn(dir), worker.ErrLostWrites)
+	require.ErrorIs(t, claimIn(dir, 0), worker.ErrLostWrites)
 
 	status, _, stderr := call("--store=folder:"+dir, "resume")
 	require.Equal(t, 0, status, stderr)
-	require.NoError(t, claimIn(dir))
+	require.NoError(t, claimIn(dir, 0))
 }

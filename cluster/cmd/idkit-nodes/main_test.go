@@ -22,7 +22,7 @@ func call(args ...string) (status int, stdout, stderr string) {
 func TestSeeAndRepairAMark(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("IDKIT_STORE", "folder:"+dir)
-	lease := worker.NewLease(worker.NewFolderStore(dir), &worker.Options{Host: "web-0", Label: "eu"})
+	lease := worker.NewLease(worker.NewFolderStore(dir), &worker.Options{Host: "web-0", Label: "eu", NodeCount: 1})
 	clock := monotonic.NewManualClock(time.Date(2079, 1, 1, 0, 0, 0, 0, time.UTC))
 	g, err := snowflake.NewLeased(snowflake.Twitter(), lease, &snowflake.Options{Clock: clock})
 	require.NoError(t, err)
@@ -62,7 +62,7 @@ func TestNamespaceOfFindsTheLocalNodes(t *testing.T) {
 	require.NoError(t, err)
 
 	_, stdout, _ := call("--store=folder:"+folder, "--namespace-of=snowflake", "list")
-	assert.Regexp(t, `\n0 +held `, stdout)
+	assert.Regexp(t, `\n\d+ +held `, stdout)
 	status, _, stderr := call("--store=folder:"+folder, "--namespace=default", "list")
 	assert.Equal(t, 1, status)
 	assert.Contains(t, stderr, "no node was ever claimed")

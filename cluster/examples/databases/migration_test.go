@@ -48,7 +48,7 @@ func Example_migration() {
 		if layout.Node(id) == node {
 			fmt.Println(item, layout.Time(id).Year(), "sequence", layout.Sequence(id))
 		} else {
-			fmt.Println(item, "from node", layout.Node(id))
+			fmt.Println(item, "from a leased node")
 		}
 	}
 	check(rows.Err())
@@ -58,7 +58,7 @@ func Example_migration() {
 	// old 2021 sequence 1
 	// old 2021 sequence 2
 	// old 2023 sequence 0
-	// new from node 0
+	// new from a leased node
 }
 
 // backfillBatch gives IDs to the oldest rows that have none, and reports whether

@@ -74,14 +74,15 @@ func TestPostgresSetUps(t *testing.T) {
 	run("a schema named after the user", func(t *testing.T) {
 		store := sqlStore(t, server.Open(t), worker.Postgres)
 		require.NoError(t, store.CreateTable(t.Context()))
-		observed(t, store, worker.Options{})
+		observed(t, store, worker.Options{NodeCount: 1})
 		server.Exec("CREATE SCHEMA postgres")
 		defer server.Exec("DROP SCHEMA postgres")
 
 		store = sqlStore(t, server.Open(t), worker.Postgres)
 		require.NoError(t, store.CreateTable(t.Context()))
-		g, _ := observed(t, store, worker.Options{})
-		assert.Equal(t, 1, g.Status().Node)
+		nodes, err := worker.List(t.Context(), store, nil)
+		require.NoError(t, err)
+		assert.Len(t, nodes, 1, "the table in use is still the one found")
 	})
 	run("few privileges", func(t *testing.T) {
 		server.Exec(sqlStore(t, server.Open(t), worker.Postgres).Schema(), "CREATE USER app", "GRANT SELECT, INSERT, UPDATE ON idkit_nodes TO app")

@@ -38,9 +38,9 @@ func checkFrozen(t *testing.T, store worker.Store) {
 	require.NoError(t, err)
 	require.Len(t, nodes, 3)
 	assert.Equal(t, "0 true web-0 2076-03-01 12:00:03.25 +0000 UTC", fmt.Sprint(nodes[0].Node, nodes[0].Held, " ", nodes[0].Host, " ", nodes[0].Mark))
-	assert.Equal(t, worker.Node{Node: 1023, Job: "orders"}, nodes[2])
+	assert.Equal(t, worker.Node{Node: 1023, Layout: snowflake.Twitter().String(), Job: "orders"}, nodes[2])
 
-	g, err := snowflake.NewLeased(snowflake.Twitter(), worker.NewLease(store, &worker.Options{Timeout: patience}), nil)
+	g, err := snowflake.NewLeased(snowflake.Twitter(), worker.NewLease(store, &worker.Options{NodeCount: 2, Timeout: patience}), nil)
 	require.NoError(t, err)
 	assert.Equal(t, 1, g.Status().Node)
 	require.NoError(t, g.Close())
@@ -115,7 +115,7 @@ func checkDamagedRows(t *testing.T, db *sql.DB, store worker.Store) {
 		require.ErrorIs(t, claimOnce(store, nil), worker.ErrDamaged)
 		require.NoError(t, worker.SetAsideDamaged(t.Context(), store, n.Node, nil))
 	}
-	g, _ := observed(t, store, worker.Options{Timeout: patience})
+	g, _ := observed(t, store, worker.Options{NodeCount: 3, Timeout: patience})
 	assert.Equal(t, 2, g.Status().Node)
 	require.NoError(t, g.Close())
 }

@@ -51,7 +51,7 @@ func (s *Store) Clone() *Store {
 func (s *Store) Read(ctx context.Context, q worker.Query) (worker.Snapshot, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	snapshot := worker.Snapshot{Lineage: s.Lineage}
+	snapshot := worker.Snapshot{Lineage: s.Lineage, FirmHolds: true}
 	now, found := s.now(), s.namespaces[q.Namespace]
 	if !s.HideClock {
 		snapshot.Now = now

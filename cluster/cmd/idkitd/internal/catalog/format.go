@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
@@ -140,7 +141,7 @@ func (c *Catalog) newLease(settings *config.Generator, observe func(monotonic.Ev
 	store, _ := c.stores.nodes.peek()
 	window := c.config.LeaseWindow
 	opts := &worker.Options{
-		Namespace: settings.Pool.Namespace, TTL: window, Window: window, Timeout: storeTimeout(c.config),
+		Namespace: settings.Pool.Namespace, Window: window, Timeout: storeTimeout(c.config),
 		Observer: func(e monotonic.Event) {
 			if observe(e); e.Kind == monotonic.EventLostWrites {
 				go c.recordLayoutAgain(settings)
@@ -149,6 +150,9 @@ func (c *Catalog) newLease(settings *config.Generator, observe func(monotonic.Ev
 		// These do not count towards readiness, so they must get past a clock that went far back by themselves.
 		Standby:      settings.Builtin && settings.Name != c.config.DefaultGenerator,
 		FailoverWait: -1, // Requests get an error at once, and Start does the waiting.
+	}
+	if window < 30*time.Second {
+		opts.TTL = window // A longer one would keep the node of a pod that crashes young for the whole window.
 	}
 	if settings.Fixed {
 		return worker.NewFixed(store, settings.Node, opts), nil

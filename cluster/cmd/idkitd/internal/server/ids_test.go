@@ -211,19 +211,21 @@ func TestOneLayoutNeverSharesANode(t *testing.T) {
 	defer commandLine.Close()
 	id, err := commandLine.Next()
 	require.NoError(t, err)
-	assert.Equal(t, []int{0, 1, 2, 3, 4}, []int{
+	nodes := []int{
 		nodeOf(f.ids(`{"generator":"fixed"}`)[0]), nodeOf(f.ids("")[0]), nodeOf(id.String()),
 		nodeOf(f.ids(`{"generator":"a"}`)[0]), nodeOf(f.ids(`{"generator":"twitter"}`)[0]),
-	})
+	}
+	assert.Zero(t, nodes[0])
+	assert.Less(t, slices.Max(nodes), 12, "they are in one namespace, and so near each other")
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(nodes))), len(nodes))
 
 	second := prepare(t, `generators: {fixed: "snowflake:node=0"}`, nil, "--data=")
 	assert.ErrorIs(t, second.catalog.Start(t.Context()), worker.ErrTaken)
 }
 
 func TestAPoolHoldsForItsWholeLayout(t *testing.T) {
-	f := start(t, "generators: {a: {spec: snowflake, namespace: default, first-node: 32}}")
-	assert.Equal(t, 32, nodeOf(f.ids("")[0]))
-	assert.Equal(t, 33, nodeOf(f.ids(`{"generator":"a"}`)[0]))
+	f := start(t, "generators: {a: {spec: snowflake, namespace: default, first-node: 1022}}")
+	assert.ElementsMatch(t, []int{1022, 1023}, []int{nodeOf(f.ids("")[0]), nodeOf(f.ids(`{"generator":"a"}`)[0])})
 	assert.DirExists(t, filepath.Join(f.dir, "state", "nodes", "default"))
 }
 

@@ -8,10 +8,7 @@ import (
 
 func TestARegionHoldsForItsWholeLayout(t *testing.T) {
 	f := start(t, `generators: {a: "snowflake:datacenter=3", b: "snowflake:datacenter=4", c: "snowflake:node=1"}`)
-	for _, want := range []struct {
-		generator string
-		node      int
-	}{{"snowflake", 96}, {"a", 97}, {"twitter", 98}, {"b", 128}, {"c", 1}} {
-		assert.Equal(t, want.node, nodeOf(f.ids(`{"generator":"` + want.generator + `"}`)[0]), want.generator)
+	for generator, datacenter := range map[string]int{"snowflake": 3, "a": 3, "twitter": 3, "b": 4, "c": 0} {
+		assert.Equal(t, datacenter, nodeOf(f.ids(`{"generator":"` + generator + `"}`)[0])/32, generator)
 	}
 }

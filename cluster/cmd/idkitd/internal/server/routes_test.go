@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -115,7 +116,7 @@ func TestWebPagesCannotUseLoopback(t *testing.T) {
 
 func TestMetricsAndLogsTakeNoTextFromClients(t *testing.T) {
 	f := start(t, "")
-	f.ids(`{"count":7}`)
+	node := nodeOf(f.ids(`{"count":7}`)[0])
 	f.post(reservePath, `{"count":40}`)
 	f.post(generatePath, `{"generator":"mischief"}`, "User-Agent", "mischief")
 	f.call("mischief", generatePath, "")
@@ -124,7 +125,7 @@ func TestMetricsAndLogsTakeNoTextFromClients(t *testing.T) {
 	}
 	metrics := f.get("/metrics").Body.String()
 	for _, sample := range []string{
-		`idkit_ids_issued_total{generator="snowflake",node="0"} 8`, `idkit_ids_issued_total{generator="segment",node="0"} 40`,
+		`idkit_ids_issued_total{generator="snowflake",node="` + strconv.Itoa(node) + `"} 8`, `idkit_ids_issued_total{generator="segment",node="0"} 40`,
 		`idkit_request_duration_seconds_count{code="200",route="generate"} 1`, `idkit_request_duration_seconds_count{code="404",route="other"} 1`,
 		`idkit_lease_remaining_seconds{generator="snowflake"}`, `idkit_layout_remaining_seconds{generator="snowflake"}`,
 	} {

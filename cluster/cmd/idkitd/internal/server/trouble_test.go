@@ -66,8 +66,11 @@ func TestClockTooFarBehind(t *testing.T) {
 
 // breakFolder makes the store fail for one generator's layout.
 func (f *fixture) breakFolder(generator string) (mend func()) {
-	damaged := filepath.Join(f.config.Data, "nodes", f.catalog.Get(generator).Pool.Namespace, "0.state")
 	synctest.Wait()
+	files, err := filepath.Glob(filepath.Join(f.config.Data, "nodes", f.catalog.Get(generator).Pool.Namespace, "[0-9]*.state"))
+	require.NoError(f.t, err)
+	require.Len(f.t, files, 1)
+	damaged := files[0]
 	good, err := os.ReadFile(damaged)
 	require.NoError(f.t, err)
 	require.NoError(f.t, os.WriteFile(damaged, []byte("damaged"), 0o600))
