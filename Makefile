@@ -8,6 +8,7 @@ race:
 	scripts/each-module --released go test -race ./...
 
 lint:
+	scripts/generate-frameworks
 	scripts/each-module go vet -tags integration ./...
 	scripts/each-module $(CURDIR)/scripts/tool golangci-lint run ./...
 	scripts/tool actionlint .github/workflows/ci.yml
@@ -18,6 +19,7 @@ simulation:
 
 # Breaks each safeguard in turn, and fails unless a test notices. FAULTS=worker/ selects some.
 faults:
+	scripts/generate-frameworks
 	scripts/install-servers
 	go run ./internal/testkit/faults $(FAULTS)
 
@@ -32,6 +34,7 @@ integration:
 	scripts/test-driver
 
 interop:
+	scripts/generate-frameworks
 	scripts/install-libraries
 	scripts/integration interop
 

@@ -71,7 +71,7 @@ func bunStack(t *testing.T, d database) stack {
 		)
 	}
 	return stack{
-		name: "bun", server: d.name, recipe: "bun", warned: []string{"any_number"},
+		name: "bun", server: d.name, recipe: "bun",
 		try:   func(s subject) error { return use(s, "bun_"+s.name, "") },
 		retry: func(s subject) error { return use(s, "bun_tagged_"+s.name, ",type:"+s.columnType(d.dialect)) },
 	}

@@ -10,9 +10,11 @@ import (
 	"reflect"
 
 	burntsushi "github.com/BurntSushi/toml"
+	"github.com/fxamacker/cbor/v2"
 	"github.com/go-playground/validator/v10"
 	"github.com/google/go-cmp/cmp"
 	pelletier "github.com/pelletier/go-toml/v2"
+	"github.com/vmihailenco/msgpack/v5"
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -27,8 +29,10 @@ func encoderStack(name string, marshal func(any) ([]byte, error), unmarshal func
 				return err
 			}
 			got := s.record("", nil)
-			err = unmarshal(data, got)
-			if err := same(want, idOf(got), err); err != nil {
+			if err := unmarshal(data, got); err != nil {
+				return silent("written, and cannot be read: %v", err)
+			}
+			if err := same(want, idOf(got), nil); err != nil {
 				return err
 			}
 		}
@@ -99,6 +103,9 @@ func encoderStacks() []stack {
 		withServer(encoderStack("TOML", burntsushi.Marshal, burntsushi.Unmarshal), "BurntSushi"),
 		withServer(encoderStack("TOML", pelletier.Marshal, pelletier.Unmarshal), "pelletier"),
 		encoderStack("gob", gobMarshal, gobUnmarshal),
+		encoderStack("MessagePack", msgpack.Marshal, msgpack.Unmarshal),
+		encoderStack("CBOR", cbor.Marshal, cbor.Unmarshal),
+		encoderStack("DynamoDB `attributevalue`", dynamoMarshal, dynamoUnmarshal),
 		{name: "go-cmp", try: func(s subject) error {
 			a, again, b := s.record("", s.a), s.record("", s.a), s.record("", s.b)
 			if cmp.Diff(a, again) != "" || cmp.Diff(a, b) == "" {

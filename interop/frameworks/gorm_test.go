@@ -4,6 +4,7 @@ package frameworks
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -17,9 +18,9 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
+	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/encoding"
 	"github.com/idkit/idkit/interop/frameworks/idtypes"
-	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/sqlid"
 )
 
@@ -76,48 +77,39 @@ func gormStack(t *testing.T, d database) stack {
 			},
 			func() error { return count("after Delete", 1, rows().Where("id = ?", s.b)) },
 			func() error {
-				forgotten := model(nil)
-				if rows().Create(forgotten).Error == nil && !idOf(forgotten).(id).IsZero() {
-					return silent("Create made up the ID %v", idOf(forgotten))
+				if rows().Create(model(nil)).Error == nil && s.name != "uuid" {
+					return silent("Create stored an ID that was never set")
 				}
 				return nil
 			},
 		)
 	}
 	return stack{
-		name: "GORM", server: d.name, recipe: "gorm", warned: []string{"snowflake", "tsid", "any_number"},
+		name: "GORM", server: d.name, recipe: "gorm",
 		try: func(s subject) error { return use(s, "gorm_"+s.name, "") },
 		retry: func(s subject) error {
-			if s.group == numbersGroup {
-				return use(s, "gorm_tagged_"+s.name, `gorm:"autoIncrement:false;check:id > 0"`)
-			}
 			return use(s, "gorm_tagged_"+s.name, `gorm:"type:`+s.columnType(d.dialect)+`"`)
 		},
 	}
 }
 
-// gormSliceStack passes a slice of keys with no condition, as in Find(&rows, keys). GORM
-// takes a slice of structs for models, and makes conditions of their exported fields.
+// gormSliceStack deletes two of a tenant's five rows by a slice of keys. GORM takes a slice
+// of structs for models, and makes conditions of their fields that are not zero.
 func gormSliceStack(t *testing.T, d database) stack {
 	db, _ := openGORM(t, d)
-	var structs []string
-	for _, s := range subjects {
-		d.exec(t, "CREATE TABLE slice_"+s.name+" (id "+s.column(d.dialect)+")")
-		require.NoError(t, db.Exec("INSERT INTO slice_"+s.name+" VALUES (?), (?), (NULL)", s.a, s.b).Error)
-		if s.typ().Kind() == reflect.Struct {
-			structs = append(structs, s.name)
+	return stack{name: "GORM `Delete(&row, keys)`", server: d.name, try: func(s subject) error {
+		table := "slice_" + s.name
+		d.exec(t, "CREATE TABLE "+table+" (tenant int, id "+s.column(d.dialect)+")")
+		require.NoError(t, db.Exec("INSERT INTO "+table+" VALUES (1, ?), (1, ?), (1, NULL), (1, NULL), (1, NULL), (2, ?)", s.a, s.b, s.a).Error)
+		remove := func(keys any) *gorm.DB {
+			return db.Table(table).Where("tenant = 1").Delete(&struct{ ID string }{}, keys)
 		}
-	}
-	count := func(s subject, query any, args ...any) error {
-		var n int64
-		err := db.Table("slice_"+s.name).Model(&struct{ ID string }{}).Where(query, args...).Count(&n).Error
-		return counted("a slice of keys", 2, n, err)
-	}
-	return stack{
-		name: "GORM `Find(&rows, keys)`", server: d.name, warned: structs,
-		try:   func(s subject) error { return count(s, s.both()) },
-		retry: func(s subject) error { return count(s, "id IN ?", s.both()) },
-	}
+		if n := remove(reflect.MakeSlice(reflect.SliceOf(s.typ()), 2, 2).Interface()).RowsAffected; n != 0 {
+			return silent("keys that were never set deleted %d rows", n)
+		}
+		deleted := remove(s.both())
+		return counted("a slice of keys", 2, deleted.RowsAffected, deleted.Error)
+	}}
 }
 
 type (
@@ -151,11 +143,14 @@ func testGORMKeys(t *testing.T, d database) {
 	require.ErrorIs(t, db.Create(&Shopper{}).Error, encoding.ErrInvalid)
 	require.Error(t, db.Delete(&Purchase{}, idtypes.OrderID{}).Error, "a key that is not set must not delete every row")
 
-	for _, tag := range []string{"snowflake", "tsid"} {
-		forgotten := subjectNamed(tag).record(`gorm:"autoIncrement:false;check:id > 0"`, nil, noteField)
-		require.NoError(t, db.Table("checked_"+tag).AutoMigrate(forgotten))
-		require.Error(t, db.Table("checked_"+tag).Create(forgotten).Error)
+	type nullable struct {
+		ID      int
+		Any     sql.Null[idkit.ID]
+		Wrapped sql.Null[idtypes.Binary] `gorm:"type:bytes"`
 	}
+	row, back := nullable{1, sql.Null[idkit.ID]{V: values.AnyNumber, Valid: true}, sql.Null[idtypes.Binary]{V: values.AsBinary, Valid: true}}, nullable{}
+	require.NoError(t, errors.Join(db.AutoMigrate(&row), db.Create(&row).Error, db.First(&back).Error))
+	assert.Equal(t, row, back, "sql.Null must not inherit the tag that marks a key")
 
 	key, other := values.AsBinary, subjectNamed("as_binary").b.(idtypes.Binary)
 	require.Contains(t, key.ID.Bytes(), byte(0))
@@ -168,22 +163,4 @@ func testGORMKeys(t *testing.T, d database) {
 		require.Equal(t, []Parcel{{ID: other}}, left, "%T", form)
 	}
 	require.Error(t, db.Delete(&Parcel{}, sql.Null[idtypes.Binary]{V: key, Valid: true}).Error)
-}
-
-// testLetterCase shows the page's warning on MySQL's text columns, and its safe form.
-func testLetterCase(t *testing.T, d database) {
-	type row struct{ ID ksuid.ID }
-	stored, other := ksuid.MustParse("0ujtsYcgvSTl8PAuAdqWYSMnLOv"), ksuid.MustParse("0ujtsYcgvSTl8PAuAdqWYSMnLOV")
-	db, _ := openGORM(t, d)
-	require.NoError(t, db.Table("case_default").AutoMigrate(&row{}))
-	d.exec(t, "CREATE TABLE case_binary (id "+subjectNamed("ksuid").column(d.dialect)+" PRIMARY KEY)")
-
-	for table, want := range map[string][]row{"case_default": {{stored}}, "case_binary": {}} {
-		require.NoError(t, db.Table(table).Create(&row{stored}).Error)
-		var found []row
-		require.NoError(t, db.Table(table).Where("id = ?", other).Find(&found).Error)
-		assert.Equal(t, want, found, table)
-	}
-	require.ErrorContains(t, db.Table("case_default").Create(&row{other}).Error, "Duplicate entry")
-	require.NoError(t, db.Table("case_binary").Create(&row{other}).Error)
 }

@@ -14,8 +14,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/idkit/idkit/sqlid"
 )
 
 var update = flag.Bool("update", false, "rewrite the matrix in docs/frameworks.md")
@@ -31,9 +29,6 @@ type stack struct {
 	// try uses the ID as a new user would, and retry with the line that the recipe gives.
 	// Either may be nil. A wrong result must match errSilent.
 	try, retry func(s subject) error
-
-	// warned names the subjects for which the page warns that try can give a wrong result.
-	warned []string
 }
 
 // A result is a cell of the matrix. Each is worse than the one before.
@@ -43,10 +38,9 @@ const (
 	works result = iota
 	worksWithLine
 	failsLoudly
-	warnedOf
 )
 
-func (r result) String() string { return [...]string{"yes", "line", "error", "**unsafe**"}[r] }
+func (r result) String() string { return [...]string{"yes", "line", "error"}[r] }
 
 func attempt(try func(subject) error, s subject) (err error) {
 	if try == nil {
@@ -60,8 +54,7 @@ func attempt(try func(subject) error, s subject) (err error) {
 	return try(s)
 }
 
-// judge fails the test if an ID is lost or changed with no error, unless the page warns
-// of that and its safe form works.
+// judge fails the test if an ID is lost or changed with no error.
 func (st stack) judge(t *testing.T, s subject) result {
 	err := attempt(st.try, s)
 	if err == nil {
@@ -70,13 +63,8 @@ func (st stack) judge(t *testing.T, s subject) result {
 	cell := strings.TrimSpace(st.name+" "+st.server) + ", " + s.name
 	again := attempt(st.retry, s)
 	t.Logf("%s: %.200v; with the line: %.200v", cell, err, again)
-	assert.NotErrorIs(t, again, errSilent, cell)
-	switch {
-	case errors.Is(err, errSilent):
-		assert.Contains(t, st.warned, s.name, "%s: %v", cell, err)
-		assert.NoError(t, again, cell)
-		return warnedOf
-	case again == nil:
+	assert.NotErrorIs(t, errors.Join(err, again), errSilent, cell)
+	if again == nil {
 		return worksWithLine
 	}
 	return failsLoudly
@@ -159,12 +147,18 @@ func TestFrameworks(t *testing.T) {
 	for _, d := range databases {
 		t.Run("ent keys on "+d.name, func(t *testing.T) { testEntKeys(t, d) })
 		t.Run("GORM keys on "+d.name, func(t *testing.T) { testGORMKeys(t, d) })
-		if d.dialect == sqlid.MySQL {
-			t.Run("letter case on "+d.name, func(t *testing.T) { testLetterCase(t, d) })
-		}
+		t.Run("64-bit keys on "+d.name, func(t *testing.T) { testNumberKeys(t, d) })
+		t.Run("unset keys on "+d.name, func(t *testing.T) { testUnsetKeys(t, d) })
+		t.Run("other columns on "+d.name, func(t *testing.T) { testOtherColumns(t, d) })
+		t.Run("letter case on "+d.name, func(t *testing.T) { testLetterCase(t, d) })
+		t.Run("upgrade on "+d.name, func(t *testing.T) { testSQLUpgrade(t, d) })
 	}
 	t.Run("prefix functions", func(t *testing.T) { testPrefixFunctions(t, databases[0]) })
 	t.Run("native BSON", func(t *testing.T) { testNativeBSON(t, documents) })
 	t.Run("released BSON", func(t *testing.T) { testReleasedBSON(t, documents) })
+	t.Run("upgrade of ObjectIds", func(t *testing.T) { testObjectIDUpgrade(t, documents) })
+	t.Run("upgrade of embedded IDs", func(t *testing.T) { testEmbeddedUpgrade(t, documents) })
+	t.Run("upgrade on Redis", func(t *testing.T) { testRedisUpgrade(t, cache) })
+	t.Run("Redis text", func(t *testing.T) { testRedisText(t, cache) })
 	t.Run("recipes", func(t *testing.T) { testRecipes(t, databases[0], documents, cache) })
 }

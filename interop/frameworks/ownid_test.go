@@ -38,7 +38,7 @@ func (id ownString) Value() (driver.Value, error)          { return string(id), 
 
 type keyed[T comparable] struct{ Key T }
 
-// In the first release a wrapper had no BSON methods, so the driver wrote it as a plain struct.
+// In 46b14f8 a wrapper had no BSON methods, so the driver wrote it as a plain struct.
 func checkReleasedBSON[T interface {
 	idkit.Storable
 	comparable
@@ -77,24 +77,23 @@ func TestAWrappedOwnStructIsRefusedRatherThanWrittenInAnotherForm(t *testing.T) 
 	assert.ErrorContains(t, err, "use struct{ ID frameworks.ownPair }")
 }
 
-// In the first release an ID had no BSON methods for an embedding struct to take on.
-func checkReleasedEmbedding[Embeds, T comparable](t *testing.T, embeds Embeds, id T, stored any) {
+// In 46b14f8 an ID had no BSON methods for an embedding struct to take on.
+func checkReleasedEmbedding[Embeds, T comparable](t *testing.T, _ Embeds, id T, stored any) {
 	released, err := bson.Marshal(bson.D{{Key: "key", Value: bson.D{{Key: "id", Value: stored}}}})
 	require.NoError(t, err)
 	var read keyed[Embeds]
-	require.NoError(t, bson.Unmarshal(released, &read))
-	assert.Equal(t, embeds, read.Key)
+	require.ErrorContains(t, bson.Unmarshal(released, &read), "struct{ ID T }", "a query by it sends the bare value")
 
 	named, err := bson.Marshal(keyed[struct{ ID T }]{struct{ ID T }{id}})
 	require.NoError(t, err)
 	assert.Equal(t, released, named, "naming the field gives the stored form, so queries match")
 
-	more, err := bson.Marshal(bson.D{{Key: "key", Value: bson.D{{Key: "id", Value: stored}, {Key: "name", Value: "x"}}}})
-	require.NoError(t, err)
-	assert.Error(t, bson.Unmarshal(more, &read), "the other field would be lost")
+	var back keyed[struct{ ID T }]
+	require.NoError(t, bson.Unmarshal(released, &back))
+	assert.Equal(t, id, back.Key.ID)
 }
 
-func TestAStructThatEmbedsAnIDReadsItsReleasedBSON(t *testing.T) {
+func TestAStructThatEmbedsAnIDNeedsAFieldNameForItsReleasedBSON(t *testing.T) {
 	uuid, flake := uuidv7.MustParse("017f22e2-79b0-7c73-98c4-dc0c0c07398f"), snowflake.ID(1541815603606036480)
 	checkReleasedEmbedding(t, struct{ uuidv7.ID }{uuid}, uuid, uuid[:])
 	checkReleasedEmbedding(t, struct{ snowflake.ID }{flake}, flake, int64(flake))

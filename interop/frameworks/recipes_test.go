@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/gin-gonic/gin"
+	"github.com/gocql/gocql"
 	"github.com/jackc/pgx/v5"
 	"github.com/labstack/echo/v5"
 	"github.com/redis/go-redis/v9"
@@ -24,10 +25,10 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idkit/idkit"
-	"github.com/idkit/idkit/extra/objectid"
 	"github.com/idkit/idkit/idkittest"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/typed"
+	"github.com/idkit/idkit/uuidv7"
 )
 
 var codeBlock = regexp.MustCompile("(?ms)^```\\w*\n(.*?)^```$")
@@ -63,7 +64,7 @@ func (User) Prefix() string { return "user" }
 var generator idkit.Generator[snowflake.ID]
 
 type Invoice struct {
-	ID snowflake.ID `gorm:"autoIncrement:false;check:id > 0"`
+	ID snowflake.ID
 }
 
 func (i *Invoice) BeforeCreate(*gorm.DB) (err error) {
@@ -113,10 +114,10 @@ func testRecipes(t *testing.T, d database, documents *mongo.Database, cache *red
 		assert.Equal(t, 7, version)
 	})
 	t.Run("MongoDB", func(t *testing.T) {
-		id, rows := objectid.New(), documents.Collection("recipe")
-		_, err := rows.InsertOne(ctx, bson.M{"_id": bson.ObjectID(id)})
+		id, rows := uuidv7.New(), documents.Collection("recipe")
+		_, err := rows.InsertOne(ctx, bson.M{"_id": bson.Binary{Subtype: bson.TypeBinaryUUID, Data: id.Bytes()}})
 		require.NoError(t, err)
-		found := rows.FindOne(ctx, bson.M{"_id": idkit.NativeBSON[objectid.ID]{ID: id}})
+		found := rows.FindOne(ctx, bson.M{"_id": idkit.NativeBSON[uuidv7.ID]{ID: id}})
 		require.NoError(t, found.Err())
 	})
 	t.Run("go-redis", func(t *testing.T) {
@@ -138,6 +139,15 @@ func testRecipes(t *testing.T, d database, documents *mongo.Database, cache *red
 			post(router, "/"+id.String(), "{}")
 		}
 		assert.Equal(t, []Request{{id}, {id}}, []Request{viaGin, viaEcho})
+	})
+	t.Run("gocql", func(t *testing.T) {
+		column := gocql.NewNativeType(4, gocql.TypeUUID, "")
+		var back UserID
+		value, destination := gocql.UUID(id), (*gocql.UUID)(&back)
+		data, err := gocql.Marshal(column, value)
+		require.NoError(t, err)
+		require.NoError(t, gocql.Unmarshal(column, data, destination))
+		assert.Equal(t, id, back)
 	})
 	t.Run("protobuf", func(t *testing.T) {
 		message := wrapperspb.String(id.String())

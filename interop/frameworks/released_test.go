@@ -4,24 +4,20 @@ package frameworks
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"gorm.io/gorm/schema"
 )
 
-// A released is what the first release of idkit made of struct{ ID T } with a subject's
+// A released is what 46b14f8 made of struct{ ID T } with a subject's
 // first value. Users have stored such data, so testdata/released.jsonl never changes.
 type released struct {
 	Subject  string
-	GORM     string // all that decides the column
 	BSON     []byte
 	BSONKept bool   // whether the ID was in it
 	Gob      []byte // nil if it could not be read
@@ -45,6 +41,9 @@ func testReleasedBSON(t *testing.T, db *mongo.Database) {
 		_, err := rows.InsertOne(t.Context(), bson.Raw(r.BSON))
 		require.NoError(t, err)
 		got := s.record("", s.b)
+		if s.name == "objectid" {
+			require.NoError(t, migrateObjectIDs(t.Context(), rows, "id"))
+		}
 		if r.BSONKept {
 			require.NoError(t, rows.FindOne(t.Context(), bson.M{"id": s.a}).Decode(got), s.name)
 			assert.Equal(t, s.a, idOf(got))
@@ -63,14 +62,5 @@ func TestReleasedGobIsRead(t *testing.T) {
 			require.NoError(t, gobUnmarshal(r.Gob, got), s.name)
 			assert.Equal(t, s.a, idOf(got))
 		}
-	}
-}
-
-func TestGORMKeepsItsReleasedColumns(t *testing.T) {
-	for _, r := range loadReleased(t) {
-		parsed, err := schema.Parse(subjectNamed(r.Subject).record("", nil), new(sync.Map), schema.NamingStrategy{})
-		require.NoError(t, err)
-		f := parsed.Fields[0]
-		assert.Equal(t, r.GORM, fmt.Sprintf("%s size=%d auto=%t", f.DataType, f.Size, f.AutoIncrement), r.Subject)
 	}
 }

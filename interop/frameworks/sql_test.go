@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/idkittest"
 	"github.com/idkit/idkit/internal/testkit/testserver"
 	"github.com/idkit/idkit/interop/frameworks/idtypes"
 	"github.com/idkit/idkit/sqlid"
@@ -171,12 +172,19 @@ func testPrefixFunctions(t *testing.T, d database) {
 
 // No SQL Server runs here. The driver's own type gives the bytes that it scans.
 func TestSQLServerBytes(t *testing.T) {
-	want := uuidv7.MustParse("017f22e2-79b0-7c73-98c4-dc0c0c07398f")
-	wire, err := mssql.UniqueIdentifier(want).Value()
-	require.NoError(t, err)
+	var want uuidv7.ID
 	var got idkit.GUID[uuidv7.ID]
-	require.NoError(t, got.Scan(wire))
-	assert.Equal(t, want, got.ID)
+	ids := idkittest.New[uuidv7.ID](t, "uuidv7", 1)
+	for range 1000 {
+		want, _ = ids.Next()
+		wire, err := mssql.UniqueIdentifier(want).Value()
+		require.NoError(t, err)
+		require.NoError(t, got.Scan(wire))
+		require.Equal(t, want, got.ID)
+		for _, other := range []sql.Scanner{new(uuidv7.ID), new(idtypes.UserID), new(idkit.UUID[uuidv7.ID])} {
+			require.ErrorContains(t, other.Scan(wire), "idkit.GUID")
+		}
+	}
 
 	written, err := got.Value()
 	require.NoError(t, err)

@@ -9,18 +9,26 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"testing"
 
 	burntsushi "github.com/BurntSushi/toml"
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
+	dynamodb "github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/fxamacker/cbor/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/vmihailenco/msgpack/v5"
 	bsonv1 "go.mongodb.org/mongo-driver/bson"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.yaml.in/yaml/v3"
+	"gorm.io/gorm/schema"
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/extra/nanoid"
@@ -116,4 +124,116 @@ func dynamoUnmarshal(data []byte, record any) error {
 		return err
 	}
 	return attributevalue.UnmarshalMap(item, record)
+}
+
+// A stored is what 6e0cf57 made of a sample, by encoder. Users have stored such data, so
+// testdata/6e0cf57.jsonl never changes.
+type stored struct {
+	Subject string
+	GORM    string            // all that decided the column
+	Kept    map[string][]byte // what it could read back
+	Lost    map[string][]byte // what it wrote and could not read back
+}
+
+func loadStored(t *testing.T) map[string]stored {
+	text, err := os.ReadFile("testdata/6e0cf57.jsonl")
+	require.NoError(t, err)
+	bySubject := map[string]stored{}
+	for line := range strings.Lines(string(text)) {
+		var s stored
+		require.NoError(t, json.Unmarshal([]byte(line), &s))
+		bySubject[s.Subject] = s
+	}
+	return bySubject
+}
+
+func TestWhat6e0cf57StoredIsReadAndWrittenAlike(t *testing.T) {
+	frozen := loadStored(t)
+	for _, s := range storedSamples() {
+		require.NotEmpty(t, frozen[s.name].Kept, s.name)
+		for name, data := range frozen[s.name].Kept {
+			e, label := storedEncoders[name], s.name+" in "+name
+			got := e.holding(s.blank)
+			if label == "objectid in bson" {
+				require.ErrorContains(t, e.unmarshal(data, got), "ObjectId migration")
+				continue
+			}
+			require.NoError(t, e.unmarshal(data, got), label)
+			assert.Equal(t, s.want, idOf(got), label)
+
+			written, err := e.marshal(got)
+			require.NoError(t, err, label)
+			switch isWrapper := reflect.TypeOf(s.want).Kind() == reflect.Struct && reflect.TypeOf(s.want).NumField() == 2; {
+			case name == "gob": // it numbers its types anew in each program
+			case label == "any_number in sql":
+				assert.Equal(t, strings.Replace(string(data), "int64", "string", 1), string(written))
+			case isWrapper && (name == "xml" || name == "yaml" || name == "toml"):
+				bare, err := e.marshal(e.holding(reflect.ValueOf(s.want).Field(1).Interface()))
+				require.NoError(t, err)
+				assert.Equal(t, string(bare), string(written), label)
+			default:
+				assert.Equal(t, string(data), string(written), label)
+			}
+		}
+	}
+}
+
+func TestWhat6e0cf57CouldNotReadIsNowKept(t *testing.T) {
+	frozen := loadStored(t)
+	for _, s := range storedSamples() {
+		for name := range frozen[s.name].Lost {
+			e := storedEncoders[name]
+			written, err := e.marshal(e.holding(s.want))
+			require.NoError(t, err)
+			got := e.holding(s.blank)
+			require.NoError(t, e.unmarshal(written, got), "%s in %s", s.name, name)
+			assert.Equal(t, s.want, idOf(got), "%s in %s", s.name, name)
+		}
+	}
+}
+
+func TestPinnedOpensTheRawBytesOf6e0cf57(t *testing.T) {
+	for _, name := range []string{"redis", "msgpack", "cbor"} {
+		e, data := storedEncoders[name], loadStored(t)["any_ulid"].Lost[name]
+		require.ErrorContains(t, e.unmarshal(data, e.holding(idkit.ID{})), "idkit.Pinned", name)
+		got := e.holding(idkit.Pinned{Spec: idkit.MustParseSpec("ulid")})
+		require.NoError(t, e.unmarshal(data, got), name)
+		assert.Equal(t, all().AnyULID, idOf(got).(idkit.Pinned).ID, name)
+	}
+}
+
+func TestADynamoDBItemThatLostItsIDOpensWithoutTheAttribute(t *testing.T) {
+	for _, name := range []string{"nanoid", "typeid", "typeid_typed", "any_ulid"} {
+		item, err := attributevalue.UnmarshalMapJSON(loadStored(t)[name].Lost["dynamodb"])
+		require.NoError(t, err)
+		item["Note"] = &dynamodb.AttributeValueMemberS{Value: "kept"}
+		got := subjectNamed(name).record("", nil, noteField)
+		if name != "any_ulid" {
+			require.Error(t, attributevalue.UnmarshalMap(item, got), name)
+			delete(item, "ID")
+		}
+		require.NoError(t, attributevalue.UnmarshalMap(item, got), name)
+		assert.Equal(t, "kept", reflect.ValueOf(got).Elem().FieldByName("Note").String())
+		assert.True(t, idOf(got).(id).IsZero())
+	}
+}
+
+func TestGORMChangesOnlyTheColumnsThatWereUnsafe(t *testing.T) {
+	frozen := loadStored(t)
+	for _, s := range storedSamples() {
+		if s.name == "pinned" {
+			continue // it has no column
+		}
+		parsed, err := schema.Parse(encoder{}.holding(s.want), new(sync.Map), schema.NamingStrategy{})
+		require.NoError(t, err)
+		f, want := parsed.Fields[0], frozen[s.name].GORM
+		switch {
+		case want == "int size=64 auto=true":
+			want = "bigint size=64 auto=false"
+		case !strings.HasPrefix(want, "bytes") && regexp.MustCompile("ksuid|pushid|nanoid|any_").MatchString(s.name):
+			assert.Contains(t, f.DataType, "utf8mb4_bin", s.name)
+			continue
+		}
+		assert.Equal(t, want, fmt.Sprintf("%s size=%d auto=%t", f.DataType, f.Size, f.AutoIncrement), s.name)
+	}
 }

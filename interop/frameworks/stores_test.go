@@ -71,32 +71,48 @@ func testNativeBSON(t *testing.T, db *mongo.Database) {
 	_, err := rows.InsertOne(ctx, theirs)
 	require.NoError(t, err)
 
-	found := rows.FindOne(ctx, bson.M{
-		"_id": idkit.NativeBSON[objectid.ID]{ID: values.ObjectID}, "uuid": idkit.NativeBSON[uuidv7.ID]{ID: values.UUIDv7},
-		"user": values.TypedUUID, "order": values.TypedInt64,
-	})
-	type bare struct {
+	type native struct {
 		ID   objectid.ID `bson:"_id" json:"_id"`
-		UUID uuidv7.ID
+		UUID idkit.NativeBSON[uuidv7.ID]
 	}
-	var decoded, exported bare
-	require.NoError(t, found.Decode(&decoded))
-	assert.Equal(t, bare{values.ObjectID, values.UUIDv7}, decoded)
+	var read, exported native
+	found := rows.FindOne(ctx, bson.M{"user": values.TypedUUID, "order": values.TypedInt64})
+	require.NoError(t, found.Decode(&read))
+	assert.Equal(t, native{values.ObjectID, idkit.NativeBSON[uuidv7.ID]{ID: values.UUIDv7}}, read)
+	saved, err := rows.UpdateOne(ctx, bson.M{"_id": read.ID, "uuid": read.UUID}, bson.M{"$set": bson.M{"n": 1}}, options.UpdateOne().SetUpsert(true))
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, saved.MatchedCount, "a query by the IDs just read")
 
 	text, err := bson.MarshalExtJSON(theirs, false, false) // as mongoexport writes it
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(text, &exported))
-	assert.Equal(t, decoded, exported)
+	assert.Equal(t, read, exported)
 
 	var unknown struct {
-		ID   idkit.ID `bson:"_id"`
-		UUID idkit.ID
+		ID   idkit.NativeBSON[idkit.ID] `bson:"_id"`
+		UUID idkit.NativeBSON[idkit.ID]
 	}
 	require.NoError(t, found.Decode(&unknown))
 	assert.Equal(t, []string{values.ObjectID.String(), values.UUIDv7.String()}, []string{unknown.ID.String(), unknown.UUID.String()})
 
-	// The page warns of this.
-	require.ErrorIs(t, rows.FindOne(ctx, bson.M{"_id": values.ObjectID}).Err(), mongo.ErrNoDocuments)
+	// These write another BSON type, so a query by them would find nothing.
+	require.ErrorContains(t, found.Decode(new(struct{ UUID uuidv7.ID })), "idkit.NativeBSON")
+	require.ErrorContains(t, found.Decode(new(struct{ UUID idkit.ID })), "idkit.NativeBSON")
+	require.ErrorContains(t, found.Decode(new(struct{ UUID idkit.Text[uuidv7.ID] })), "idkit.NativeBSON")
+
+	type optional struct {
+		ID objectid.ID `bson:"_id,omitempty"`
+	}
+	_, err = rows.InsertOne(ctx, native{UUID: read.UUID})
+	require.ErrorContains(t, err, "not set")
+	_, err = rows.InsertOne(ctx, optional{})
+	require.NoError(t, err, "the driver makes the ObjectId")
+}
+
+func testRedisText(t *testing.T, client *redis.Client) {
+	require.NoError(t, client.HSet(t.Context(), "text", "id", "order_42").Err())
+	got := subjectNamed("typed_int64").record(`redis:"id"`, nil)
+	require.ErrorContains(t, client.HGetAll(t.Context(), "text").Scan(got), "order_42")
 }
 
 func startRedis(t *testing.T) *redis.Client {

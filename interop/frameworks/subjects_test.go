@@ -32,7 +32,6 @@ type subject struct {
 const (
 	bytesGroup   = "Byte arrays"
 	numbersGroup = "Integers"
-	structsGroup = "Structs"
 	wrapperGroup = "Wrappers"
 )
 
@@ -58,11 +57,11 @@ var (
 		newSubject("objectid", bytesGroup, "objectid", 0, [2]string{"650000000000000000001e10", "507f1f77bcf86cd799439011"}),
 		newSubject("pushid", bytesGroup, "pushid", 0, [2]string{"-Clenuk-QCMYZglsnWXF", "-Clenuk04QBs5dePLHec"}),
 		newSubject("scru128", bytesGroup, "scru128", 0, [2]string{"01u280rnu756i01d8c2b66hjt", "036z951mhjikzik2gsl81gr7l"}),
+		newSubject("nanoid", bytesGroup, "nanoid", 0, [2]string{"-1StGXR8_Z5jdHi6B-myT", "Zy11ZfgKYHBsDNFOsEYlY"}),
+		newSubject("typeid", bytesGroup, "typeid", 0, teams),
+		newSubject("typeid_typed", bytesGroup, "typeid", 0, teams),
 		newSubject("snowflake", numbersGroup, "snowflake", 0, numbers),
 		newSubject("tsid", numbersGroup, "tsid", 0, tsids),
-		newSubject("nanoid", structsGroup, "nanoid", 0, [2]string{"-1StGXR8_Z5jdHi6B-myT", "Zy11ZfgKYHBsDNFOsEYlY"}),
-		newSubject("typeid", structsGroup, "typeid", 0, teams),
-		newSubject("typeid_typed", structsGroup, "typeid", 0, teams),
 		newSubject("any_ulid", "`idkit.ID`", "ulid", 0, ulids),
 		newSubject("any_number", "`idkit.ID`", "snowflake", 0, numbers),
 		newSubject("pinned", "`Pinned`", "xid", 0, xids),

@@ -1,9 +1,12 @@
 package migration
 
 import (
+	"database/sql/driver"
+	"encoding/json"
 	"testing"
 
 	gofrs "github.com/gofrs/uuid/v5"
+	google "github.com/google/uuid"
 	segmentio "github.com/segmentio/ksuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,5 +47,23 @@ func TestGofrs(t *testing.T) {
 		require.NoError(t, err)
 		_, err = uuid.Parse(form)
 		assert.Equal(t, read, err == nil, form)
+	}
+}
+
+func TestAPointerKeepsNullUUIDsJSONAndSQL(t *testing.T) {
+	for _, theirs := range []google.NullUUID{{}, {UUID: google.New(), Valid: true}} {
+		payload, err := json.Marshal(theirs)
+		require.NoError(t, err)
+		var ours *uuid.ID
+		require.NoError(t, json.Unmarshal(payload, &ours))
+		written, err := json.Marshal(ours)
+		require.NoError(t, err)
+		assert.Equal(t, string(payload), string(written))
+
+		want, err := theirs.Value()
+		require.NoError(t, err)
+		got, err := driver.DefaultParameterConverter.ConvertValue(ours)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
 	}
 }
