@@ -93,11 +93,11 @@ func (m *meter) rate(stored uint32) uint32 {
 	return uint32(min(perMinute/60, math.MaxUint32))
 }
 
-// cover returns at least twice recent, because the next segments can be twice as large as the
+// cover returns at least three times recent, because the next segments can be far larger than the
 // last ones. It keeps stored within a wide band, so that a steady rate causes no write.
 func (m *meter) cover(stored, recent int64) int64 {
-	if 2*recent > stored || m.settled && 6*recent < stored {
-		return 3 * recent
+	if 3*recent > stored || m.settled && 8*recent < stored {
+		return 4 * recent
 	}
 	return stored
 }

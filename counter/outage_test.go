@@ -2,6 +2,7 @@ package counter_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/counter"
+	"github.com/idkit/idkit/internal/testkit/memcounter"
 )
 
 func TestOutageServesThenFailsThenRecovers(t *testing.T) {
@@ -119,4 +121,60 @@ func TestVanishedTagIsNotCreatedAgain(t *testing.T) {
 	assert.EqualValues(t, 599, draw(t, g, 100))
 	_, err := g.Next()
 	assert.ErrorIs(t, err, counter.ErrUnknownTag)
+}
+
+func TestIdleTagsBackOffTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const count = 1000
+		store := newMemoryStore("t", 1, 10)
+		tags, err := counter.NewTags(store, &counter.SegmentOptions{Create: true, Step: 10})
+		require.NoError(t, err)
+		defer tags.Close()
+		all := make([]*counter.Segments, count)
+		for i := range all {
+			all[i], err = tags.Get(t.Context(), strconv.Itoa(i))
+			require.NoError(t, err)
+		}
+		store.set(refusing)
+		for _, g := range all {
+			draw(t, g, 5) // which asks for the next segment
+		}
+		requestsIn := func(d time.Duration) (n int) {
+			store.edit(func() { store.requests = 0 })
+			time.Sleep(d)
+			store.edit(func() { n = store.requests })
+			return n
+		}
+		time.Sleep(time.Second)
+		assert.InDelta(t, 180, requestsIn(time.Minute), 60, "from two to four a second")
+
+		store.set(healthy)
+		time.Sleep(time.Second)
+		for _, status := range tags.Status() {
+			require.NoError(t, status.Err)
+		}
+	})
+}
+
+// While other tags keep failing, one that is called must not wait for its turn.
+func TestTagThatIsRaisedRecoversAtItsNextCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := memcounter.New()
+		tags, err := counter.NewTags(store, new(journal).options())
+		require.NoError(t, err)
+		defer tags.Close()
+		var g *counter.Segments
+		for i := range 1000 {
+			g, err = tags.Get(t.Context(), strconv.Itoa(i))
+			require.NoError(t, err)
+			store.LoadDump(store.Backup())
+			draw(t, g, 100)
+			synctest.Wait()
+		}
+		time.Sleep(10 * time.Second)
+		require.NoError(t, counter.Raise(t.Context(), store, "999", 500))
+		_, _ = g.Next()
+		time.Sleep(time.Second)
+		assert.EqualValues(t, 500, draw(t, g, 1))
+	})
 }
