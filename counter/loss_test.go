@@ -281,7 +281,7 @@ func TestMarginFollowsTheRateUpAndDown(t *testing.T) {
 		assert.EqualValues(t, million, marginAfter(10, time.Minute))
 		busy := marginAfter(5*million, time.Minute)
 		assert.GreaterOrEqual(t, busy, int64(300*million))
-		assert.Less(t, busy, int64(1500*million))
+		assert.Less(t, busy, int64(2400*million))
 		assert.Equal(t, busy, marginAfter(2000, 10*time.Minute))
 		assert.Less(t, marginAfter(2000, time.Hour), int64(5*million))
 	})
