@@ -11,9 +11,9 @@
 //	typeid:prefix=user
 //	snowflake:epoch=2025-01-01,layout=time40+datacenter8+worker6+sequence9,datacenter=3,worker=17
 //
-// [New] returns a spec's [Generator], [Parse] reads its text, and [Detect] reads
-// text without one. [ParseSpec] returns a [Spec] that does
-// more: bounds for queries, IDs for past times, and the format's facts.
+// [New] returns a spec's [Generator], and [Open] also leases its node from a store.
+// [Parse] reads a spec's text, and [Detect] reads text without one. [ParseSpec] returns
+// a [Spec] that does more: bounds for queries, IDs for past times, and the format's facts.
 //
 // An [ID] goes into JSON, text and SQL, and is read back by its shape. [Pinned]
 // reads it by a spec instead. [Text], [Binary] and [UUID] store an ID of any

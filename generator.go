@@ -1,6 +1,7 @@
 package idkit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -78,26 +79,35 @@ func New(spec string, opts ...Option) (Generator[ID], error) {
 
 // New is the package's [New] for a spec that is already parsed.
 func (s Spec) New(opts ...Option) (Generator[ID], error) {
-	var c config
-	for _, opt := range opts {
-		if opt.apply != nil {
-			opt.apply(&c)
-		}
-	}
-	if err := c.merge(s); err != nil {
+	c := configOf(opts)
+	if err := cmp.Or(c.mergeNode(s), c.mergeOptions(s)); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name(), err)
 	}
-	return s.codec().newGenerator(&c, s)
+	return s.codec().newGenerator(c, s)
 }
 
-// merge adds the spec's settings to c, and refuses what does not go together.
-func (c *config) merge(s Spec) error {
+func configOf(opts []Option) *config {
+	c := new(config)
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(c)
+		}
+	}
+	return c
+}
+
+func (c *config) mergeNode(s Spec) error {
 	if s.hasNode {
 		if c.hasNode && c.node != s.node {
 			return fmt.Errorf("the spec sets node %d, and WithNode sets %d", s.node, c.node)
 		}
 		c.node, c.hasNode = s.node, true
 	}
+	return nil
+}
+
+// mergeOptions adds the spec's other settings to c, and refuses what does not go together.
+func (c *config) mergeOptions(s Spec) error {
 	if err := c.confine(s); err != nil {
 		return err
 	}
@@ -113,7 +123,7 @@ func (c *config) merge(s Spec) error {
 	case s.tuning.spread && !canSpread(s, c.options.Overflow):
 		return errors.New("spread is only for a Snowflake whose sequence is the lowest field, and not with overflow=fail")
 	case info.NeedsNode && !c.hasNode && !c.leased && !isTSID:
-		return fmt.Errorf("a node is never defaulted: add node=N to the spec, from 0 to %d, or use WithNode or WithLease", info.Nodes-1)
+		return fmt.Errorf("a node is never defaulted: lease one with Open, or add node=N to the spec, from 0 to %d", info.Nodes-1)
 	}
 	return nil
 }

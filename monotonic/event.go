@@ -53,6 +53,9 @@ func (k EventKind) String() string {
 		"lost_writes", "unprotected", "counter_raised")
 }
 
+// MarshalText returns the kind's name, so that logs in JSON show it and not a number.
+func (k EventKind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
 // An eventSet holds the events of one decision until the lock is released, when they
 // can be sent to the observer.
 type eventSet uint8

@@ -1,6 +1,7 @@
 package monotonic
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -13,10 +14,12 @@ import (
 // A request is one call's demand for stamps of one tick, and the answer.
 type request struct {
 	limit  int
-	single bool // the caller is Next, which can use a run
+	single bool            // the caller is Next, which can use a run
+	ctx    context.Context // if set, ends the wait for a lease
 
-	first Stamp
-	n     int
+	first    Stamp
+	n        int
+	cutShort bool // by ctx
 
 	call
 	attempt
@@ -55,7 +58,7 @@ func (s *Sequencer) issue(req *request, dst *sink) error {
 		case a.action == tryAgain:
 		case a.action == sleep:
 			s.clock.Sleep(a.wait)
-		case (a.action == needWindow || a.action == tooFarBack) && s.lease != nil && s.askLease(a, &req.call):
+		case (a.action == needWindow || a.action == tooFarBack) && s.lease != nil && s.askLease(a, req):
 		default:
 			err = s.refusal(a, req.leaseErr)
 		}

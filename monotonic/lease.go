@@ -45,6 +45,9 @@ type Terms struct {
 	// Usage reports how far the generator has come. It is safe to call from any
 	// goroutine, and from the lease's own methods.
 	Usage func() Usage
+
+	// Observer is the generator's, for the lease's own events. It may be nil.
+	Observer func(Event)
 }
 
 // A Window lets a generator use Node for the ticks that start after After and

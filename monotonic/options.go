@@ -44,8 +44,9 @@ type Options struct {
 	// or layout. It waits if the clock is behind that ID by no more than MaxDrift.
 	Above uint64
 
-	// Observer is told of rare events. It runs on the goroutine whose call met the
-	// event and never under a lock, so it may run concurrently.
+	// Observer is told of rare events, including those of a lease that has no observer of
+	// its own. It runs on the goroutine that met the event and never under a lock, so it may
+	// run concurrently. That goroutine may be the lease's, so it must not block or call Close.
 	Observer func(Event)
 }
 

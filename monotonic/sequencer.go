@@ -2,6 +2,7 @@ package monotonic
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -156,6 +157,20 @@ func (s *Sequencer) nextSlow() (Stamp, error) {
 	err := s.issue(&req, &sink{})
 	if err == nil && req.n == 0 {
 		return s.Next() // another caller has just opened a run
+	}
+	return req.first, err
+}
+
+// NextContext is like [Sequencer.Next], but stops waiting for the lease when ctx is done.
+// With a lease it always takes the lock, so it is slower.
+func (s *Sequencer) NextContext(ctx context.Context) (Stamp, error) {
+	if s.lease == nil {
+		return s.Next()
+	}
+	req := request{limit: 1, ctx: ctx}
+	err := s.issue(&req, &sink{})
+	if req.cutShort {
+		err = fmt.Errorf("%w: %w", err, ctx.Err())
 	}
 	return req.first, err
 }

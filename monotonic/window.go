@@ -49,6 +49,7 @@ func (s *Sequencer) acquire(layout string) error {
 		MaxDrift: s.rules.maxDrift,
 		Clock:    s.clock,
 		Usage:    s.usage,
+		Observer: s.observer,
 	})
 	if err != nil {
 		return err
@@ -85,27 +86,31 @@ func (s *Sequencer) usage() Usage {
 // askLease fetches the newest window for a call that the present one cannot
 // serve, and sleeps briefly if the lease may yet bring a better one. It reports
 // whether the call should try again.
-func (s *Sequencer) askLease(a *attempt, c *call) bool {
+func (s *Sequencer) askLease(a *attempt, req *request) bool {
 	need := Need{At: a.at, Rollback: a.action == tooFarBack}
 	if !need.Rollback {
 		need.At = s.rules.scale.Time(a.tick)
 	}
 	w, err := s.lease.Window(need)
 	if bad := s.checkNode(w); bad != nil {
-		c.leaseErr = bad
+		req.leaseErr = bad
 		return false
 	}
-	c.leaseErr = err
+	req.leaseErr = err
 
 	patience := max(s.rules.maxWait, w.Patience)
 	if need.Rollback && (err != nil || w.Patience <= 0) {
 		patience = 0
 	}
-	left := patience - c.leaseSlept
+	left := patience - req.leaseSlept
 	improved, wait := s.takeWindow(a, w, left > 0)
 	s.notify(a)
+	if wait && req.ctx != nil && req.ctx.Err() != nil {
+		req.cutShort = true
+		return false
+	}
 	if wait {
-		s.clock.Sleep(spend(&c.leaseSlept, retrySleep, left))
+		s.clock.Sleep(spend(&req.leaseSlept, retrySleep, left))
 	}
 	return improved || wait
 }

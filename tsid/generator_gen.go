@@ -3,6 +3,7 @@
 package tsid
 
 import (
+	"context"
 	"errors"
 
 	"github.com/idkit/idkit/internal/format/bitfield"
@@ -34,7 +35,8 @@ func NewGenerator(layout Layout, node int, opts *Options) (*Generator, error) {
 }
 
 // NewLeased returns a generator that gets its node from a lease, and fails with
-// [monotonic.ErrNoLease] while it has none. It may block on the lease's store.
+// [monotonic.ErrNoLease] while it has none. It may block on the lease's store:
+// worker.Lease.StartWithin bounds that by a context.
 func NewLeased(layout Layout, lease monotonic.Lease, opts *Options) (*Generator, error) {
 	if lease == nil {
 		return nil, errors.New(name + ": the lease is nil")
@@ -61,6 +63,13 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 func (g *Generator) Next() (ID, error) {
 	// Keep this small enough to inline, which saves a tenth when calls are far apart.
 	id, err := g.core.Next()
+	return ID(id), err
+}
+
+// NextContext is like [Generator.Next], but stops waiting for the lease's store when ctx
+// is done. It does not look at ctx while the lease's window lasts.
+func (g *Generator) NextContext(ctx context.Context) (ID, error) {
+	id, err := g.core.NextContext(ctx)
 	return ID(id), err
 }
 

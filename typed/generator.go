@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"context"
 	"fmt"
 	"unsafe"
 
@@ -54,6 +55,14 @@ type generator[Bare, ID comparable] struct {
 
 func (g generator[Bare, ID]) Next() (id ID, err error) {
 	bare, err := g.bare.Next()
+	if err != nil {
+		return id, err
+	}
+	return g.convert(bare)
+}
+
+func (g generator[Bare, ID]) NextContext(ctx context.Context) (id ID, err error) {
+	bare, err := idkit.NextContext(ctx, g.bare)
 	if err != nil {
 		return id, err
 	}

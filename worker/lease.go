@@ -120,6 +120,9 @@ func (l *Lease) newKeeper(terms monotonic.Terms) (*keeper, error) {
 	if ns.name == defaultNamespace {
 		ns.name = nodespace.Of(terms.Layout)
 	}
+	if opts.Observer == nil {
+		opts.Observer = terms.Observer
+	}
 	minLead := max(shortestLead, 2*terms.Tick)
 	return &keeper{
 		namespace: ns, opts: opts, terms: terms, nodes: nodes, fixed: l.fixed,

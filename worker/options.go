@@ -72,7 +72,8 @@ type Options struct {
 
 	// Observer is told of [monotonic.EventLostWrites] and [monotonic.EventUnprotected].
 	// It runs in the generator's constructor or on the lease's goroutine, so it must
-	// not block or close the generator. The default logs a warning with log/slog.
+	// not block or close the generator. The default is the generator's observer.
+	// If there is none, the events are logged with log/slog.
 	Observer func(monotonic.Event)
 }
 

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"strconv"
@@ -31,7 +32,7 @@ type Probe struct {
 }
 
 // Observe counts an event. It is a [monotonic.Options.Observer]. Make it the Observer
-// of a lease or a counter too, since those report what concerns their store.
+// of a counter too, which reports what concerns its store.
 func (p *Probe) Observe(e monotonic.Event) {
 	switch e.Kind {
 	case monotonic.EventRollback:
@@ -90,8 +91,13 @@ type counted[T any] struct {
 	probe *Probe
 }
 
-func (c counted[T]) Next() (T, error) {
-	id, err := c.Generator.Next()
+func (c counted[T]) Next() (T, error) { return c.count(c.Generator.Next()) }
+
+func (c counted[T]) NextContext(ctx context.Context) (T, error) {
+	return c.count(idkit.NextContext(ctx, c.Generator))
+}
+
+func (c counted[T]) count(id T, err error) (T, error) {
 	if err == nil {
 		c.probe.Add(1)
 	}

@@ -107,18 +107,11 @@ func importOld(ctx context.Context, db *sql.DB, spec idkit.Spec, orders []string
 // newID leases a node from the same database if the format needs one. A server
 // would keep its generator.
 func newID(ctx context.Context, db *sql.DB, spec idkit.Spec) (idkit.ID, error) {
-	var opts []idkit.Option
-	if _, fixed := spec.Node(); spec.Info().Nodes > 0 && !fixed {
-		store, err := worker.NewSQLStore(db, worker.SQLite, nil)
-		if err != nil {
-			return idkit.ID{}, err
-		}
-		if err := store.CreateTable(ctx); err != nil {
-			return idkit.ID{}, err
-		}
-		opts = append(opts, idkit.WithLease(worker.NewLease(store, &worker.Options{Namespace: spec.Name()})))
+	store, err := worker.NewSQLStore(db, worker.SQLite, nil)
+	if err != nil {
+		return idkit.ID{}, err
 	}
-	g, err := spec.New(opts...)
+	g, err := idkit.Open(ctx, spec.String(), store)
 	if err != nil {
 		return idkit.ID{}, err
 	}

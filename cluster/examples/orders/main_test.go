@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -22,9 +23,11 @@ func TestPagesThroughEveryChangeOfFormat(t *testing.T) {
 		added = append(added, strconv.Quote(strconv.Itoa(len(added))))
 		return strconv.Itoa(len(added) - 1)
 	}
-	for _, format := range []string{"snowflake", "snowflake", "tsid", "uuidv4", "uuidv7", "ulid", "ksuid", "objectid", "typeid:prefix=order"} {
+	for _, format := range []string{"snowflake", "snowflake", "uuidv4", "uuidv7", "ulid", "ksuid", "objectid", "typeid:prefix=order"} {
 		orders("-format", format, "add", item())
 	}
+	// The numbers of a second 64-bit layout could meet those of the first.
+	assert.ErrorContains(t, run(t.Context(), []string{"-db", path, "-format", "tsid", "add", "tea"}, io.Discard), "layout")
 	for _, format := range []string{"snowflake:node=1023", "ulid"} {
 		orders("-format", format, "import", "2021-05-06="+item(), "2021-05-06="+item())
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/internal/testkit/testserver"
 )
 
@@ -58,4 +59,12 @@ func TestTutorial(t *testing.T) {
 	require.NoError(t, row.Scan(&user, &orders))
 	assert.Equal(t, 3000, orders, "%s", out)
 	assert.Contains(t, string(out), user)
+
+	printed, err := os.ReadFile(filepath.Join(home, "shop", "orders-1.txt"))
+	require.NoError(t, err)
+	first, err := idkit.Parse("snowflake:prefix=order", strings.Fields(string(printed))[0])
+	require.NoError(t, err)
+	var stored string
+	require.NoError(t, postgres.Open(t).QueryRow("SELECT id FROM orders WHERE id = $1", first).Scan(&stored))
+	assert.Contains(t, string(out), stored, "inspect shows the stored number")
 }

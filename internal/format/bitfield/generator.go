@@ -1,6 +1,7 @@
 package bitfield
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -33,6 +34,12 @@ func (l *Layout) NewGenerator(f monotonic.Format, opts *monotonic.Options) (Gene
 // Next returns the next ID, or 0 and an error.
 func (g *Generator) Next() (uint64, error) {
 	stamp, err := g.Sequencer.Next()
+	return g.packer.pack(stamp.Tick, stamp.Node, stamp.Lo), err
+}
+
+// NextContext is Next with a bound on the wait for a lease.
+func (g *Generator) NextContext(ctx context.Context) (uint64, error) {
+	stamp, err := g.Sequencer.NextContext(ctx)
 	return g.packer.pack(stamp.Tick, stamp.Node, stamp.Lo), err
 }
 
