@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/idkit/idkit/internal/sqldb"
@@ -42,6 +44,7 @@ type SQLStore struct {
 	pool    *sqldb.Pool
 	dialect Dialect
 	flavor  sqlFlavor
+	name    string // of the table
 	table   string // quoted
 }
 
@@ -80,11 +83,12 @@ func NewSQLStore(db *sql.DB, d Dialect, opts *SQLOptions) (*SQLStore, error) {
 	if db == nil {
 		return nil, errors.New("worker: the database is nil")
 	}
-	table, err := sqldb.QuoteTable(d, cmp.Or(cmp.Or(opts, &SQLOptions{}).Table, "idkit_nodes"))
+	name := cmp.Or(cmp.Or(opts, &SQLOptions{}).Table, "idkit_nodes")
+	table, err := sqldb.QuoteTable(d, name)
 	if err != nil {
 		return nil, fmt.Errorf("worker: %w", err)
 	}
-	return &SQLStore{pool: sqldb.NewPool(db, d), dialect: d, flavor: flavorOf(d), table: table}, nil
+	return &SQLStore{pool: sqldb.NewPool(db, d), dialect: d, flavor: flavorOf(d), name: name, table: table}, nil
 }
 
 func (s *SQLStore) statement(template string) string {
@@ -119,11 +123,15 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	var snapshot Snapshot
 	err := s.pool.Do(ctx, func(c sqldb.Conn) error {
 		t := c.Traits
+		origin, args := "''", []any(nil)
+		if q.Namespace == lineageNamespace { // which alone needs this query of the catalog
+			origin, args = sqldb.OriginSQL(s.dialect, t, s.name)
+		}
 		// The join gives one row, for the server's own columns, even if no entry matches.
 		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record FROM (SELECT "+
 			s.flavor.now+" AS ms, "+s.flavor.commits+" AS commits, "+t.ReadOnly+" AS replica, "+
-			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age"+
-			") c LEFT JOIN %s n ON n.namespace = ?", []any{q.Namespace}
+			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+origin+" AS origin"+
+			") c LEFT JOIN %s n ON n.namespace = ?", append(args, q.Namespace)
 		if q.Key != "" {
 			query, args = query+" AND n.name = ?", append(args, q.Key)
 		}
@@ -131,7 +139,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		if err != nil {
 			return err
 		}
-		snapshot, err = scanSnapshot(rows)
+		snapshot, err = s.scanSnapshot(rows, t)
 		if err = cmp.Or(err, rows.Close()); errors.Is(err, errNoAutocommit) {
 			_, _ = c.ExecContext(ctx, "ROLLBACK") // the read has begun a transaction, which may hold locks
 		}
@@ -144,16 +152,16 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	return snapshot, nil
 }
 
-func scanSnapshot(rows *sql.Rows) (Snapshot, error) {
+func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error) {
 	var snapshot Snapshot
 	for rows.Next() {
 		var (
 			now, commits, readOnly, promoted, age int64
-			identity                              string
+			identity, origin                      string
 			key, data                             sql.NullString
 			format, version, heldUntil            sql.NullInt64
 		)
-		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &key, &format, &version, &heldUntil, &data)
+		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &key, &format, &version, &heldUntil, &data)
 		if err != nil {
 			return Snapshot{}, err
 		}
@@ -165,6 +173,7 @@ func scanSnapshot(rows *sql.Rows) (Snapshot, error) {
 		}
 		snapshot.Now = time.UnixMilli(now)
 		snapshot.Lineage = Lineage{ID: identity, Inherited: promoted == 1, Age: time.Duration(age) * time.Millisecond}
+		snapshot.Lineage.Copy = s.compareCopy(t, identity, origin)
 		if !key.Valid {
 			continue
 		}
@@ -178,6 +187,25 @@ func scanSnapshot(rows *sql.Rows) (Snapshot, error) {
 		snapshot.Entries = append(snapshot.Entries, e)
 	}
 	return snapshot, rows.Err()
+}
+
+// compareCopy returns the [Lineage.Copy] of a table with the given origin, or nil if the
+// server tells none. The recorded text is the origin and the server's identity, since the
+// origins on two servers cannot be compared.
+func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string) func(string) (string, bool) {
+	if origin == "" {
+		return nil
+	}
+	return func(recorded string) (string, bool) {
+		number, server, _ := strings.Cut(recorded, " ")
+		old, _ := strconv.ParseInt(number, 10, 64) // other text gives 0, which stands for no origin
+		moved := server != "" && identity != "" && server != identity
+		if moved {
+			old = 0
+		}
+		present, change := sqldb.CompareOrigin(s.dialect, t, sqldb.Origin(old), origin)
+		return fmt.Sprint(present, " ", identity), moved || change != sqldb.SameTable
+	}
 }
 
 // Write implements [Store].

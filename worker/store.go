@@ -117,7 +117,7 @@ type Lineage struct {
 	// Copy notices a backup that has been restored under the same ID, such as by the time at
 	// which the table was created. It takes the description of the data that leases have on
 	// record, or "". It returns the present one, and whether the data has been replaced since.
-	// Leases call it only in snapshots of the namespace "_lineage".
+	// Leases call it only in snapshots of the namespace "_lineage", whose key "copy" has the record.
 	Copy func(recorded string) (present string, replaced bool)
 
 	// Inherited says that another history may have come before this one, as on a

@@ -36,11 +36,12 @@ func NewNodeStore(client *clientv3.Client, opts *NodeOptions) (worker.Store, err
 		return nil, err
 	}
 	prefix := cmp.Or(cmp.Or(opts, &NodeOptions{}).Prefix, "/idkit/nodes")
-	return &nodeStore{client: retrying, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
+	return &nodeStore{client: retrying, log: raftLog{client: retrying}, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
 }
 
 type nodeStore struct {
 	client retrier
+	log    raftLog
 	prefix string
 }
 
@@ -60,16 +61,27 @@ func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, 
 	snapshot := worker.Snapshot{Lineage: worker.Lineage{
 		ID: fmt.Sprintf("etcd:%x", found.Header.ClusterId), Revision: uint64(found.Header.Revision), Term: found.Header.RaftTerm,
 	}}
+	var copyRevision int64
 	var held string // keys come in order, so a hold comes just before its record
 	for _, kv := range found.Kvs {
 		switch key, kind, _ := strings.Cut(strings.TrimPrefix(string(kv.Key), namespace), "/"); kind {
 		case "held":
 			held = key
 		case "record":
+			if key == "copy" {
+				copyRevision = kv.ModRevision
+			}
 			snapshot.Entries = append(snapshot.Entries, worker.Entry{
 				Key: key, Version: uint64(kv.Version), Data: string(kv.Value), Held: held == key,
 			})
 		}
+	}
+	if q.Namespace == "_lineage" {
+		position, err := s.log.position(ctx, found.Header.RaftTerm)
+		if err != nil {
+			return worker.Snapshot{}, fmt.Errorf("etcd: %w", err)
+		}
+		snapshot.Lineage.Copy = func(recorded string) (string, bool) { return position.compare(recorded, copyRevision) }
 	}
 	return snapshot, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
@@ -12,44 +13,61 @@ import (
 	"github.com/idkit/idkit/counter"
 )
 
-// evidenceFormat is how a counter's stamp stores the position of the cluster's Raft log.
+// evidenceFormat is how a counter's stamp and the leases store the position of the Raft log.
 const evidenceFormat = "term %d index %d"
 
-// examine compares the position of the Raft log with the one in a stamp, which was written at
-// the given revision. A restored snapshot keeps the keys and their revisions, and with the same
-// peer URLs and token also the cluster's ID. But it starts a new log, which nothing else does.
-//
-// The term shows that only if the old cluster had had more elections than the new one. The index
-// shows it until the new log catches up: each revision since the stamp took an entry of the log.
+// A raftLog shows a restored snapshot. That keeps the keys and their revisions, and with the
+// same peer URLs and token also the cluster's ID. But it starts a new log, which nothing else does.
+type raftLog struct {
+	client       retrier
+	statusDenied atomic.Int64 // when the role was last refused a member's status, in Unix nanoseconds
+}
+
+// A logPosition is the cluster's term, and one member's committed index and revision.
+type logPosition struct {
+	term, index uint64
+	revision    int64
+}
+
 func (s *counterKeys) examine(ctx context.Context, recorded string, term uint64, stampRevision int64) (string, counter.Restore, error) {
-	index, revision, err := s.logPosition(ctx)
+	position, err := s.log.position(ctx, term)
 	if err != nil {
 		return "", counter.NotRestored, s.explain(err)
 	}
-	var oldTerm, oldIndex uint64
-	_, _ = fmt.Sscanf(recorded, evidenceFormat, &oldTerm, &oldIndex) // Other text leaves zeros, which show nothing.
-	restore := counter.NotRestored
-	// A member that has yet to apply the stamp may rightly have a lower index.
-	if term < oldTerm || oldIndex > 0 && revision >= stampRevision && index <= oldIndex+uint64(revision-stampRevision) {
-		restore = counter.Restored
+	present, restored := position.compare(recorded, stampRevision)
+	if restored {
+		return present, counter.Restored, nil
 	}
-	return fmt.Sprintf(evidenceFormat, term, index), restore, nil
+	return present, counter.NotRestored, nil
 }
 
-// logPosition returns one member's committed index and its revision, or zeros if the server
-// tells them only to an administrator, as some versions do.
-func (s *counterKeys) logPosition(ctx context.Context) (index uint64, revision int64, err error) {
-	if time.Since(time.Unix(0, s.statusDenied.Load())) < time.Minute {
-		return 0, 0, nil
+// compare returns p as text, and whether it is in another log than the recorded position,
+// which was written at the given revision.
+//
+// The term shows that only if the old cluster had had more elections than the new one. The index
+// shows it until the new log catches up: each revision since the record took an entry of the log.
+func (p logPosition) compare(recorded string, writtenAt int64) (present string, restored bool) {
+	var oldTerm, oldIndex uint64
+	_, _ = fmt.Sscanf(recorded, evidenceFormat, &oldTerm, &oldIndex) // Other text leaves zeros, which show nothing.
+	// A member that has yet to apply the record may rightly have a lower index.
+	behind := oldIndex > 0 && p.revision >= writtenAt && p.index <= oldIndex+uint64(p.revision-writtenAt)
+	return fmt.Sprintf(evidenceFormat, p.term, p.index), p.term < oldTerm || behind
+}
+
+// position has only the given term if the server tells the rest only to an administrator, as
+// some versions do.
+func (l *raftLog) position(ctx context.Context, term uint64) (logPosition, error) {
+	if time.Since(time.Unix(0, l.statusDenied.Load())) < time.Minute {
+		return logPosition{term: term}, nil
 	}
 	// The client's own Status would open a connection for each call.
-	members := etcdserverpb.NewMaintenanceClient(s.client.ActiveConnection())
-	status, err := onAnyMember(ctx, s.client, func(ctx context.Context) (*etcdserverpb.StatusResponse, error) {
+	members := etcdserverpb.NewMaintenanceClient(l.client.ActiveConnection())
+	status, err := onAnyMember(ctx, l.client, func(ctx context.Context) (*etcdserverpb.StatusResponse, error) {
 		return members.Status(ctx, &etcdserverpb.StatusRequest{})
 	})
 	if errors.Is(rpctypes.Error(err), rpctypes.ErrPermissionDenied) {
-		s.statusDenied.Store(time.Now().UnixNano())
-		return 0, 0, nil
+		l.statusDenied.Store(time.Now().UnixNano())
+		err = nil
 	}
-	return status.GetRaftIndex(), status.GetHeader().GetRevision(), err
+	return logPosition{term, status.GetRaftIndex(), status.GetHeader().GetRevision()}, err
 }

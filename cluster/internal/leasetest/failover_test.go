@@ -142,19 +142,6 @@ func claimOnce(store worker.Store, observer func(monotonic.Event)) error {
 	return g.Close()
 }
 
-func TestRestoredEtcdSnapshotIsNoticedByANewLease(t *testing.T) {
-	t.Parallel()
-	server := testserver.Etcd(t)
-	b := onServer(server, "etcd")
-	require.NoError(t, claimOnce(b.open(t), nil))
-	server.Kill()
-	server.Start()
-	require.NoError(t, claimOnce(b.open(t), nil), "a new term is no loss")
-
-	server.SnapshotEtcd()()
-	require.ErrorIs(t, claimOnce(b.open(t), nil), worker.ErrLostWrites)
-}
-
 // A copy of a server's data has the same identity, so only a holder can tell.
 func TestRestoredDataIsNoticedByAHolder(t *testing.T) {
 	t.Parallel()

@@ -41,6 +41,8 @@ type role struct {
 
 	Namespace, Host string
 
+	Program string `json:"-"` // another build of these tests to run in place of this one
+
 	Defaults bool // for the TTL and the timeout, in place of the tests' short ones
 	Churn    int  // if set, it closes its generator and makes another after so many IDs
 }
@@ -157,7 +159,7 @@ func (f *fleet) start(r role) *issuer {
 	out, in, err := os.Pipe()
 	require.NoError(f.t, err)
 	defer in.Close()
-	cmd := exec.Command(os.Args[0])
+	cmd := exec.Command(cmp.Or(r.Program, os.Args[0]))
 	cmd.Env, cmd.Stdout = append(os.Environ(), roleVariable+"="+string(text)), in
 	p := &issuer{Process: testserver.StartProcess(f.t, cmd), t: f.t, done: make(chan struct{})}
 	f.issuers = append(f.issuers, p)

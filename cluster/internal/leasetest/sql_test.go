@@ -90,7 +90,7 @@ func TestPostgresSetUps(t *testing.T) {
 		require.NoError(t, open().CreateTable(t.Context()))
 
 		server.Exec("ALTER TABLE idkit_nodes ENABLE ROW LEVEL SECURITY", "CREATE POLICY own ON idkit_nodes USING (namespace <> '_lineage')")
-		assert.Contains(t, risks(t, open()), "without the namespace _lineage")
+		require.ErrorContains(t, claimOnce(open(), nil), "the right to read and write the namespace _lineage")
 		server.Exec("ALTER TABLE idkit_nodes DISABLE ROW LEVEL SECURITY")
 		assert.Regexp(t, "^[^;]*fsync = off[^;]*$", risks(t, open()), "the test server's one risk")
 	})

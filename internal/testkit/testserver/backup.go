@@ -4,6 +4,7 @@ package testserver
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -30,6 +31,23 @@ func (s *Server) SnapshotEtcd() (restore func()) {
 		argv = append(argv, flag, s.argv[slices.Index(s.argv, flag)+1])
 	}
 	return func() { s.restore(argv...) }
+}
+
+// Dump saves the database as an operator would, with pg_dump or mariadb-dump. The function
+// returned loads the dump into the same running server, in place of its tables.
+func (d *Database) Dump() (load func()) {
+	d.t.Helper()
+	file := d.path("dump")
+	if d.driver == "pgx" {
+		bin := postgresBin(d.t)
+		d.prepare(filepath.Join(bin, "pg_dump"), "--format=custom", "--file="+file, d.DSN())
+		return func() { d.prepare(filepath.Join(bin, "pg_restore"), "--clean", "--dbname="+d.DSN(), file) }
+	}
+	client := func(program, action string) {
+		d.prepare(Program(d.t, program), "--no-defaults", "--host=127.0.0.1", "--port="+d.port(), "--user=root", action, "idkit")
+	}
+	client("mariadb-dump", "--result-file="+file)
+	return func() { client("mariadb", "--execute=source "+file) }
 }
 
 func (s *Server) restore(argv ...string) {
