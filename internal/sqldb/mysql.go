@@ -41,7 +41,7 @@ func (t *Traits) fromMySQL(variables map[string]string) {
 	}
 	switch {
 	case strings.Contains(variables["version"], "-TiDB-"), strings.Contains(variables["version"], "-OceanBase"):
-		t.ManyWriters, t.Risk = true, "" // They are replicated by consensus, and only imitate InnoDB's settings.
+		t.ManyWriters, t.ReadOnly, t.Risk = true, "0", "" // They are replicated by consensus, and only imitate InnoDB's settings.
 	case variables["log_bin"] == "ON" && variables["binlog_format"] == "STATEMENT":
 		// A replica would evaluate these in a write's condition too, and skip the write.
 		t.ReadOnly = "0"

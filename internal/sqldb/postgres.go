@@ -31,13 +31,16 @@ const neonBranch = "COALESCE(current_setting('neon.timeline_id', true), '')"
 func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 	t.ReadOnly = "CASE WHEN current_setting('transaction_read_only') = 'on' THEN 1 ELSE 0 END"
 	var version, fsync, branch string
-	err := scanOne(ctx, c, "SELECT version(), COALESCE(current_setting('fsync', true), ''), "+neonBranch, &version, &fsync, &branch)
-	if err != nil {
+	if err := scanOne(ctx, c, "SELECT version()", &version); err != nil {
 		return err
 	}
 	if strings.Contains(version, "-YB-") || strings.HasPrefix(version, "CockroachDB") {
-		t.ManyWriters = true
+		t.ManyWriters = true // They are replicated by consensus, and each node has its own control file, or none.
 		return nil
+	}
+	err := scanOne(ctx, c, "SELECT COALESCE(current_setting('fsync', true), ''), "+neonBranch, &fsync, &branch)
+	if err != nil {
+		return err
 	}
 	// The third argument limits the setting to this statement's transaction.
 	t.Durable = "CASE WHEN current_setting('synchronous_commit') = 'off' " +
