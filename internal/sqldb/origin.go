@@ -14,7 +14,8 @@ import (
 
 // An Origin is those facts as they are stored, and its layout must never change. 0 means none.
 //
-//	PostgreSQL   the table's OID, then its relfilenode XOR a digest of [Traits.Cluster], in 32 bits each
+//	PostgreSQL   the sum of the table's and the database's OIDs, then the table's
+//	             relfilenode XOR a digest of [Traits.Cluster], in 32 bits each
 //	MySQL        that digest, then a time by which the table existed, likewise
 type Origin int64
 
@@ -41,7 +42,9 @@ func OriginSQL(d Dialect, t Traits, table string) (expression string, args []any
 	switch d {
 	case Postgres:
 		quoted, _ := QuoteTable(d, table)
-		return `COALESCE((SELECT concat(oid, ':', relfilenode, ':', ` + t.Cluster +
+		// A database that is copied from a template keeps its tables' OIDs.
+		const database = `(SELECT CAST(oid AS bigint) FROM pg_catalog.pg_database WHERE datname = current_database())`
+		return `COALESCE((SELECT concat((CAST(oid AS bigint) + ` + database + `) & 4294967295, ':', relfilenode, ':', ` + t.Cluster +
 			`) FROM pg_catalog.pg_class WHERE oid = to_regclass(?)), '')`, []any{quoted}
 	case MySQL:
 		schema, args := "DATABASE()", []any{table}

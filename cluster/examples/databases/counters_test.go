@@ -13,8 +13,11 @@ func Example_segments() {
 	db := open(``)
 	defer db.Close()
 	store := must(counter.NewSQLStore(db, counter.SQLite, nil))
+	// These two run once, as in a migration.
 	check(store.CreateTable(ctx))
-	ids := must(counter.NewSegments(ctx, store, "orders", &counter.SegmentOptions{Create: true}))
+	check(counter.Create(ctx, store, "orders", nil))
+
+	ids := must(counter.NewSegments(ctx, store, "orders", nil))
 	defer ids.Close()
 
 	fmt.Println(must(ids.Next()), must(ids.Reserve(ctx, 50)), must(ids.Next()))
@@ -27,7 +30,8 @@ func Example_gapless() {
 	db := open(`CREATE TABLE invoices (number INTEGER PRIMARY KEY)`)
 	defer db.Close()
 	servers := []counter.TicketServer{{DB: db, Dialect: counter.SQLite}}
-	numbers := must(counter.NewTickets(ctx, servers, "invoices", &counter.TicketOptions{Create: true}))
+	must(counter.NewTickets(ctx, servers, "invoices", &counter.TicketOptions{Create: true})) // once, as in a migration
+	numbers := must(counter.NewTickets(ctx, servers, "invoices", nil))
 
 	for _, paid := range []bool{true, false, true} {
 		tx := must(db.BeginTx(ctx, nil))

@@ -4,13 +4,16 @@ package countertest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/counter/storetest"
+	"github.com/idkit/idkit/internal/testkit/testserver"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -109,4 +112,178 @@ func testFrozenCheckpoint(t *testing.T, b backend) {
 	exec(t, servers[0].DB, "UPDATE leaf_alloc SET description = 'edited' WHERE biz_tag = '"+row+"'")
 	_, err := counter.NewSegments(t.Context(), store, "frozen", nil)
 	assert.ErrorContains(t, err, "is damaged; delete that row")
+}
+
+// The stamp is a stored format too. This one marks a restore.
+func testFrozenStamp(t *testing.T, b backend) {
+	const row = " idkit stamp ca2fe80680584cc13ea8288c0ca1db71"
+	store, servers := b.store(t), b.ticketServers(t)
+	require.NoError(t, store.Create(t.Context(), "stamped", counter.Record{Next: 1, Step: 10}))
+	tickets(t, servers, "makes the table", counter.TicketOptions{Create: true})
+	exec(t, servers[0].DB,
+		"INSERT INTO leaf_alloc (biz_tag, max_id, step, description) VALUES ('"+row+`', 0, 1, 'idkit stamp: time -1 rate 2 history 3 evidence "4"')`,
+		"INSERT INTO idkit_tickets VALUES ('stamped', 1, 1, 0), ('"+row+"', 4, 12884901890, -1)")
+	state, err := store.Load(t.Context(), "stamped")
+	require.NoError(t, err)
+	assert.Equal(t, counter.Stamp{Time: -1, Rate: 2, History: 3, Evidence: "4"}, state.Stamp)
+	_, err = tickets(t, servers, "stamped", counter.TicketOptions{}).Next()
+	assert.ErrorContains(t, err, "restored from a backup")
+}
+
+// A site is a store whose clients stop after each call, and the highest IDs that they have had.
+type site struct {
+	t *testing.T
+	b backend
+	journal
+	segment, ticket int64
+}
+
+// drawSegment and drawTickets take 5,000 IDs, and fail the test if one is not new.
+func (s *site) drawSegment(limit time.Duration) error {
+	g, err := counter.NewSegments(s.t.Context(), s.b.store(s.t), "segments", &counter.SegmentOptions{Create: true, Timeout: limit, Observer: s.observe})
+	if err != nil {
+		return err
+	}
+	return s.draw(g, &s.segment)
+}
+
+func (s *site) drawTickets() error {
+	return s.draw(tickets(s.t, s.b.ticketServers(s.t), "tickets", counter.TicketOptions{Create: true, Observer: s.observe}), &s.ticket)
+}
+
+func (s *site) draw(g generator, highest *int64) error {
+	defer g.Close()
+	ids := make([]int64, 5000)
+	if _, err := g.FillContext(s.t.Context(), ids); err != nil {
+		return err
+	}
+	require.Greater(s.t, ids[0], *highest)
+	*highest = ids[len(ids)-1]
+	return nil
+}
+
+// serve draws of each kind, and checks the number of jumps so far.
+func (s *site) serve(jumps int) {
+	s.t.Helper()
+	require.NoError(s.t, s.drawSegment(patience))
+	if s.b.isSQL() {
+		require.NoError(s.t, s.drawTickets())
+	}
+	require.Equal(s.t, jumps, s.count(monotonic.EventCounterRaised, ""), s.events)
+}
+
+// expectRefusal also raises the counters, which ends it.
+func (s *site) expectRefusal() {
+	s.t.Helper()
+	require.ErrorContains(s.t, s.drawSegment(patience/15), "restored from a backup")
+	require.NoError(s.t, counter.Raise(s.t.Context(), s.b.store(s.t), "segments", s.segment+1))
+	if s.b.isSQL() {
+		require.ErrorIs(s.t, s.drawTickets(), counter.ErrLostWrites)
+		require.NoError(s.t, counter.RaiseTickets(s.t.Context(), s.b.ticketServers(s.t)[0], "tickets", s.ticket+1, nil))
+	}
+}
+
+func TestRestoreIntoTheSamePostgres(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "pgx")}
+	server := s.b.database
+	s.serve(0)
+	server.Exec("VACUUM", "ANALYZE", "REINDEX TABLE leaf_alloc", "ALTER TABLE idkit_tickets ADD note text")
+	s.serve(0)
+
+	// These two stay up, and have seen no value above the dump's.
+	servers := s.b.ticketServers(t)
+	idle, gapless := tickets(t, servers, "tickets", counter.TicketOptions{}), tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
+	s.ticket = next(t, idle)
+	_, err := nextInTx(t, servers[0].DB, gapless)
+	require.NoError(t, err)
+	restore := server.Dump()
+	s.serve(0)
+	restore()
+	_, err = idle.Next()
+	require.ErrorIs(t, err, counter.ErrLostWrites)
+	_, err = nextInTx(t, servers[0].DB, gapless)
+	require.ErrorIs(t, err, counter.ErrLostWrites)
+	s.expectRefusal()
+	s.serve(0)
+
+	// A restore of the data alone looks like VACUUM FULL.
+	server.Exec("CREATE TABLE a AS TABLE leaf_alloc", "CREATE TABLE b AS TABLE idkit_tickets")
+	s.serve(0)
+	server.Exec("TRUNCATE leaf_alloc, idkit_tickets", "INSERT INTO leaf_alloc TABLE a", "INSERT INTO idkit_tickets TABLE b")
+	s.serve(2)
+	server.Exec("VACUUM FULL leaf_alloc, idkit_tickets")
+	s.serve(4)
+	s.serve(4)
+}
+
+func TestCopyOfAPostgresDatabase(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "pgx")}
+	server, address := s.b.database, s.b.address
+	server.Exec("CREATE DATABASE live")
+	s.b.address = strings.Replace(address, "/postgres?", "/live?", 1)
+	s.serve(0)
+	server.Exec("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = 'live'", "CREATE DATABASE copy TEMPLATE live")
+	s.serve(0)
+	s.b.address = strings.Replace(address, "/postgres?", "/copy?", 1)
+	s.expectRefusal()
+}
+
+// A table's creation time is in whole seconds.
+func awaitLaterSecond(t *testing.T, server *testserver.Database) {
+	exec(t, server.Open(t), "DO SLEEP(2.1)")
+}
+
+func TestDumpLoadedIntoTheSameMariaDB(t *testing.T) {
+	t.Parallel()
+	for name, startServer := range map[string]func(testing.TB) *testserver.Database{
+		"alone":  func(t testing.TB) *testserver.Database { return testserver.MariaDB(t) },
+		"Galera": func(t testing.TB) *testserver.Database { return testserver.Galera(t, 1)[0] },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := startServer(t)
+			s := &site{t: t, b: backend{kind: "mysql", address: server.DSN()}}
+			s.serve(0)
+			restore := server.Dump()
+			awaitLaterSecond(t, server)
+			s.b.address += "?time_zone=%27-09:00%27"
+			s.serve(0)
+			restore()
+			s.serve(2)
+			s.b.address = server.DSN()
+			s.serve(2)
+		})
+	}
+}
+
+// The restored cluster has the old one's ID, and here even its term.
+func TestEtcdSnapshotRestoredUnderTheSameID(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "etcd")}
+	s.serve(0)
+	restore := s.b.server.SnapshotEtcd("--initial-cluster-token", "etcd-cluster")
+	s.serve(0)
+	restore()
+	s.expectRefusal()
+	s.serve(0)
+	s.b.server.Stop()
+	s.b.server.Start()
+	s.serve(0)
+}
+
+// One replica is promoted and then lost, and the other has had nothing since before the first failover.
+func TestSecondFailoverLosesTheFirstJump(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "pgx")}
+	s.serve(0)
+	server, db := s.b.database, s.b.db(t)
+	// The second replica's rows, whose checkpoints name a server that is gone.
+	server.Exec("UPDATE leaf_alloc SET description = regexp_replace(description, 'checkpoint: history \\d+', 'checkpoint: history 2')",
+		"UPDATE idkit_tickets SET first_id = 2 WHERE tag LIKE ' idkit checkpoint %'",
+		"CREATE TABLE a AS TABLE leaf_alloc", "CREATE TABLE b AS TABLE idkit_tickets")
+	s.serve(2)
+	exec(t, db, "SELECT pg_sleep(1)", "DELETE FROM leaf_alloc", "DELETE FROM idkit_tickets", "INSERT INTO leaf_alloc TABLE a", "INSERT INTO idkit_tickets TABLE b")
+	s.serve(4)
 }

@@ -195,3 +195,74 @@ func testTakeOver(t *testing.T, b backend) {
 		assert.ErrorContains(t, err, "has no sequence")
 	}
 }
+
+func testChangedKind(t *testing.T, b backend) {
+	ctx, store, servers := t.Context(), b.store(t), b.ticketServers(t)
+	asSegments := func(tag string, first int64) (int64, error) {
+		g, err := counter.NewSegments(ctx, store, tag, &counter.SegmentOptions{Create: true, First: first, Timeout: patience})
+		if err != nil {
+			return 0, err
+		}
+		defer g.Close()
+		return g.Next()
+	}
+	asTickets := func(tag string, first int64) (int64, error) {
+		g, err := counter.NewTickets(ctx, servers, tag, &counter.TicketOptions{Create: true, First: first, Timeout: patience})
+		if err != nil {
+			return 0, err
+		}
+		return g.Next()
+	}
+	expect := func(as func(string, int64) (int64, error), tag string, first, want int64, refusal string) {
+		t.Helper()
+		id, err := as(tag, first)
+		if refusal != "" {
+			require.ErrorContains(t, err, refusal)
+			return
+		}
+		require.NoError(t, err)
+		require.Equal(t, want, id)
+	}
+	expect(asSegments, "kind", 0, 1, "")
+	expect(asTickets, "kind", 1000, 0, "has reached 1001 as segments")
+	expect(asTickets, "kind", 1001, 1001, "")
+	expect(asSegments, "kind", 0, 0, "has reached 1002 as tickets")
+	require.NoError(t, counter.Raise(ctx, store, "kind", 1002))
+	expect(asSegments, "kind", 0, 1002, "")
+	expect(asTickets, "kind", 5000, 0, "raise this counter")
+	require.NoError(t, counter.RaiseTickets(ctx, servers[0], "kind", 2002, nil))
+	expect(asTickets, "kind", 0, 2002, "")
+
+	expect(asTickets, "other kind", 0, 1, "")
+	expect(asSegments, "other kind", 0, 0, "set First")
+	expect(asSegments, "other kind", 2, 2, "")
+}
+
+// The tickets wait for a lock, and would otherwise take every connection of the pool.
+func testTicketsStarveNothing(t *testing.T, b backend) {
+	servers, admin := b.ticketServers(t), b.db(t)
+	db := servers[0].DB
+	db.SetMaxOpenConns(4)
+	store, err := counter.NewSQLStore(db, counter.Postgres, nil)
+	require.NoError(t, err)
+	g := tickets(t, servers, "flood", counter.TicketOptions{Create: true, Timeout: 4 * patience})
+	next(t, g)
+	holder, err := admin.Begin()
+	require.NoError(t, err)
+	_, err = holder.Exec("UPDATE idkit_tickets SET step = step WHERE tag = 'flood'")
+	require.NoError(t, err)
+
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer holder.Rollback() //nolint:errcheck // it only frees the lock
+	for range 320 {
+		wg.Go(func() {
+			_, err := g.Next()
+			assert.NoError(t, err)
+		})
+	}
+	require.Eventually(t, func() bool { return db.Stats().InUse >= 3 }, patience, 10*time.Millisecond)
+	ids := make([]int64, 40)
+	_, err = segments(t, store, "beside the flood", counter.SegmentOptions{Create: true, Step: 1, MaxStep: 1, Timeout: patience / 4}).Fill(ids)
+	assert.NoError(t, err)
+}

@@ -21,12 +21,12 @@ func (s *Server) BackUp() (restore func()) {
 }
 
 // SnapshotEtcd is like [Server.BackUp] for an etcd of one member, and uses etcdctl as
-// an operator would. The restored cluster has a new token.
-func (s *Server) SnapshotEtcd() (restore func()) {
+// an operator would. The restored cluster has a new token, unless the flags give one.
+func (s *Server) SnapshotEtcd(flags ...string) (restore func()) {
 	s.t.Helper()
 	etcdctl := Program(s.t, "etcdctl")
 	s.prepare(etcdctl, "--endpoints", s.addr, "snapshot", "save", s.path("snapshot"))
-	argv := []string{etcdctl, "snapshot", "restore", s.path("snapshot"), "--initial-cluster-token", "restored"}
+	argv := append([]string{etcdctl, "snapshot", "restore", s.path("snapshot"), "--initial-cluster-token", "restored"}, flags...)
 	for _, flag := range []string{"--name", "--data-dir", "--initial-cluster", "--initial-advertise-peer-urls"} {
 		argv = append(argv, flag, s.argv[slices.Index(s.argv, flag)+1])
 	}

@@ -48,7 +48,8 @@ func (c *Catalog) AppendLeafID(ctx context.Context, dst []byte, tag string) ([]b
 		}
 		return g.AppendIDs(ctx, dst, 1, Style{Decimal: true})
 	}
-	if strings.HasPrefix(tag, ticketPrefix) || strings.HasPrefix(tag, privatePrefix) {
+	// Segments under a ticket generator's tag may be left from before it changed kind.
+	if c.isConfigured(&config.Counter{Tag: tag, Tickets: true}) || strings.HasPrefix(tag, ticketPrefix) || strings.HasPrefix(tag, privatePrefix) {
 		return dst, counter.ErrUnknownTag
 	}
 

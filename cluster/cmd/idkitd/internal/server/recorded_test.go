@@ -149,6 +149,9 @@ func TestChangedKindOfCounter(t *testing.T) {
 		requireProblem(t, f.post(generatePath, orders), http.StatusServiceUnavailable, "log says why")
 		assert.Contains(t, f.logs.String(), "has reached "+reached+" as a "+kind)
 		f = startOrders(t, data, other+":first="+reached)
+		if other == "ticket" {
+			requireProblem(t, f.get("/api/segment/get/orders"), http.StatusNotFound, "no public segment counter")
+		}
 		assert.Equal(t, []string{reached}, f.ids(orders))
 
 		back := startOrders(t, data, kind)
