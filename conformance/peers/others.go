@@ -74,8 +74,8 @@ func bwmarrinSnowflake() []conformance.Subject {
 	}
 	return []conformance.Subject{a.subject(conformance.Subject{
 		Name: named("bwmarrin/snowflake"), Format: "snowflake", MonotonicClock: true,
-		NewGenerator: func(conformance.Env) (conformance.Generator, error) {
-			node, err := snowflake.NewNode(1)
+		NewGenerator: func(env conformance.Env) (conformance.Generator, error) {
+			node, err := snowflake.NewNode(int64(env.Node()))
 			return conformance.Generator{Next: func() (string, error) { return node.Generate().String(), nil }}, err
 		},
 		Time: encoder(a, func(id snowflake.ID) (time.Time, error) { return time.UnixMilli(id.Time()), nil }),

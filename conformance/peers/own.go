@@ -58,7 +58,11 @@ func ownSubject(spec idkit.Spec) conformance.Subject {
 		if info.Tick > 0 {
 			opts = &monotonic.Options{Clock: env.Clock, Entropy: env.Entropy}
 		}
-		g, err := spec.New(idkit.WithOptions(opts))
+		withNode := spec.String()
+		if node, named := spec.Node(); named {
+			withNode = strings.Replace(withNode, fmt.Sprint("node=", node), fmt.Sprint("node=", env.Node()), 1)
+		}
+		g, err := idkit.New(withNode, idkit.WithOptions(opts))
 		if err != nil {
 			return conformance.Generator{}, err
 		}

@@ -26,21 +26,34 @@ func (t *trial) measure() {
 	t.batch = driver.MostBatch
 	live := t.live()
 	defer live.close()
-	var best float64
-	for n, start := 2, time.Now(); time.Since(start) < 1500*time.Millisecond; n = min(2*n, 256) {
+	defer t.restartBudget()
+	// One quick batch proves that the generator is fast, however long a loaded machine takes over the others.
+	live.mustTake(1) // the first call may load the library
+	var rate float64
+	for calls, n, start := 0, 2, time.Now(); calls < 3 || time.Since(start) < 2*time.Second; calls++ {
+		t.restartBudget()
 		began := time.Now()
-		live.mustTake(n)
-		rate := float64(n) / time.Since(began).Seconds()
-		if n >= 64 && rate > slowRate {
+		ids := live.mustTake(n)
+		took := time.Since(began)
+		if rate = float64(n) / took.Seconds(); n >= 16 && rate > slowRate || t.crowds(ids) {
 			return
 		}
-		// A few IDs may come at once from a generator that then has to wait.
-		if n < 256 || rate > best {
-			best = rate
+		if took < time.Second/2 {
+			n = min(2*n, 512)
 		}
 	}
-	t.batch = max(int(min(best, slowRate)/4), 1)
-	t.restartBudget()
+	t.batch = max(int(min(rate, slowRate)/4), 1)
+}
+
+// crowds reports whether so many of ids share a tick that the generator is not slow.
+func (t *trial) crowds(ids []id) bool {
+	least := int(2 * slowRate * t.format.Scale.Tick().Seconds())
+	for i := least; t.format.Timed() && i < len(ids); i++ {
+		if ids[i-least].tick == ids[i].tick {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *suite) slow() bool { return s.batch != 0 && s.batch < driver.MostBatch }

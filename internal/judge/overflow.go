@@ -76,6 +76,7 @@ func (s *stage) catchUp(last id) (ids []id) {
 func (t *trial) seekCarries(unreached finding) finding {
 	const mostZeros = 12
 	outcome := unreached
+	t.restartBudget()
 	for zeros := 0; zeros <= mostZeros && !t.overdue(); zeros++ {
 		// Random bytes follow, because endless ones would hang a generator that rejects some
 		// samples. A driver gets more, since many of their libraries draw a byte for each digit.

@@ -34,6 +34,10 @@ func TestPolicyDecidesWhatFailsTheRun(t *testing.T) {
 		{Policy{Expect: []string{"layout", "order/within-tick"}, Strict: true}, false},
 		{Policy{Only: []string{"order/within-tick"}}, false},
 		{Policy{Only: []string{"layout/vaild"}}, true},
+		{Policy{Only: []string{"layout/valid", "clock/fork"}, Require: []string{"layout/valid"}}, false},
+		{Policy{Only: []string{"layout/valid", "clock/fork"}, Require: []string{"clock"}}, true},
+		{Policy{Only: []string{"layout/valid", "order/rising"}, Require: []string{"order/rising"}}, true},
+		{Policy{Only: []string{"layout/valid"}, Require: []string{"clock/fork"}}, true},
 	} {
 		assert.Equal(t, c.failed, underPolicy(c.policy).Failed(), "%+v", c.policy)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -66,6 +67,12 @@ func newRerun(t *testing.T, args []string) *rerun {
 	r := &rerun{test: t.Name(), call: calls.(*atomic.Int64).Add(1), args: args, isTest: args == nil}
 	if r.isTest {
 		r.args = []string{"-test.run=" + r.pattern()}
+		// The test's own flags may decide whether it reaches this call.
+		flag.Visit(func(f *flag.Flag) {
+			if !strings.HasPrefix(f.Name, "test.") {
+				r.args = append(r.args, "-"+f.Name+"="+f.Value.String())
+			}
+		})
 	}
 	return r
 }

@@ -45,8 +45,12 @@ func (t *trial) start(env Env) (*source, error) {
 	env.node, env.askedForNode = cmp.Or(env.node, new(usualNode(t.Format))), &t.askedForNode
 	t.enter("NewGenerator", nil)
 	var generator Generator
+	began := time.Now()
 	err := refusing(func() (err error) { generator, err = t.NewGenerator(env); return err })
 	t.leave()
+	if t.driver != nil {
+		t.began = t.began.Add(time.Since(began)) // starting a process says nothing of the generator's speed
+	}
 	if err != nil {
 		return nil, err
 	}

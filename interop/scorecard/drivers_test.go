@@ -107,7 +107,7 @@ func TestDriversRunThreads(t *testing.T) {
 	} {
 		t.Run(e.Language, func(t *testing.T) {
 			t.Parallel()
-			want := map[string]string{"order/goroutines": "FAIL"}
+			want := map[string]string{"order/threads": "FAIL"}
 			report, err := judge.CheckExpression(t.Context(), e, only(want))
 			require.NoError(t, err)
 			assertVerdicts(t, want, report)

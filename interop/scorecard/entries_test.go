@@ -12,12 +12,13 @@ type entry struct {
 	call    string // tells apart the rows of one library in one table
 	sample  bool   // CI runs it
 
-	subject conformance.Subject // for Go
+	subject conformance.Subject // for a Go library that this module links
 
-	setup, next, parse string // for the other languages
+	setup, next, parse string // for all others
 	format             string // where the IDs cannot show it
 	claims             conformance.Claims
 	serial             bool
+	env                []string
 }
 
 const (
@@ -29,6 +30,8 @@ const (
 )
 
 var foreignEntries = []entry{
+	{id: "go-uuid-v7", library: "go", env: []string{"GOTOOLCHAIN=go1.27.3"}, claims: ordered, setup: `import "uuid"`, next: `uuid.NewV7()`, parse: `uuid.Parse(text)`},
+
 	{id: "node-uuid-v7", library: "uuid", sample: true, setup: `const uuid = require("uuid")`, next: `uuid.v7()`, parse: `uuid.parse(text)`},
 	{id: "node-uuid-v6", library: "uuid", call: "v6", setup: `const uuid = require("uuid")`, next: `uuid.v6()`, parse: `uuid.parse(text)`},
 	{id: "node-uuid-v1", library: "uuid", call: "v1", setup: `const uuid = require("uuid")`, next: `uuid.v1()`, parse: `uuid.parse(text)`},
@@ -43,7 +46,12 @@ var foreignEntries = []entry{
 	{id: "node-ksuid", library: "ksuid", setup: `const KSUID = require("ksuid")`, next: `KSUID.randomSync().string`, parse: `KSUID.parse(text).raw`},
 	{id: "node-tsid-ts", library: "tsid-ts", setup: `const { getTsid, TSID } = require("tsid-ts")`, next: `getTsid()`, parse: `TSID.fromString(text)`},
 	{id: "node-sapphire", library: "@sapphire/snowflake", format: "discord", setup: `const { DiscordSnowflake } = require("@sapphire/snowflake")`, next: `DiscordSnowflake.generate()`},
-	{id: "node-snowflake-id", library: "snowflake-id", format: "snowflake", setup: `const g = new (require("snowflake-id").default)({ mid: 1, offset: 1288834974657 })`, next: `g.generate()`},
+	{id: "node-snowflake-id", library: "snowflake-id", format: "snowflake", setup: `const g = new (require("snowflake-id").default)({ mid: node, offset: 1288834974657 })`, next: `g.generate()`},
+	{id: "node-flake-idgen", library: "flake-idgen", format: "flake-idgen", setup: `const g = new (require("flake-idgen"))({ id: node })`, next: `g.next().readBigUInt64BE()`},
+	{
+		id: "node-nodejs-snowflake", library: "nodejs-snowflake", format: "snowflake:epoch=2020-01-01,layout=time42+instance12+sequence10",
+		setup: `const g = new (require("nodejs-snowflake").Snowflake)({ custom_epoch: 1577836800000, instance_id: node })`, next: `g.getUniqueID()`,
+	},
 	{id: "node-typeid", library: "typeid-js", setup: `const { typeid, TypeID } = require("typeid-js")`, next: `typeid("user")`, parse: `TypeID.fromString(text, "user")`},
 	{id: "node-bson", library: "bson", setup: `const { ObjectId } = require("bson")`, next: `new ObjectId()`, parse: `new ObjectId(text)`},
 	{id: "node-nanoid", library: "nanoid", setup: `const { nanoid } = require("nanoid")`, next: `nanoid()`},

@@ -4,6 +4,8 @@ package scorecard
 
 import (
 	"encoding/binary"
+	"errors"
+	"math"
 	"strconv"
 	"strings"
 	"testing"
@@ -97,8 +99,11 @@ func TestNewAtLeavesAPackageLevelGeneratorInThePresent(t *testing.T) {
 }
 
 func sonyflakeSubject() conformance.Subject {
-	return conformance.Subject{Format: "sonyflake", NewGenerator: func(conformance.Env) (conformance.Generator, error) {
-		g, err := sonyflake.New(sonyflake.Settings{MachineID: func() (uint16, error) { return 1, nil }})
+	return conformance.Subject{Format: "sonyflake", NewGenerator: func(env conformance.Env) (conformance.Generator, error) {
+		if env.Node() > math.MaxUint16 {
+			return conformance.Generator{}, errors.New("a machine ID is a uint16")
+		}
+		g, err := sonyflake.New(sonyflake.Settings{MachineID: func() (uint16, error) { return uint16(env.Node()), nil }})
 		return conformance.Generator{Next: func() (string, error) {
 			id, err := g.NextID()
 			return strconv.FormatUint(id, 10), err

@@ -24,11 +24,12 @@ type column struct {
 
 var columns = []column{
 	{"Layout", []string{"layout/valid", "layout/timestamp"}},
+	{"Node", []string{"layout/node", "order/nodes", "overflow/node"}},
 	{"Parse", []string{"layout/vectors", "encoding/"}},
 	{"Random", []string{"random/"}},
 	{"Unique", []string{"order/unique", "order/processes"}},
 	{"Order", []string{"order/within-tick", "order/across-ticks", "order/text", "order/rising"}},
-	{"Threads", []string{"order/goroutines"}},
+	{"Threads", []string{"order/goroutines", "order/threads"}},
 	{"Restart", []string{"clock/restart"}},
 	{"Fork", []string{"clock/fork"}},
 	{"Rollback", []string{"clock/rollback"}},
@@ -61,7 +62,7 @@ type table struct {
 func tablesOf(t *testing.T, rows []row) []table {
 	tables := []table{
 		{title: "UUIDv7", formats: "uuidv7"}, {title: "ULID", formats: "ulid"}, {title: "KSUID", formats: "ksuid"},
-		{title: "Snowflake", formats: "snowflake discord sonyflake"}, {title: "TSID", formats: "tsid"},
+		{title: "Snowflake", formats: "snowflake discord sonyflake flake-idgen"}, {title: "TSID", formats: "tsid"},
 		{title: "UUIDv4", formats: "uuidv4"}, {title: "UUIDv1 and UUIDv6", formats: "uuidv1 uuidv6"},
 		{title: "ObjectId", formats: "objectid"}, {title: "xid", formats: "xid"}, {title: "TypeID", formats: "typeid"},
 		{title: "NanoID", formats: "nanoid"}, {title: "Formats that the suite does not know", formats: "unknown"},

@@ -60,7 +60,7 @@ var runtimes = map[string]runtime{
 
 // knownAs has the usual names of the libraries whose packages have others.
 var knownAs = map[string]string{
-	"node": "Node.js", "python": "CPython", "ruby": "SecureRandom", "java": "OpenJDK", "psql": "PostgreSQL",
+	"go": "package uuid", "node": "Node.js", "python": "CPython", "ruby": "SecureRandom", "java": "OpenJDK", "psql": "PostgreSQL",
 	"php-ramsey-uuid": "ramsey/uuid", "php-symfony-uid": "symfony/uid",
 	"libjug-java": "java-uuid-generator", "libmongodb-java": "mongo-java-driver", "mongo-driver/v2": "mongo-driver",
 }
@@ -89,6 +89,8 @@ func (e entry) version(t *testing.T) string {
 	switch e.library {
 	case "idkit":
 		return ""
+	case "go":
+		text = []byte(strings.Join(e.env, " ")) // which names the toolchain
 	case languageOf(e.id):
 		text, err = exec.CommandContext(t.Context(), r.program, "--version").Output()
 	default:

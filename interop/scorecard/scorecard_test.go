@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,7 +21,7 @@ import (
 )
 
 var (
-	all   = flag.Bool("all", false, "compare the verdicts of every entry, and not of one for each language")
+	all   = flag.Bool("all", false, "run every entry of the scorecard or the corpus, and not a sample")
 	write = flag.Bool("write", false, "run every entry, and rewrite the scorecard")
 )
 
@@ -37,6 +38,7 @@ type row struct {
 	Next     string `json:"next,omitempty"`
 	Parse    string `json:"parse,omitempty"`
 	Claims   string `json:"claims,omitempty"`
+	Date     string `json:"date"`
 	conformance.Report
 }
 
@@ -61,16 +63,19 @@ func (e entry) run(t *testing.T) row {
 		ID: e.id, Language: runtimes[language].title, Library: cmp.Or(knownAs[e.library], e.library), Version: e.version(t),
 		Call: e.call, Setup: e.setup, Next: e.next, Parse: e.parse, Claims: (e.claims | e.subject.Claims).String(),
 	}
-	if language == "go" {
+	if e.next == "" {
 		r.Report = judge.CheckInBubbles(t, e.subject)
 	} else {
 		var err error
 		r.Report, err = judge.CheckExpression(t.Context(), driver.Code{
-			Language: language, Setup: e.setup, Next: e.next, Parse: e.parse, Program: runtimes[language].program, Env: runtimes[language].env,
+			Language: language, Setup: e.setup, Next: e.next, Parse: e.parse, Program: runtimes[language].program, Env: slices.Concat(runtimes[language].env, e.env),
 		}, &judge.DriverOptions{Format: e.format, Claims: e.claims, Serial: e.serial})
 		require.NoError(t, err)
 	}
-	r.Subject = ""
+	if r.Origin != nil {
+		r.Date = r.Origin.Date.Format(time.DateOnly)
+	}
+	r.Subject, r.Origin = "", nil // the row says the same
 	return r
 }
 
@@ -82,9 +87,13 @@ func TestScorecard(t *testing.T) {
 	for _, r := range readRows(t) {
 		rows[r.ID] = r
 	}
+	changed := false
 	if *write {
 		// An entry that -run leaves out keeps its row.
 		t.Cleanup(func() {
+			if !changed { // as in a process that the suite has started for one errand
+				return
+			}
 			var kept []row
 			for _, e := range entries {
 				if r, ok := rows[e.id]; ok {
@@ -99,14 +108,14 @@ func TestScorecard(t *testing.T) {
 			continue
 		}
 		t.Run(e.id, func(t *testing.T) {
-			if languageOf(e.id) != "go" { // Go libraries share package-level generators
+			if e.next != "" { // linked libraries share package-level generators
 				t.Parallel()
 			}
 			got := e.run(t)
 			mu.Lock()
 			defer mu.Unlock()
 			if *write {
-				rows[e.id] = got
+				rows[e.id], changed = got, true
 				return
 			}
 			want := rows[e.id].verdicts()
