@@ -2,9 +2,13 @@ package idkit
 
 import (
 	"fmt"
+	"hash/maphash"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/idkit/idkit/internal/format/invalid"
+	"github.com/idkit/idkit/internal/format/marshal"
 	"github.com/idkit/idkit/internal/spectext"
 	"github.com/idkit/idkit/monotonic"
 )
@@ -91,14 +95,20 @@ func (a *arrayAdapter[T]) Next() (ID, error) {
 	if err != nil {
 		return ID{}, err
 	}
-	hi, mid, lo := words(bytesOf(&array))
-	return ID{hi, mid, lo, a.kind}, nil
+	hi, lo := words(bytesOf(&array))
+	if len(array) == ksuidSize {
+		return ID{hi, lo, ksuidKind([ksuidHead]byte(bytesOf(&array)))}, nil
+	}
+	return ID{hi, lo, a.kind}, nil
 }
 
 func putArrays[T byteArray](dst []ID, src []T, kind string) {
 	for i := range src {
 		id := &dst[i] // field by field: a literal goes through the stack, at thrice the cost
-		id.Hi, id.Mid, id.Lo = words(bytesOf(&src[i]))
+		id.Hi, id.Lo = words(bytesOf(&src[i]))
+		if len(src[i]) == ksuidSize {
+			kind = ksuidKind([ksuidHead]byte(bytesOf(&src[i])))
+		}
 		id.Kind = kind
 	}
 }
@@ -120,7 +130,7 @@ func (a *numberAdapter[T]) Next() (ID, error) {
 func putNumbers[T ~uint64](dst []ID, src []T, kind string) {
 	for i, n := range src {
 		id := &dst[i]
-		id.Hi, id.Mid, id.Lo, id.Kind = uint64(n), 0, 0, kind
+		id.Hi, id.Lo, id.Kind = uint64(n), 0, kind
 	}
 }
 
@@ -226,3 +236,77 @@ func (c *arrayCodec[T]) newGenerator(config *config, s Spec) (Generator[ID], err
 	}
 	return adaptArrays(typed, s), nil
 }
+
+// recentKinds saves parsing an ID's Kind again. A spec has two places, chosen by its
+// hash, so the memory stays bounded however many TypeID prefixes a program meets.
+var (
+	recentKinds [512][2]atomic.Pointer[knownKind]
+	kindSeed    = maphash.MakeSeed()
+
+	// lastKinds saves the hash too, for a Kind that is only a spec.
+	lastKinds [256]atomic.Pointer[knownKind]
+)
+
+type knownKind struct {
+	spec   string
+	codec  codec
+	isRest func(rest string) bool // nil if the Kind has nothing after the spec
+}
+
+func (id ID) codec() codec {
+	if id.Kind == "" {
+		return numberCodec{}
+	}
+	n := len(id.Kind)
+	last := &lastKinds[byte(n)*16+id.Kind[0]*5+id.Kind[n-1]]
+	if known := last.Load(); known != nil && known.spec == id.Kind {
+		return known.codec
+	}
+	spec, rest := id.cutKind()
+	switch known := lookUpKind(spec); {
+	case known == nil:
+	case known.isRest == nil && len(spec) == n:
+		last.Store(known)
+		return known.codec
+	case known.isRest != nil && known.isRest(rest):
+		return known.codec
+	}
+	return unknownCodec{}
+}
+
+func lookUpKind(text string) *knownKind {
+	places := &recentKinds[maphash.String(kindSeed, text)%uint64(len(recentKinds))]
+	for i := range places {
+		if known := places[i].Load(); known != nil && known.spec == text {
+			return known
+		}
+	}
+	spec, err := ParseSpec(text)
+	if err != nil || spec.kind != text {
+		return nil
+	}
+	known := &knownKind{spec: spec.kind, codec: spec.format}
+	if c, ok := spec.format.(nanoIDCodec); ok {
+		known.isRest = func(rest string) bool { return len(rest) >= c.length && len(rest) <= c.size() }
+	} else if spec.format.size() == ksuidSize {
+		known.isRest = isKSUIDHead
+	}
+	places[1].Store(places[0].Swap(known))
+	return known
+}
+
+func isKSUIDHead(text string) bool {
+	return len(text) == 2*ksuidHead && hexDigits.Quad(text, 4)|hexDigits.Quad(text[4:], 4) >= 0
+}
+
+var hexDigits = marshal.DigitsOf("0123456789abcdef")
+
+// An unknownCodec stands for a Kind that is no spec, as a decoder may have read from
+// damaged data. Such an ID cannot be written.
+type unknownCodec struct{ numberCodec }
+
+func (unknownCodec) name() string                       { return "unknown" }
+func (unknownCodec) size() int                          { return inlineSize }
+func (unknownCodec) appendText(dst []byte, _ ID) []byte { return append(dst, "(unknown format)"...) }
+
+func (id ID) kindError() error { return invalid.Text("idkit", id.Kind, "an ID's Kind must be a spec") }

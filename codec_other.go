@@ -149,7 +149,7 @@ func (c typeIDCodec) appendText(dst []byte, id ID) []byte {
 
 func (typeIDCodec) time(id ID) (time.Time, bool) { return toArray[uuid.ID](id).Time() }
 
-// A nanoIDCodec keeps an ID's text in its words where that fits.
+// A nanoIDCodec keeps an ID's text in its Kind.
 type nanoIDCodec struct {
 	unordered
 	alphabet string // sorted, so that equal sets make equal codecs
@@ -161,15 +161,6 @@ type nanoIDCodec struct {
 func standardNanoIDs() nanoIDCodec {
 	return nanoIDCodec{alphabet: nanoid.Alphabet, length: nanoid.Length, widest: 1, standard: true}
 }
-
-// A longCodec carries the text of one NanoID that does not fit the ID's words. The
-// ID's Kind has the text after the spec and a space.
-type longCodec struct {
-	nanoIDCodec
-	text string
-}
-
-func (c longCodec) appendText(dst []byte, _ ID) []byte { return append(dst, c.text...) }
 
 func (nanoIDCodec) name() string              { return "nanoid" }
 func (c nanoIDCodec) size() int               { return c.length * c.widest }
@@ -216,8 +207,10 @@ func (c nanoIDCodec) zeroText() string {
 
 func (c nanoIDCodec) parse(text string) (ID, error) {
 	if c.standard {
-		typed, err := nanoid.Parse(text)
-		return holdStandard(typed, ""), err
+		if _, err := nanoid.Parse(text); err != nil {
+			return ID{}, err
+		}
+		return holdText(text, c.name()), nil
 	}
 	if n := utf8.RuneCountInString(text); n != c.length {
 		return ID{}, invalid.Text(c.name(), text, fmt.Sprintf("length is %d, want %d", n, c.length))
@@ -227,33 +220,26 @@ func (c nanoIDCodec) parse(text string) (ID, error) {
 			return ID{}, invalid.Byte(c.name(), text, i, "in the alphabet")
 		}
 	}
-	return c.hold(text, ""), nil
+	return holdText(text, specOf(c).kind), nil
 }
 
-func holdStandard(typed nanoid.ID, kind string) ID {
+func holdText(text, spec string) ID {
+	kind := make([]byte, 0, len(spec)+1+len(text)) // faster than +
+	return ID{Kind: marshal.String(append(append(append(kind, spec...), ' '), text...))}
+}
+
+func holdStandard(typed nanoid.ID, spec string) ID {
 	if typed.IsZero() {
-		return standardNanoIDs().hold(typed.String(), kind)
+		return holdText(typed.String(), spec)
 	}
-	hi, mid, lo := words(typed[:])
-	return ID{hi, mid, lo, kind}
-}
-
-// hold returns the ID of a valid text, and does not keep the text.
-func (c nanoIDCodec) hold(text string, kind string) ID {
-	if c.widest > 1 || c.length > inlineSize {
-		return ID{Kind: specOf(c).kind + " " + text}
-	}
-	var inline [inlineSize]byte
-	copy(inline[:], text)
-	hi, mid, lo := words(inline[:])
-	return ID{hi, mid, lo, kind}
+	return holdText(marshal.String(typed[:]), spec)
 }
 
 func (c nanoIDCodec) fromBytes(b []byte) (ID, error) { return c.parse(marshal.String(b)) }
 
-func (c nanoIDCodec) appendText(dst []byte, id ID) []byte {
-	inline := id.inline()
-	return append(dst, inline[:c.length]...)
+func (nanoIDCodec) appendText(dst []byte, id ID) []byte {
+	_, text := id.cutKind()
+	return append(dst, text...)
 }
 
 func (c nanoIDCodec) newAt(time.Time) (ID, error) {
@@ -272,7 +258,7 @@ func (c nanoIDCodec) newGenerator(config *config, s Spec) (Generator[ID], error)
 	if err != nil {
 		return nil, err
 	}
-	return adapt(typed, s, c.hold), nil
+	return adapt(typed, s, holdText), nil
 }
 
 const (
@@ -285,7 +271,7 @@ const (
 )
 
 // foreign is the row of a format that idkit reads and never makes. Its value has up to
-// 24 bytes.
+// 16 bytes.
 type foreign struct {
 	Name   string
 	Fields string // the first is time, and ends within the first 8 bytes
@@ -352,7 +338,7 @@ func (row foreign) codec() foreignCodec {
 func holdBytes(b []byte) (id ID) {
 	var inline [inlineSize]byte
 	copy(inline[:], b)
-	id.Hi, id.Mid, id.Lo = words(inline[:])
+	id.Hi, id.Lo = words(inline[:])
 	return id
 }
 
@@ -436,11 +422,11 @@ func (c foreignCodec) time(id ID) (time.Time, bool) {
 func (c foreignCodec) bounds(from, to time.Time) (lowest, highest ID) {
 	greatest := holdBytes(c.greatest)
 	startOf := func(t time.Time) uint64 { return min(uint64(c.scale.Clamp(t)), greatest.Hi>>c.shift) << c.shift }
-	below := ID{Hi: math.MaxUint64, Mid: math.MaxUint64, Lo: math.MaxUint64}
+	below := ID{Hi: math.MaxUint64, Lo: math.MaxUint64}
 	if c.pieces != nil {
 		below = greatest
 	}
-	end := ID{Hi: startOf(to) | below.Hi&(1<<c.shift-1), Mid: below.Mid, Lo: below.Lo}.inline()
+	end := ID{Hi: startOf(to) | below.Hi&(1<<c.shift-1), Lo: below.Lo}.inline()
 	if bytes.Compare(end[:c.size()], c.greatest) > 0 {
 		return ID{Hi: startOf(from)}, greatest
 	}

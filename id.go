@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"hash/maphash"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/idkit/idkit/encoding"
-	"github.com/idkit/idkit/internal/format/invalid"
 	"github.com/idkit/idkit/internal/format/marshal"
 )
 
@@ -41,38 +41,61 @@ type ID struct {
 	// The unknown serializer makes it give that up, and use the slice as a list of keys.
 	// sql.Null[ID] inherits the first such tag, so that one is empty.
 
-	Hi   uint64 `gorm:"serializer:"` // Hi, Mid and Lo are the bytes, big-endian, and then zeros
-	Mid  uint64 `gorm:"serializer:idkit-key"`
-	Lo   uint64
-	Kind string // the format and layout as a spec, or "" for a number of unknown layout
+	Hi uint64 `gorm:"serializer:"` // Hi and Lo are up to 16 bytes, big-endian, and then zeros
+	Lo uint64 `gorm:"serializer:idkit-key"`
+
+	// Kind is the format and layout as a spec, or "" for a number of unknown layout. What
+	// does not fit Hi and Lo follows a space: a KSUID's first four bytes in hex, or a
+	// NanoID's text. With a fifth word, Go would not keep an ID in registers, and Parse
+	// would take three times as long.
+	Kind string
 }
 
-// inlineSize is how many bytes an ID holds in its words.
-const inlineSize = 24
+const (
+	inlineSize = 16 // how many bytes Hi and Lo hold
+	ksuidSize  = 20
+	ksuidHead  = ksuidSize - inlineSize
+)
 
 func (id ID) inline() (b [inlineSize]byte) {
 	binary.BigEndian.PutUint64(b[0:], id.Hi)
-	binary.BigEndian.PutUint64(b[8:], id.Mid)
-	binary.BigEndian.PutUint64(b[16:], id.Lo)
+	binary.BigEndian.PutUint64(b[8:], id.Lo)
 	return b
 }
 
-type byteArray interface {
-	~[12]byte | ~[15]byte | ~[16]byte | ~[20]byte | ~[inlineSize]byte
-}
-
-func toArray[T byteArray](id ID) T {
-	b := id.inline()
-	return T(b[:])
-}
-
-// words reads an array of 9 to 24 bytes.
-func words(b []byte) (hi, mid, lo uint64) {
-	n := min(len(b), 16)
-	if len(b) > 16 {
-		lo = binary.BigEndian.Uint64(b[len(b)-8:]) << (8 * (inlineSize - len(b)))
+// cutKind returns the two parts of the ID's Kind.
+func (id ID) cutKind() (spec, rest string) {
+	if at := strings.IndexByte(id.Kind, ' '); at >= 0 {
+		return id.Kind[:at], id.Kind[at+1:]
 	}
-	return binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[n-8:]) << (8 * (16 - n)), lo
+	return id.Kind, ""
+}
+
+func (id ID) hasSpec(kind string) bool {
+	return id.Kind == kind || len(id.Kind) > len(kind) && id.Kind[len(kind)] == ' ' && id.Kind[:len(kind)] == kind
+}
+
+type byteArray interface {
+	~[12]byte | ~[15]byte | ~[16]byte | ~[ksuidSize]byte
+}
+
+func toArray[T byteArray](id ID) (array T) {
+	inline := id.inline()
+	if len(array) <= inlineSize {
+		return T(inline[:])
+	}
+	_, head := id.cutKind()
+	if len(head) == 2*ksuidHead {
+		binary.BigEndian.PutUint32(bytesOf(&array), uint32(hexDigits.Quad(head, 4)<<16|hexDigits.Quad(head[4:], 4)))
+	}
+	copy(bytesOf(&array)[ksuidHead:], inline[:])
+	return array
+}
+
+// words reads an array of 9 to 16 bytes, or the last 16 of a longer one.
+func words(b []byte) (hi, lo uint64) {
+	n := min(len(b), inlineSize)
+	return binary.BigEndian.Uint64(b[len(b)-n:]), binary.BigEndian.Uint64(b[len(b)-8:]) << (8 * (inlineSize - n))
 }
 
 // bytesOf is array[:], which a type parameter of several lengths does not allow.
@@ -81,65 +104,41 @@ func bytesOf[T byteArray](array *T) []byte {
 }
 
 func fromArray[T byteArray](array T, err error) (id ID, _ error) {
-	id.Hi, id.Mid, id.Lo = words(bytesOf(&array))
+	id.Hi, id.Lo = words(bytesOf(&array))
+	if len(array) == ksuidSize && err == nil {
+		id.Kind = ksuidKind([ksuidHead]byte(bytesOf(&array)))
+	}
 	return id, err
+}
+
+type ksuidSecond struct {
+	head [ksuidHead]byte
+	kind string
+}
+
+// lastKSUIDSecond lets the KSUIDs of one second share their Kind, so that a generator
+// allocates none.
+var lastKSUIDSecond atomic.Pointer[ksuidSecond]
+
+func ksuidKind(head [ksuidHead]byte) string {
+	last := lastKSUIDSecond.Load()
+	if last == nil || last.head != head {
+		last = &ksuidSecond{head, string(hex.AppendEncode([]byte("ksuid "), head[:]))}
+		lastKSUIDSecond.Store(last)
+	}
+	return last.kind
 }
 
 func fromNumber[T ~uint64](n T, err error) (ID, error) { return ID{Hi: uint64(n)}, err }
 
-// recentKinds saves parsing an ID's Kind again. A kind has two places, chosen by its
-// hash, so the memory stays bounded however many TypeID prefixes a program meets.
-var (
-	recentKinds [512][2]atomic.Pointer[Spec]
-	kindSeed    = maphash.MakeSeed()
-)
-
-func (id ID) codec() codec { return codecOf(id.Kind) }
-
-func codecOf(kind string) codec {
-	if kind == "" {
-		return numberCodec{}
-	}
-	places := &recentKinds[maphash.String(kindSeed, kind)%uint64(len(recentKinds))]
-	for i := range places {
-		if spec := places[i].Load(); spec != nil && spec.kind == kind {
-			return spec.format
-		}
-	}
-	if short, text, isLong := strings.Cut(kind, " "); isLong && !strings.Contains(text, " ") {
-		if c, ok := codecOf(short).(nanoIDCodec); ok {
-			return longCodec{c, text}
-		}
-	}
-	spec, err := ParseSpec(strings.Clone(kind))
-	if err != nil || spec.kind != kind {
-		return unknownCodec{}
-	}
-	places[1].Store(places[0].Swap(&spec))
-	return spec.format
-}
-
-// An unknownCodec stands for a Kind that is no spec, as a decoder may have read from
-// damaged data. Such an ID cannot be written.
-type unknownCodec struct{ numberCodec }
-
-func (unknownCodec) name() string                       { return "unknown" }
-func (unknownCodec) size() int                          { return inlineSize }
-func (unknownCodec) appendText(dst []byte, _ ID) []byte { return append(dst, "(unknown format)"...) }
-
-func (id ID) kindError() error { return invalid.Text("idkit", id.Kind, "an ID's Kind must be a spec") }
-
 // Spec returns the ID's format and layout, with no generator settings. For a
 // number of unknown layout it is the zero Spec.
 func (id ID) Spec() Spec {
-	switch c := id.codec().(type) {
-	case numberCodec:
+	if id.Kind == "" {
 		return Spec{}
-	case longCodec:
-		return specOf(c.nanoIDCodec)
-	default:
-		return Spec{kind: id.Kind, format: c}
 	}
+	spec, _ := id.cutKind()
+	return Spec{kind: spec, format: id.codec()}
 }
 
 // String returns the format's usual text. Write text that is to be read back
@@ -155,9 +154,13 @@ func (id ID) Bytes() []byte { return id.appendBytes(nil) }
 
 func (id ID) appendBytes(b []byte) []byte {
 	c := id.codec()
-	switch c.(type) {
-	case nanoIDCodec, longCodec:
-		return append(b, id.String()...) // appendText would move every caller's b to the heap
+	if _, isText := c.(nanoIDCodec); isText {
+		_, text := id.cutKind()
+		return append(b, text...)
+	}
+	if c.size() == ksuidSize {
+		raw := toArray[[ksuidSize]byte](id)
+		return append(b, raw[:]...)
 	}
 	inline := id.inline()
 	return append(b, inline[:c.size()]...)
@@ -180,9 +183,12 @@ func (id ID) Time() (time.Time, bool) { return id.codec().time(id) }
 // says nothing about their times.
 func (id ID) Compare(other ID) int {
 	if id.Kind == other.Kind {
-		return cmp.Or(cmp.Compare(id.Hi, other.Hi), cmp.Compare(id.Mid, other.Mid), cmp.Compare(id.Lo, other.Lo))
+		return cmp.Or(cmp.Compare(id.Hi, other.Hi), cmp.Compare(id.Lo, other.Lo))
 	}
-	var a, b [inlineSize]byte
+	if spec, _ := id.cutKind(); other.hasSpec(spec) {
+		return strings.Compare(id.Kind, other.Kind)
+	}
+	var a, b [ksuidSize]byte
 	return cmp.Or(
 		strings.Compare(prefixOf(id.codec()), prefixOf(other.codec())),
 		bytes.Compare(id.appendBytes(a[:0]), other.appendBytes(b[:0])),
@@ -195,19 +201,24 @@ func (id ID) Equal(other ID) bool { return id.Compare(other) == 0 }
 
 // IsZero reports whether all bits are zero, whatever the format.
 func (id ID) IsZero() bool {
-	if strings.HasPrefix(id.Kind, "nanoid") { // which holds text
-		c, ok := id.Spec().codec().(nanoIDCodec)
-		return ok && id.String() == c.zeroText()
+	if id.Hi|id.Lo != 0 {
+		return false
 	}
-	return id.Hi|id.Mid|id.Lo == 0
+	_, rest := id.cutKind()
+	if c, ok := id.codec().(nanoIDCodec); ok {
+		lowest, _ := utf8.DecodeRuneInString(c.alphabet)
+		return strings.TrimLeft(rest, string(lowest)) == ""
+	}
+	return strings.TrimLeft(rest, "0") == ""
 }
 
 // AppendStrings appends the text of [ID.String] for each ID to dst, and sep after
 // each. For UUIDs and ULIDs it is several times as fast as a loop.
 func AppendStrings(dst []byte, ids []ID, sep string) []byte {
 	for len(ids) > 0 {
+		spec, _ := ids[0].cutKind()
 		n := 1
-		for n < len(ids) && n < batchSize && ids[n].Kind == ids[0].Kind {
+		for n < len(ids) && n < batchSize && ids[n].hasSpec(spec) {
 			n++
 		}
 		dst, ids = appendRun(dst, ids[:n], sep), ids[n:]
@@ -242,7 +253,7 @@ func appendRun(dst []byte, ids []ID, sep string) []byte {
 func gather(batch *[batchSize][16]byte, ids []ID) [][16]byte {
 	for i := range ids {
 		binary.BigEndian.PutUint64(batch[i][:8], ids[i].Hi)
-		binary.BigEndian.PutUint64(batch[i][8:], ids[i].Mid)
+		binary.BigEndian.PutUint64(batch[i][8:], ids[i].Lo)
 	}
 	return batch[:len(ids)]
 }

@@ -182,14 +182,12 @@ func TestFixedWidthsDoNotAllocate(t *testing.T) {
 	for _, spec := range idkit.Formats() {
 		name := spec.Name()
 		text := idkit.Pinned{Spec: spec}.String()
-		zero := parse(t, name, text)
-		_, isNumber := zero.Uint64()
-		hasBinary := name != "nanoid" && (isNumber || len(zero.Bytes()) != 8)
+		if name == "nanoid" {
+			continue // its text does not fit the ID's words
+		}
 		assert.Zero(t, testing.AllocsPerRun(10, func() {
 			id, _ := idkit.Parse(name, text)
-			if hasBinary {
-				_, _ = id.AppendBinary(buffer)
-			}
+			_, _ = id.AppendBinary(buffer)
 			_, _ = id.Time()
 		}), name)
 	}

@@ -80,7 +80,7 @@ func TestTheBinaryFormNamesItsFormatWhoeverAsks(t *testing.T) {
 // An encoder that knows nothing of idkit copies the exported fields.
 func TestTheFieldsHoldTheWholeID(t *testing.T) {
 	check := func(t *testing.T, id idkit.ID) {
-		copied := idkit.ID{Hi: id.Hi, Mid: id.Mid, Lo: id.Lo, Kind: strings.Clone(id.Kind)}
+		copied := idkit.ID{Hi: id.Hi, Lo: id.Lo, Kind: strings.Clone(id.Kind)}
 		require.True(t, copied == id)
 		parsed, err := copied.Spec().Parse(copied.String())
 		require.NoError(t, err)
@@ -101,7 +101,7 @@ func TestTheFieldsHoldTheWholeID(t *testing.T) {
 }
 
 func TestAnIDWithADamagedKindIsNotWritten(t *testing.T) {
-	for _, kind := range []string{"ulud", "ULID", "ulid:method=3", "ulid text", "nanoid:length=30 a b"} {
+	for _, kind := range []string{"ulud", "ULID", "ulid:method=3", "ulid text", "ulid ", "nanoid:length=30 a b", "nanoid", "ksuid", "ksuid 0000000g"} {
 		id := idkit.ID{Hi: 1, Kind: kind}
 		for name, trip := range trips {
 			require.ErrorIs(t, trip(id, new(idkit.ID)), encoding.ErrInvalid, "%s in %s", kind, name)

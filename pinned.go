@@ -34,7 +34,7 @@ func (p Pinned) checked() (ID, error) {
 	switch {
 	case p.Spec == Spec{}:
 		return ID{}, errNoSpec
-	case p.ID.Kind == p.Spec.kind:
+	case p.ID.hasSpec(p.Spec.kind):
 		return p.ID, nil
 	case p.ID == ID{}:
 		if c, ok := p.Spec.codec().(nanoIDCodec); ok {

@@ -48,11 +48,8 @@ func spell(digits uint64) uint64 {
 // encoding.ErrInvalid.
 func Parse(s string) (id ID, err error) {
 	if len(s) == Length {
-		var all int8
-		for i := range Length {
-			all |= values[s[i]]
-		}
-		if all >= 0 {
+		v := &values
+		if v.Quad(s, 0)|v.Quad(s[4:], 0)|v.Quad(s[8:], 0)|v.Quad(s[12:], 0)|v.Quad(s[16:], 0)|int64(v[s[20]]) >= 0 {
 			if s != zeroText {
 				copy(id[:], s)
 			}

@@ -199,7 +199,7 @@ func testSQLUpgrade(t *testing.T, d database) {
 	{
 		type Photo struct {
 			ID      int
-			AlbumID string
+			AlbumID string `gorm:"index"`
 			Parent  []byte
 		}
 		type Album struct {
@@ -212,7 +212,7 @@ func testSQLUpgrade(t *testing.T, d database) {
 	}
 	type Photo struct {
 		ID      int
-		AlbumID ksuid.ID
+		AlbumID ksuid.ID `gorm:"index"`
 		Parent  sql.Null[ulid.ID]
 	}
 	type Album struct {
