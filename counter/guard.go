@@ -10,7 +10,7 @@ import (
 
 // reviewPeriod is how often a stamp is renewed, and the longest that a client of a ticket
 // server goes on drawing without reading the checkpoint and the stamp.
-const reviewPeriod = time.Minute
+const reviewPeriod = 10 * time.Second
 
 // Leaf keeps no checkpoints either, so a counter that lacks one and may not jump only gets a
 // warning. Refusing it would stop a program that is correct.
@@ -145,8 +145,12 @@ func (g *guard) moveDoubtToCheckpoint(ctx context.Context, state State) error {
 	return stale(g.store.SwapStamp(ctx, state, accepted))
 }
 
+// jumpSize returns how far to jump beyond from, which is the highest value known.
 func (g *guard) jumpSize(state State, from int64) int64 {
-	return g.rules.jumpSize(max(g.meter.margin(state.Checkpoint.Margin), state.Checkpoint.Margin), state.Stamp, from)
+	margin, growth := g.rules.jump(max(g.meter.margin(state.Checkpoint.Margin), state.Checkpoint.Margin), state)
+	// The growth stands for what has been issued since the stamp. Adding it to a loss that this
+	// client has seen would put the jump above that of a later client which has not.
+	return plus(margin, max(growth-(from-state.lowest()), 0))
 }
 
 // mend answers a possible loss with a refusal, or with a jump and errStale.

@@ -70,24 +70,24 @@ func (r lossRules) mayJump(from, size int64) bool {
 	return r.policy == JumpOnLoss && size <= (r.max-from)/2
 }
 
-// jumpSize returns the margin, and more for each moment since the stamp was written.
+// jump returns the two parts of a jump: the margin, and a growth with the age of the stamp.
 //
 // A second failover can lose the first one's jump. Both jumps then start from the same counter
 // and the same stamp, and the second clears the first because it is made later. The growth is
 // faster than the counter's recent rate, so it also clears the IDs issued in between.
-func (r lossRules) jumpSize(measured int64, stamp Stamp, from int64) int64 {
-	margin, perMinute := max(measured, r.leastMargin()), max(int64(stamp.Rate)*60, defaultMargin)
+func (r lossRules) jump(measured int64, state State) (margin, growth int64) {
+	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
 	if r.margin > 0 {
 		margin, perMinute = max(r.margin, r.minMargin), r.margin
 	}
-	perMinute = min(perMinute, max(r.max-from, 0)/256) // so that it takes under an eighth of the IDs left
-	age := max(stamp.age(), 0)
+	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that it takes under an eighth of the IDs left
+	age := max(state.Stamp.age(), 0)
 	if age > longestAge {
 		// An idle counter has an old stamp too, and its jump must stay bounded. A fixed limit
 		// would make two jumps equal, so the age runs through its upper half again and again.
 		age = longestAge/2 + age%(longestAge/2)
 	}
-	return plus(margin, scale(perMinute, age, time.Minute))
+	return margin, scale(perMinute, age, time.Minute)
 }
 
 // age is 0 for a missing stamp, and negative if its writer's clock was ahead of this one.

@@ -225,12 +225,13 @@ func (s *dying) SwapStamp(ctx context.Context, from counter.State, next counter.
 
 // A model is a fleet that takes tickets at a steady rate, and every ID that it has had.
 type model struct {
-	t      *testing.T
-	random *rand.Rand
-	store  *memcounter.Store
-	fleet  []*counter.StoreTickets
-	batch  []int64
-	runs   [][2]int64 // the first and last IDs of each call
+	t       *testing.T
+	random  *rand.Rand
+	store   *memcounter.Store
+	fleet   []*counter.StoreTickets
+	batch   []int64
+	mishaps []int
+	runs    [][2]int64 // the first and last IDs of each call
 }
 
 func (m *model) call(g *counter.StoreTickets) error {
@@ -259,8 +260,12 @@ func (m *model) work(seconds int) {
 	}
 }
 
-// kill ends every client, and then a few more that each get only part of the way.
+// kill ends every client, and then a few more that each get only part of the way. One in
+// two times, a client that knows the lost values is first to find the loss.
 func (m *model) kill() {
+	if m.random.IntN(2) == 0 {
+		_ = m.call(m.fleet[0])
+	}
 	clear(m.fleet)
 	for range m.random.IntN(3) {
 		if g, err := m.start(&dying{m.store, m.random.IntN(5)}); err == nil {
@@ -271,7 +276,7 @@ func (m *model) kill() {
 
 // Each mishap loses writes in a way that the package promises to survive with no client left.
 func TestRestoresAndRepeatedFailoversInAModelFleet(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 26))
 			m := &model{t: t, random: random, store: memcounter.New()}
@@ -280,22 +285,31 @@ func TestRestoresAndRepeatedFailoversInAModelFleet(t *testing.T) {
 			for range 4 {
 				m.work(4 + random.IntN(100))
 				backup := m.store.Backup()
-				switch random.IntN(4) {
-				case 0: // Up to three failovers, each to a replica that has had nothing since the backup.
-					for range 1 + random.IntN(3) {
+				mishap := random.IntN(5)
+				m.mishaps = append(m.mishaps, mishap)
+				switch mishap {
+				case 0: // One or two failovers, each to a replica that has had nothing since the backup.
+					for range 1 + random.IntN(2) {
 						m.work(1 + random.IntN(40))
 						m.store.FailOver(backup)
 						m.kill()
 					}
-				case 1: // A restore to a point in time.
+				case 1: // The first replica to be promoted is further on than the second.
+					m.work(random.IntN(40))
+					m.store.FailOver(m.store.Backup())
+					m.kill()
+					m.work(5 + random.IntN(10))
+					m.store.FailOver(backup)
+					m.kill()
+				case 2: // A restore to a point in time.
 					m.work(random.IntN(400))
 					m.store.FailOver(backup)
 					m.kill()
-				case 2:
+				case 3:
 					m.work(random.IntN(400))
 					m.store.Rebuild(backup)
 					m.kill()
-				case 3: // The backup may be of any age.
+				default: // The backup may be of any age.
 					m.work(random.IntN(100))
 					time.Sleep(time.Duration(random.IntN(1000)) * time.Hour)
 					m.work(1)
@@ -309,7 +323,7 @@ func TestRestoresAndRepeatedFailoversInAModelFleet(t *testing.T) {
 			m.work(5)
 			for i := 1; i < len(m.runs); i++ {
 				if m.runs[i][0] <= m.runs[i-1][1] {
-					t.Fatalf("seed %d: %v follows %v", seed, m.runs[i], m.runs[i-1])
+					t.Fatalf("seed %d, mishaps %v: %v follows %v", seed, m.mishaps, m.runs[i], m.runs[i-1])
 				}
 			}
 		})

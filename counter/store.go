@@ -105,7 +105,7 @@ type Checkpoint struct {
 }
 
 // A Stamp says when a counter was last in use, and on which copy of the data. A generator
-// renews it about once a minute while it takes IDs from the store.
+// renews it when it takes IDs from the store, at most once in 10 seconds or so.
 type Stamp struct {
 	_ struct{}
 

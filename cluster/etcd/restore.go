@@ -9,6 +9,8 @@ import (
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/idkit/idkit/counter"
 )
@@ -55,19 +57,19 @@ func (p logPosition) compare(recorded string, writtenAt int64) (present string, 
 }
 
 // position has only the given term if the server tells the rest only to an administrator, as
-// some versions do.
+// some versions do, or only imitates etcd.
 func (l *raftLog) position(ctx context.Context, term uint64) (logPosition, error) {
 	if time.Since(time.Unix(0, l.statusDenied.Load())) < time.Minute {
 		return logPosition{term: term}, nil
 	}
 	// The client's own Status would open a connection for each call.
 	members := etcdserverpb.NewMaintenanceClient(l.client.ActiveConnection())
-	status, err := onAnyMember(ctx, l.client, func(ctx context.Context) (*etcdserverpb.StatusResponse, error) {
+	member, err := onAnyMember(ctx, l.client, func(ctx context.Context) (*etcdserverpb.StatusResponse, error) {
 		return members.Status(ctx, &etcdserverpb.StatusRequest{})
 	})
-	if errors.Is(rpctypes.Error(err), rpctypes.ErrPermissionDenied) {
+	if errors.Is(rpctypes.Error(err), rpctypes.ErrPermissionDenied) || status.Code(err) == codes.Unimplemented {
 		l.statusDenied.Store(time.Now().UnixNano())
 		err = nil
 	}
-	return logPosition{term, status.GetRaftIndex(), status.GetHeader().GetRevision()}, err
+	return logPosition{term, member.GetRaftIndex(), member.GetHeader().GetRevision()}, err
 }
