@@ -3,6 +3,8 @@
 package sqltest
 
 import (
+	"database/sql"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/idkit/idkit/internal/sqldb"
 	"github.com/idkit/idkit/internal/testkit/testserver"
+	"github.com/idkit/idkit/worker"
 )
 
 func TestAMemberThatLagsIsNoLoss(t *testing.T) {
@@ -79,4 +82,51 @@ func scan(t *testing.T, conn sqldb.Conn, query string, dst ...any) error {
 		require.NoError(t, rows.Scan(dst...))
 	}
 	return rows.Err()
+}
+
+func TestAMoveToAnotherGaleraClusterIsALoss(t *testing.T) {
+	t.Parallel()
+	old, other := testserver.Galera(t, 1)[0], testserver.Galera(t, 1)[0]
+	// The other cluster's tables come first, so that their creation times show nothing.
+	prepared := connect(t, sqldb.MySQL, other.DSN())
+	require.NoError(t, prepared.nodes().CreateTable(t.Context()))
+	prepared.tickets()
+
+	front := testserver.NewProxy(t, old.Addr())
+	c := connect(t, sqldb.MySQL, old.DSNAt(front.Addr()))
+	c.db.SetMaxIdleConns(0)
+	require.NoError(t, c.nodes().CreateTable(t.Context()))
+	require.NoError(t, c.lease(c.nodes()))
+	last := c.drawInOrder(c.tickets(), 0, 3)
+	for _, table := range []string{"idkit_nodes", "idkit_tickets"} {
+		copyRows(t, table, c.db, prepared.db)
+	}
+	last = c.drawInOrder(c.tickets(), last, 10)
+	assert.Empty(t, c.heard())
+
+	front.Redirect(other.Addr())
+	id, err := c.tickets().Next()
+	require.NoError(t, err)
+	assert.Greater(t, id, last)
+	assert.ErrorIs(t, c.lease(c.nodes()), worker.ErrLostWrites)
+}
+
+func copyRows(t *testing.T, table string, from, to *sql.DB) {
+	_, err := to.Exec("DELETE FROM " + table)
+	require.NoError(t, err)
+	rows, err := from.Query("SELECT * FROM " + table)
+	require.NoError(t, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	require.NoError(t, err)
+	for rows.Next() {
+		var values []any
+		for range columns {
+			values = append(values, new(sql.NullString))
+		}
+		require.NoError(t, rows.Scan(values...))
+		_, err := to.Exec("INSERT INTO "+table+" VALUES (?"+strings.Repeat(", ?", len(columns)-1)+")", values...)
+		require.NoError(t, err)
+	}
+	require.NoError(t, rows.Err())
 }
