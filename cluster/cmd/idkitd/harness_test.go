@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -89,8 +90,19 @@ func newReplica(t testing.TB, args ...string) *replica {
 
 func (r *replica) url() string { return "http://" + r.addr }
 
+// initStore runs idkitd --init with the replica's settings.
+func (r *replica) initStore() (output []byte, err error) {
+	return command(r.t, "idkitd", append([]string{"--init"}, r.args...)...).CombinedOutput()
+}
+
+// start creates the counters too, the first time. Some tests expect that to be refused.
 func (r *replica) start() {
 	r.t.Helper()
+	if r.Process == nil && slices.Contains(r.args, "--store") {
+		if output, err := r.initStore(); err != nil {
+			r.t.Logf("--init: %v: %s", err, output)
+		}
+	}
 	r.launch()
 	r.await("/readyz", http.StatusOK)
 }

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/config"
 	"github.com/idkit/idkit/cluster/cmd/idkitd/internal/server"
 	"github.com/idkit/idkit/cluster/internal/storeurl"
+	"github.com/idkit/idkit/cluster/metrics"
 	"github.com/idkit/idkit/internal/terminal"
 )
 
@@ -47,27 +49,44 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 	} else if err != nil {
 		return wrongSetting(err)
 	}
+	log, act := server.NewLogger(cfg, stderr), serve
+	if cfg.Init {
+		act = createCounters
+	}
+	switch started, err := act(ctx, cfg, log); {
+	case err == nil:
+		return 0
+	case !started && !errors.Is(err, storeurl.ErrLogin), errors.Is(err, catalog.ErrLayoutChanged):
+		return wrongSetting(err)
+	default:
+		log.Error("failed", "error", err)
+		return 1
+	}
+}
+
+// serve reports whether the settings were good enough to start with.
+func serve(ctx context.Context, cfg *config.Config, log *slog.Logger) (started bool, err error) {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer close(hangups)
 	defer signal.Stop(hangups)
-	log := server.NewLogger(cfg, stderr)
 	s, err := server.New(cfg, log, nil)
-	if err == nil {
-		go func() {
-			for range hangups {
-				s.Reload()
-			}
-		}()
-		if err = s.Run(ctx); errors.Is(err, catalog.ErrLayoutChanged) {
-			return wrongSetting(err)
-		}
-	} else if !errors.Is(err, storeurl.ErrLogin) {
-		return wrongSetting(err)
-	}
 	if err != nil {
-		log.Error("failed", "error", err)
-		return 1
+		return false, err
 	}
-	return 0
+	go func() {
+		for range hangups {
+			s.Reload()
+		}
+	}()
+	return true, s.Run(ctx)
+}
+
+// createCounters reads no token, certificate or key, so it can run where those are missing.
+func createCounters(ctx context.Context, cfg *config.Config, log *slog.Logger) (started bool, err error) {
+	generators, err := catalog.New(cfg, catalog.Options{Metrics: metrics.NewCollector(), Log: log})
+	if err != nil {
+		return false, err
+	}
+	return true, errors.Join(generators.CreateCounters(ctx), generators.Close())
 }

@@ -87,6 +87,7 @@ func TestExitCodes(t *testing.T) {
 		stderr string
 	}{
 		{nil, 0, "msg=stopped"},
+		{[]string{"--init"}, 0, "nothing to create"},
 		{[]string{"--log-format=json"}, 0, `"msg":"leased a node","generator":"snowflake","node":`},
 		{[]string{"--listen", taken.Addr().String()}, 1, "listen tcp"},
 		{[]string{"--data", file}, 1, "generator snowflake: "},

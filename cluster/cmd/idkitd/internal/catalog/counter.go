@@ -25,6 +25,7 @@ type counterSource struct {
 	segments *counter.Segments // nil for tickets
 	masker   *masker           // nil unless private
 	prefix   string
+	shared   bool // the store is not the data folder
 	probe    *metrics.Probe
 }
 
@@ -39,32 +40,24 @@ func (c *Catalog) openCounter(settings *config.Generator) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkRecorded(ctx, store, settings); err != nil {
-		return nil, err
-	}
-	if err := c.markIfPrivate(ctx, store, settings); err != nil {
-		return nil, err
-	}
 	spec := settings.Counter
-	opts := c.segmentOptions(settings.Name, c.config.MarginOf(spec))
-	opts.Create, opts.First, opts.Step, opts.Max = true, spec.First, spec.Step, spec.Max
-	opts.Independent = true // checkRecorded has looked at the other kind, in any store.
-	if settings.HasRanges() {
-		opts.MinMargin = 2 * c.config.MaxRangeOf(spec)
+	if err := c.prepareCounter(ctx, store, settings); err != nil {
+		return nil, err
 	}
-	s := &counterSource{masker: c.maskerFor(settings), prefix: spec.Prefix, probe: c.Metrics.Probe(settings.Name)}
+	if err := c.checkCreated(ctx, store, spec); err != nil {
+		return nil, err
+	}
+	s := &counterSource{masker: c.maskerFor(settings), prefix: spec.Prefix, shared: c.config.Store != "", probe: c.Metrics.Probe(settings.Name)}
+	opts := c.counterOptions(settings)
+	opts.Create = !s.shared
 	switch {
 	case !spec.Tickets:
 		s.segments, err = counter.NewSegments(ctx, store.segments, spec.Tag, opts)
 		s.numbers = s.segments
 	case store.tickets.DB == nil:
-		opts.Step = 1
 		s.numbers, err = counter.NewStoreTickets(ctx, store.segments, storedTag(spec), opts)
 	default:
-		s.numbers, err = counter.NewTickets(ctx, []counter.TicketServer{store.tickets}, spec.Tag, &counter.TicketOptions{
-			Create: true, First: spec.First, Max: spec.Max, Timeout: opts.Timeout, OnLoss: opts.OnLoss, Margin: opts.Margin, Observer: opts.Observer,
-			Independent: true,
-		})
+		s.numbers, err = store.openTickets(ctx, spec, opts)
 		s.numbers = markedTickets{s.numbers, spec, store.marks}
 	}
 	if err != nil {
@@ -76,6 +69,36 @@ func (c *Catalog) openCounter(settings *config.Generator) (source, error) {
 	return s, nil
 }
 
+// prepareCounter must succeed before a counter is created or opened.
+func (c *Catalog) prepareCounter(ctx context.Context, store *counterStore, settings *config.Generator) error {
+	if err := c.checkRecorded(ctx, store, settings); err != nil {
+		return err
+	}
+	return c.markIfPrivate(ctx, store, settings)
+}
+
+func (c *Catalog) counterOptions(settings *config.Generator) *counter.SegmentOptions {
+	spec := settings.Counter
+	opts := c.segmentOptions(settings.Name, c.config.MarginOf(spec))
+	opts.First, opts.Step, opts.Max = spec.First, spec.Step, spec.Max
+	opts.Independent = true // checkRecorded has looked at the other kind, in any store.
+	if spec.Tickets {
+		opts.Step = 1
+	}
+	if settings.HasRanges() {
+		opts.MinMargin = 2 * c.config.MaxRangeOf(spec)
+	}
+	return opts
+}
+
+// openTickets opens a counter in the table of tickets, with those of the options that apply there.
+func (s *counterStore) openTickets(ctx context.Context, spec *config.Counter, o *counter.SegmentOptions) (*counter.Tickets, error) {
+	return counter.NewTickets(ctx, []counter.TicketServer{s.tickets}, spec.Tag, &counter.TicketOptions{
+		Create: o.Create, First: o.First, Max: o.Max, Timeout: o.Timeout,
+		OnLoss: o.OnLoss, Margin: o.Margin, Observer: o.Observer, Independent: o.Independent,
+	})
+}
+
 func (c *Catalog) segmentOptions(generator string, margin config.Margin) *counter.SegmentOptions {
 	return &counter.SegmentOptions{Timeout: storeTimeout(c.config), OnLoss: margin.Policy, Margin: margin.Size, Observer: c.observer(generator)}
 }
@@ -83,7 +106,7 @@ func (c *Catalog) segmentOptions(generator string, margin config.Margin) *counte
 func (s *counterSource) appendIDs(ctx context.Context, dst []byte, count int, style Style) (_ []byte, err error) {
 	ids := make([]int64, count) // all at once, since each call for tickets is a write
 	if _, err := s.FillContext(ctx, ids); err != nil {
-		return dst, err
+		return dst, s.explainMissing(err)
 	}
 	for _, id := range ids {
 		switch {
@@ -105,7 +128,7 @@ func (s *counterSource) appendIDs(ctx context.Context, dst []byte, count int, st
 func (s *counterSource) reserve(ctx context.Context, count int64) ([]Range, error) {
 	first, err := s.segments.Reserve(ctx, count)
 	if err != nil {
-		return nil, err
+		return nil, s.explainMissing(err)
 	}
 	s.probe.Add(count)
 	return []Range{{uint64(first), uint64(first + count - 1)}}, nil

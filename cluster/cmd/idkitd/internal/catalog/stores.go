@@ -19,6 +19,9 @@ import (
 // setUpTimeout bounds the first contact with a store.
 const setUpTimeout = 5 * time.Second
 
+// createTimeout bounds the creation of one counter. No request waits for that.
+const createTimeout = 30 * time.Second
+
 // stores are where nodes and counters are kept. Neither is touched until it is used.
 type stores struct {
 	nodes    lazy[worker.Store]

@@ -36,6 +36,10 @@ type Config struct {
 	LogLevel slog.Level
 	LogJSON  bool
 
+	// Init asks for the counters to be created, and for nothing to be served. It is only a
+	// flag, so that no file or environment can turn every start into one.
+	Init bool
+
 	// Warnings are for the log. They concern settings that are allowed but look wrong.
 	Warnings []string
 
@@ -72,6 +76,7 @@ func Load(args []string, getenv func(string) string) (*Config, error) {
 func (c *Config) override(args []string, getenv func(string) string) error {
 	flags := flag.NewFlagSet("idkitd", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	flags.BoolVar(&c.Init, "init", false, "")
 	var failure error // the flag package would quote the value
 	for _, s := range c.settings() {
 		if value := strings.TrimSpace(getenv(s.variable())); value != "" {

@@ -73,7 +73,8 @@ func (c *Config) settings() []setting {
 // Usage returns the text of --help.
 func Usage() string {
 	var b strings.Builder
-	b.WriteString("idkitd serves unique IDs over HTTP.\n\nUsage:\n  idkitd [flags]\n\nFlags:\n")
+	b.WriteString("idkitd serves unique IDs over HTTP.\n\nUsage:\n  idkitd [flags]\n" +
+		"  idkitd --init [flags]   create the counters that a shared store lacks, and exit; run it once\n\nFlags:\n")
 	for _, s := range defaults().settings() {
 		fmt.Fprintf(&b, "  --%-25s %s\n", s.name+" "+s.argument, s.help)
 	}

@@ -38,6 +38,8 @@ func unavailable(err error) *problem {
 		detail = "the store may have lost writes, so an operator must raise the counter"
 	case errors.Is(err, monotonic.ErrLostWrites):
 		detail = "the store may have lost writes, so it grants no node until the leases that it may have lost have ended"
+	case errors.Is(err, catalog.ErrNotCreated):
+		detail = catalog.ErrNotCreated.Error()
 	case errors.Is(err, catalog.ErrLayoutChanged):
 		detail = "the generator's layout differs from the one that the store has recorded; the server's log has both"
 	case errors.Is(err, monotonic.ErrNoLease):

@@ -1,0 +1,67 @@
+//go:build integration && unix
+
+package main
+
+import (
+	"net/http"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idkit/idkit/cluster/internal/storeurl"
+	"github.com/idkit/idkit/internal/testkit/testserver"
+)
+
+func requireNeedsInit(t *testing.T, r *replica, generators ...string) {
+	t.Helper()
+	for _, generator := range generators {
+		status, answer := r.take(generator)
+		require.Equal(t, http.StatusServiceUnavailable, status, answer)
+		require.Contains(t, answer, "--init")
+	}
+}
+
+func TestASharedStoreRecordsLayoutsAndNeedsInit(t *testing.T) {
+	onEachStore(t, func(t *testing.T, kind storeurl.Kind, s store) {
+		args := []string{"--store", s.urlAt(s.Addr()), "--generator", "events=snowflake:epoch=2020-02-02T00:00:00Z"}
+		r := newReplica(t, args...)
+		r.launch()
+		r.await("/readyz", http.StatusOK)
+		r.awaitID("events")
+		if kind.Counters {
+			requireNeedsInit(t, r, "segment", "ticket")
+			r.await("/api/segment/get/segment", http.StatusServiceUnavailable)
+		}
+		for round := range int64(2) {
+			output, err := r.initStore()
+			require.NoError(t, err, "%s", output)
+			if kind.Counters {
+				assert.Equal(t, round+1, r.awaitID("segment"))
+				assert.Equal(t, round+1, r.awaitID("ticket"))
+			}
+		}
+
+		moved := newReplica(t, append(args, "--generator", "events=snowflake:epoch=2020-02-02T00:00:01Z")...)
+		moved.launch()
+		var exit *exec.ExitError
+		require.ErrorAs(t, moved.Wait(), &exit)
+		assert.Equal(t, 2, exit.ExitCode())
+		assert.Regexp(t, `00:00:00Z.*namespace layout-.*00:00:01Z`, moved.log())
+	})
+}
+
+func TestDroppedTablesDoNotStartCountersAgain(t *testing.T) {
+	t.Parallel()
+	db := testserver.Postgres(t)
+	r := startReplica(t, "--store", db.DSN())
+	r.awaitID("segment")
+	r.awaitID("ticket")
+	db.Exec("DROP TABLE leaf_alloc, idkit_tickets")
+	requireNeedsInit(t, r, "ticket")
+	r.stop()
+	r.launch()
+	r.await("/readyz", http.StatusOK)
+	requireNeedsInit(t, r, "segment", "ticket")
+}
