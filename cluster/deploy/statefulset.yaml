@@ -5,9 +5,7 @@
 #   kubectl create secret tls idkitd-tls --cert=tls.crt --key=tls.key
 #   kubectl create secret generic idkitd --from-file=tokens \
 #     --from-literal=store=etcd://etcd-0.etcd:2379,etcd-1.etcd:2379,etcd-2.etcd:2379
-# Then create the counters. Do that once, by hand, and never at each deploy: after a loss of
-# the store it would start them again at their first ID.
-#   kubectl exec idkitd-0 -- idkitd --init --listen=127.0.0.1:0
+# Then create the counters once, by hand, as docs/operations.md shows.
 apiVersion: v1
 kind: Service
 metadata:

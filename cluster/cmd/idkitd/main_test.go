@@ -60,7 +60,7 @@ func TestFlagsAreFrozenAndInTheManual(t *testing.T) {
 
 func TestStoresAreInTheHelpAndTheManual(t *testing.T) {
 	_, help, _ := runWith(t, "--help")
-	page, err := os.ReadFile(manual)
+	page, err := os.ReadFile("../../../docs/stores.md")
 	require.NoError(t, err)
 	for _, kind := range storeurl.SharedKinds() {
 		assert.Contains(t, help, kind.Form)

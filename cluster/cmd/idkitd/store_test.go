@@ -79,8 +79,9 @@ func TestAccountThatCannotCreateTables(t *testing.T) {
 	db.Exec("REVOKE INSERT ON idkit.* FROM app@'127.0.0.1'")
 	config := privateConfig(t, "range-generator: none\ngenerators: {segment: {spec: segment, private: true}}")
 	r := startReplica(t, "--store", login("mysql", password, db.Addr()+"/idkit"), "--config", config)
-	r.awaitID("segment")
-	assert.Contains(t, r.log(), "not marked as private")
+	status, _ := r.take("segment")
+	assert.Equal(t, http.StatusServiceUnavailable, status, "the tag cannot be marked as private")
+	assert.Contains(t, r.log(), "INSERT")
 }
 
 func TestZooKeeperWithAPassword(t *testing.T) {

@@ -26,6 +26,8 @@ import (
 func TestBehindPgBouncer(t *testing.T) {
 	t.Parallel()
 	storeURL := testserver.PgBouncer(t, testserver.Postgres(t)).DSN()
+	output, err := newReplica(t, "--store", storeURL).initStore()
+	require.NoError(t, err, "%s", output)
 	var replicas []*replica
 	for range 6 {
 		r := newReplica(t, "--store", storeURL)

@@ -31,7 +31,7 @@ func (c *Config) IsLoopback() bool {
 }
 
 func (c *Config) checkExposure() error {
-	if c.IsLoopback() {
+	if c.Init || c.IsLoopback() {
 		return nil
 	}
 	var reasons []string
