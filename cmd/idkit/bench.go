@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/idkit/idkit/cmd/idkit/internal/dbbench"
 	"github.com/idkit/idkit/cmd/idkit/internal/report"
 	"github.com/idkit/idkit/internal/bench"
 	"github.com/idkit/idkit/internal/bench/workload"
@@ -25,6 +27,7 @@ type benchFlags struct {
 	rows           int
 	html           string
 	json, markdown bool
+	check          checkFlags // of the user's own function
 }
 
 func newBenchCommand() *cobra.Command {
@@ -38,9 +41,13 @@ text, in idkit and in the Go libraries that people use for the format. They take
 turns, so that the ratios hold on a busy machine better than the times do.
 
 With --database, also measure each format as a primary key, through psql or mysql.
-That works only in tables of its own, and drops them.`,
+That works only in tables of its own, and drops them.
+
+With --lang go, also time your own function in the same rounds, and judge it as
+check does. Run it in a module that can import what --setup does.`,
 		Example: `  idkit bench uuidv7 ulid --time 2s
-  idkit bench uuidv4 uuidv7 snowflake --database postgres://app@db/scratch --html report.html`,
+  idkit bench uuidv4 uuidv7 snowflake --database postgres://app@db/scratch --html report.html
+  idkit bench uuidv7 --lang go --setup 'import "github.com/gofrs/uuid/v5"' --next 'uuid.NewV7()'`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return workload.Formats(), cobra.ShellCompDirectiveNoFileComp
 		},
@@ -51,6 +58,7 @@ That works only in tables of its own, and drops them.`,
 	flags.DurationVar(&f.budget, "time", 10*time.Second, "about how long to time the libraries for")
 	flags.StringVar(&f.database, "database", "", "also measure inserts and reads in the PostgreSQL or MySQL database at `URL`")
 	flags.IntVar(&f.rows, "rows", 1_000_000, "with --database, insert `N` rows for each format")
+	f.addSubjectFlags(cmd)
 	flags.StringVar(&f.html, "html", "", "also write the report to `FILE`, as a web page with charts")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown tables")
@@ -68,9 +76,11 @@ func (f *benchFlags) validate(given func(flag string) bool, formats []string) er
 	case given("rows") && !given("database"):
 		return errors.New("--rows needs --database")
 	case given("html"):
-		return checkWritable(f.html)
+		if err := checkWritable(f.html); err != nil {
+			return err
+		}
 	}
-	return nil
+	return f.validateSubject(given)
 }
 
 // checkWritable leaves the file as it was, so that a failed run keeps the last report.
@@ -96,11 +106,15 @@ func (f *benchFlags) run(cmd *cobra.Command, formats []string) error {
 		return wrongCall(err)
 	}
 	ctx, stop := untilSignal(cmd.Context())
-	defer stop()
 	progress := terminal.NewProgress(cmd.ErrOrStderr())
-	r, err := f.measure(ctx, cmd, contests, progress)
+	r, err := f.measure(ctx, cmd, formats, contests, progress)
+	signalled := context.Cause(ctx)
+	stop()
 	progress.Clear()
-	if err != nil {
+	if errors.Is(err, dbbench.ErrLeftBehind) {
+		return errors.New(err.Error()) // one that wraps a signal would not be printed
+	}
+	if err := cmp.Or(signalled, err); err != nil {
 		return err
 	}
 	r.Version, r.Date = buildVersion(), time.Now().Format(time.DateOnly)
@@ -118,17 +132,24 @@ func (f *benchFlags) run(cmd *cobra.Command, formats []string) error {
 	return printErr
 }
 
-func (f *benchFlags) measure(ctx context.Context, cmd *cobra.Command, contests []workload.Contest, progress *terminal.Progress) (report.Report, error) {
+func (f *benchFlags) measure(
+	ctx context.Context, cmd *cobra.Command, formats []string, contests []workload.Contest, progress *terminal.Progress,
+) (r report.Report, err error) {
 	server, err := f.reachDatabase(ctx, cmd)
 	if err != nil {
-		return report.Report{}, err
+		return r, err
 	}
-	progress.Update("timing for about %v", f.budget)
-	results, err := bench.Run(ctx, contests, f.budget)
+	if f.check.expression.Language != "" {
+		r, err = f.measureWithSubject(ctx, cmd, formats, progress)
+	} else {
+		progress.Update("timing for about %v", f.budget)
+		var results bench.Results
+		results, err = bench.Run(ctx, contests, f.budget)
+		r = report.New(bench.ThisMachine(), results, nil)
+	}
 	if err != nil {
-		return report.Report{}, err
+		return r, err
 	}
-	r := report.New(bench.ThisMachine(), results, nil)
 	if r.Server = server; server != nil {
 		err = f.measureDatabase(ctx, cmd, r, progress)
 	}

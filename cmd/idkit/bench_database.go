@@ -47,9 +47,6 @@ func (f *benchFlags) measureDatabase(ctx context.Context, cmd *cobra.Command, r 
 		result, err := r.Server.Measure(ctx, format.Name, f.rows, func(rows int) {
 			progress.Update("%s: %.0f%%", step, 100*float64(rows)/float64(f.rows))
 		})
-		if errors.Is(err, dbbench.ErrLeftBehind) {
-			return errors.New(err.Error()) // one that wraps a signal would not be printed
-		}
 		if err != nil {
 			return err
 		}

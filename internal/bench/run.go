@@ -18,6 +18,8 @@ const (
 
 	// spacedCalls are added to the longest turn of a contest with spaced calls.
 	spacedCalls = 35
+	// With fewer than minSpacedCalls, one interrupted call could pass for the usual one.
+	minSpacedCalls = 3
 )
 
 // A runner is one contender in a run.
@@ -96,7 +98,7 @@ func (r *runner) takeTurn(turn time.Duration) error {
 	if interval := r.op.Interval(); interval > 0 {
 		// Slower rates get longer turns, or they would have too few calls for a mean.
 		calls := turn/interval + turn*spacedCalls/longestTurn
-		sample, err := Time(r.op, r.Contender, max(int(calls), 1))
+		sample, err := Time(r.op, r.Contender, max(int(calls), minSpacedCalls))
 		r.record(sample)
 		return err
 	}

@@ -110,14 +110,13 @@ func (r *run) finish(t *testing.T, d database, code int) {
 }
 
 type speed struct {
-	Ns, Allocs, Ratio float64
-	Peer              string
+	Ns, Ratio float64
+	Peer      string
 }
 
 type reportJSON struct {
 	Server struct {
-		Version    string
-		CacheBytes int64 `json:"cache_bytes"`
+		Version string
 	}
 	Formats []struct {
 		Format   string
@@ -131,11 +130,10 @@ type reportJSON struct {
 		}
 	}
 	Subject struct {
-		Format              string
-		Next, Append, Parse speed
-		Spaced              []speed
-		Notes               []string
-		Conformance         struct {
+		Format       string
+		Next, Append speed
+		Spaced       []speed
+		Conformance  struct {
 			Checks []struct{ Name, Verdict string }
 		}
 	}
@@ -158,6 +156,9 @@ func TestBenchOnADatabase(t *testing.T) {
 			d := start(t)
 			t.Run("every format", func(t *testing.T) { testEveryFormat(t, idkit, d, name) })
 			t.Run("random keys", func(t *testing.T) { testRandomKeys(t, idkit, d) })
+			if name == "PostgreSQL" {
+				t.Run("with a subject", func(t *testing.T) { testWholeReport(t, idkit, d) })
+			}
 			t.Run("early ends", func(t *testing.T) { testEarlyEnds(t, idkit, d) })
 		})
 	}
@@ -189,6 +190,27 @@ func testRandomKeys(t *testing.T, idkit string, d database) {
 	assert.Equal(t, !strings.HasPrefix(d.url, "postgres"), random.FitsCache, "only PostgreSQL's cache is too small")
 }
 
+// testWholeReport runs the manual's command. This module requires gofrs/uuid.
+func testWholeReport(t *testing.T, idkit string, d database) {
+	file := filepath.Join(t.TempDir(), "report.html")
+	r := startBench(t, idkit, "uuidv4", "uuidv7", "snowflake", "--database", d.url, "--html", file,
+		"--lang", "go", "--setup", `import "github.com/gofrs/uuid/v5"`, "--next", "uuid.NewV7()", "--rows", "1000", "--json")
+	r.finish(t, d, 0)
+	subject := r.report(t).Subject
+	assert.Equal(t, "uuidv7", subject.Format)
+	require.Len(t, subject.Spaced, 3)
+	for _, s := range []speed{subject.Next, subject.Append} {
+		assert.Positive(t, min(s.Ns, s.Ratio))
+		assert.Equal(t, "idkit", s.Peer)
+	}
+	assert.Contains(t, subject.Conformance.Checks, struct{ Name, Verdict string }{"layout/timestamp", "PASS"})
+
+	page, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)your function.*github.com/gofrs/uuid/v5 v5\..*primary key in PostgreSQL 18.*Odds of a duplicate.*layout/timestamp`, string(page))
+	assert.NotContains(t, string(page), secret)
+}
+
 func testEarlyEnds(t *testing.T, idkit string, d database) {
 	startFilling := func() *run {
 		r := startBench(t, idkit, "uuidv7", "--database", d.url, "--rows", "1000000000")
@@ -216,6 +238,17 @@ func testEarlyEnds(t *testing.T, idkit string, d database) {
 	r.finish(t, d, 1)
 	assert.Regexp(t, `(?i)ended with exit status \d: .*(connection|gone away)`, r.stderr.String())
 	assert.Less(t, r.stderr.Len(), 1000, "the failed statement is not repeated")
+
+	revoke := "REVOKE CREATE, DROP ON idkit.* FROM app@'127.0.0.1'"
+	if strings.HasPrefix(d.url, "postgres") {
+		revoke = "REVOKE CREATE ON SCHEMA public FROM app"
+	}
+	_, err := d.admin.Exec(revoke)
+	require.NoError(t, err)
+	r = startBench(t, idkit, "uuidv7", "--database", d.url)
+	r.finish(t, d, 1)
+	assert.Contains(t, r.stderr.String(), "denied")
+	assert.NotContains(t, r.stderr.String(), "left behind")
 
 	r = startBench(t, idkit, "--database", strings.Replace(d.url, "%20x", "wrong", 1))
 	r.finish(t, d, 1)

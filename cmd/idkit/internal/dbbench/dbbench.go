@@ -127,19 +127,28 @@ func (s *Server) drop(ctx context.Context, table string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dropTimeout)
 	defer cancel()
 	statement := "DROP TABLE IF EXISTS " + table + ";"
-	var err error
-	for range dropAttempts {
-		var db *session
-		if db, err = connect(ctx, s.address); err == nil {
+	attempt := func() error {
+		db, err := connect(ctx, s.address)
+		if err != nil {
+			return err
+		}
+		defer db.close()
+		// A user who may not create a table may not drop one either, even if there is none.
+		found, _, err := db.number(ctx, "SELECT count(*) FROM information_schema.tables WHERE table_name = '"+table+"';")
+		if err == nil && found > 0 {
 			_, _, err = db.run(ctx, statement)
-			db.close()
 		}
-		if err == nil {
-			return nil
-		}
-		time.Sleep(dropPause)
+		return err
 	}
-	return fmt.Errorf("%w: %w\nto remove it, run: %s", ErrLeftBehind, err, statement)
+	err := attempt()
+	for tried := 1; err != nil && tried < dropAttempts; tried++ {
+		time.Sleep(dropPause)
+		err = attempt()
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w\nto remove it, run: %s", ErrLeftBehind, err, statement)
+	}
+	return nil
 }
 
 type table struct {

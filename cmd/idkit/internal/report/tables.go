@@ -85,6 +85,9 @@ func (r Report) rates() table {
 	if s := r.Subject; s != nil {
 		t.Notes = append(t.Notes, fmt.Sprintf("Your function is %s. Allocations per ID: %v.", s.Expression, s.Next.Allocs))
 		t.Notes = append(t.Notes, s.Notes...)
+		if slices.ContainsFunc(r.Formats, func(f Format) bool { return f.Name == s.Format && f.Ceiling > 0 }) {
+			t.Notes = append(t.Notes, "Your function keeps its own cap, so its hot loop may time the wait for the next tick.")
+		}
 	}
 	return t
 }
