@@ -78,7 +78,8 @@ func TestALowerP99IsALoss(t *testing.T) {
 func TestThePageCoversEveryOperationAndPeer(t *testing.T) {
 	tables := strings.Join(slices.Collect(maps.Values(invented(t).sections())), "")
 	for _, c := range allContests() {
-		assert.True(t, strings.Contains(tables, " "+headings[c.Op]+" ") && headings[c.Op] != "", "no figure for %s", c.Op)
+		assert.NotEmpty(t, headings[c.Op], c.Op)
+		assert.True(t, floorLimits[c.Format] == 0 || strings.Contains(tables, " "+headings[c.Op]+" "), "no figure for %s", c.Op)
 		for _, peer := range c.Contenders[1:] {
 			if peer.Library != workload.Typed && peer.Library != workload.Floor {
 				assert.Contains(t, lacks[c.Format], peer.Library, "say what it does not promise")
@@ -116,7 +117,7 @@ func TestTheMiddleRunStandsButEveryDuplicateCounts(t *testing.T) {
 		}}},
 	}
 	assert.Contains(t, m.latencyTable(), "| a |  |  | b 0.05/2.0/1000 |")
-	assert.Contains(t, m.throughputTable(), "| a | 2 | 4.10 | 50.0% | 30% | 1 |")
+	assert.Equal(t, "- a, 2 nodes: 50.0% of the ceiling, on 30% of a core, 1 duplicate\n", m.throughputList())
 }
 
 func TestChart(t *testing.T) {

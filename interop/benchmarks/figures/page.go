@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/idkit/idkit/internal/bench"
 	"github.com/idkit/idkit/internal/bench/workload"
+	"github.com/idkit/idkit/internal/terminal"
 	"github.com/idkit/idkit/snowflake"
 )
 
@@ -66,7 +66,7 @@ func (m measurements) sections() map[string]string {
 		"floor":      m.floorTable(),
 		"operations": matrix + "\n" + list + "\n" + peers.String(),
 		"losses":     m.losses(),
-		"ceiling":    m.throughputTable(),
+		"ceiling":    m.throughputList(),
 		"latency":    m.latencyTable(),
 	}
 }
@@ -117,15 +117,19 @@ func (m measurements) floorTable() string {
 	return fmt.Sprintf("%s\nThe floor is %.1f ns. Other formats: %s.\n", bench.MarkdownTable(rows, 0), floors[len(floors)/2], strings.Join(others, ", "))
 }
 
-// listed returns the formats that the tables show: the main ones, and those with a peer.
-func (m measurements) listed(ops []workload.Op) []string {
-	return slices.DeleteFunc(m.speeds.Formats(ops...), func(format string) bool { return floorLimits[format] == 0 && lacks[format] == nil })
+// mainFormats returns the formats that have any of ops and a limit. For the others, the
+// page has only Next and the losses.
+func (m measurements) mainFormats(ops []workload.Op) []string {
+	return slices.DeleteFunc(m.speeds.Formats(ops...), func(format string) bool { return floorLimits[format] == 0 })
 }
 
 // rateTable has a row for each format's Next, and under it one for each of its peers.
 func (m measurements) rateTable() string {
 	rows := [][]string{append(headingRow(rateOps), "Lacks")}
-	for _, format := range m.listed(rateOps) {
+	for _, format := range m.speeds.Formats(rateOps...) {
+		if floorLimits[format] == 0 && lacks[format] == nil {
+			continue // neither a main format nor one with a peer
+		}
 		rows = append(rows, append(m.row("**"+format+"**", format, rateOps, func(string) string { return "" }), ""))
 		slowest, _ := m.speeds.Find(format, rateOps[0]) // every peer can run at the lowest rate
 		for _, peer := range slowest.Timings[1:] {
@@ -155,7 +159,7 @@ func (m measurements) peerCell(format string, op workload.Op, library string) st
 // list has a line for each format that has any of variantOps, as few do.
 func (m measurements) list(peers *footnotes) string {
 	var text strings.Builder
-	for _, format := range m.listed(variantOps) {
+	for _, format := range m.mainFormats(variantOps) {
 		var items []string
 		for _, op := range variantOps {
 			if cell := m.cell(format, op, peers.mark); cell != "" {
@@ -170,7 +174,7 @@ func (m measurements) list(peers *footnotes) string {
 // matrix has a row for each format and a column for each of matrixOps.
 func (m measurements) matrix(peers *footnotes) string {
 	rows := [][]string{headingRow(matrixOps)}
-	for _, format := range m.listed(matrixOps) {
+	for _, format := range m.mainFormats(matrixOps) {
 		rows = append(rows, m.row(format, format, matrixOps, peers.mark))
 	}
 	return bench.MarkdownTable(rows, 0)
@@ -240,27 +244,25 @@ func middleLatency(s *series[bench.Latency]) bench.Latency {
 	return s.middle(func(l bench.Latency) float64 { return float64(l.P99) })
 }
 
-func (m measurements) throughputTable() string {
-	rows := [][]string{{"Library", "Nodes", "Million IDs a second", "Of the ceiling", "Of one core", "Duplicates"}}
+func (m measurements) throughputList() string {
+	var text strings.Builder
 	for _, s := range m.throughputs {
 		run := s.middle(func(t bench.Throughput) float64 { return t.PerSecond })
-		core, duplicates := "", ""
+		ceiling := snowflake.Twitter().Rate() * float64(run.Nodes)
+		fmt.Fprintf(&text, "- %s, %s: %.1f%% of the ceiling", s.labels[0], terminal.Plural(run.Nodes, "node"), 100*run.PerSecond/ceiling)
 		if run.Cores > 0 {
-			core = fmt.Sprintf("%.0f%%", 100*run.Cores)
+			fmt.Fprintf(&text, ", on %.0f%% of a core", 100*run.Cores)
 		}
 		if run.Nodes > 1 {
-			total := 0
+			duplicates := 0
 			for _, each := range s.runs {
-				total += each.Duplicates
+				duplicates += each.Duplicates
 			}
-			duplicates = strconv.Itoa(total)
+			text.WriteString(", " + terminal.Plural(duplicates, "duplicate"))
 		}
-		ceiling := snowflake.Twitter().Rate() * float64(run.Nodes)
-		rows = append(rows, slices.Concat(s.labels, []string{
-			strconv.Itoa(run.Nodes), fmt.Sprintf("%.2f", run.PerSecond/1e6), fmt.Sprintf("%.1f%%", 100*run.PerSecond/ceiling), core, duplicates,
-		}))
+		text.WriteString("\n")
 	}
-	return bench.MarkdownTable(rows, 0)
+	return text.String()
 }
 
 // latencyTable has a row for each format.
