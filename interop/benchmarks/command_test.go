@@ -190,11 +190,17 @@ func testRandomKeys(t *testing.T, idkit string, d database) {
 	assert.Equal(t, !strings.HasPrefix(d.url, "postgres"), random.FitsCache, "only PostgreSQL's cache is too small")
 }
 
-// testWholeReport runs the manual's command. This module requires gofrs/uuid.
+// manualsArguments are those of the manual's command. This module requires gofrs/uuid.
+func manualsArguments(url, html string) []string {
+	return []string{
+		"uuidv4", "uuidv7", "snowflake", "--database", url, "--html", html,
+		"--lang", "go", "--setup", `import "github.com/gofrs/uuid/v5"`, "--next", "uuid.NewV7()",
+	}
+}
+
 func testWholeReport(t *testing.T, idkit string, d database) {
 	file := filepath.Join(t.TempDir(), "report.html")
-	r := startBench(t, idkit, "uuidv4", "uuidv7", "snowflake", "--database", d.url, "--html", file,
-		"--lang", "go", "--setup", `import "github.com/gofrs/uuid/v5"`, "--next", "uuid.NewV7()", "--rows", "1000", "--json")
+	r := startBench(t, idkit, append(manualsArguments(d.url, file), "--rows", "1000", "--json")...)
 	r.finish(t, d, 0)
 	subject := r.report(t).Subject
 	assert.Equal(t, "uuidv7", subject.Format)

@@ -18,10 +18,13 @@ import (
 	"github.com/idkit/idkit/sqlid"
 )
 
+// The limits of a table's size.
 const (
-	// MinRows and MaxRows limit the size of a table.
-	MinRows, MaxRows = 100, 1_000_000_000
+	MinRows = 100
+	MaxRows = 1_000_000_000
+)
 
+const (
 	steps         = 10     // the rate of inserts is given for each tenth of the rows
 	largestBatch  = 10_000 // rows in a transaction
 	mostReads     = 10_000

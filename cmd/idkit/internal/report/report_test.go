@@ -60,7 +60,7 @@ ulid                200             100              50              25
   a                 100  0.50x      100  1.0x       100  2.0x       100  4.0x
 tsid                200             100              50              25
 `)
-	assert.Contains(t, text, "\nulid      text      123,000     100,000  30 MiB      500\n")
+	assert.Contains(t, text, "\nulid         text      123,000     100,000  30 MiB      500\n")
 	assert.Contains(t, text, "The index fitted the server's cache for tsid. ")
 	assert.Contains(t, text, "Allocations per ID: 2.")
 	assert.Contains(t, text, "1 FAIL, 0 WARN, 1 PASS, 0 SKIP.\nFAIL broken: ")

@@ -141,7 +141,7 @@ func (r Report) speedCell(format string, op workload.Op, library string) cell {
 }
 
 func (r Report) database() table {
-	t := table{Headings: []string{"Database", "Column", "Inserts/s", "Last tenth", "Index", "Reads/s"}, Words: []int{0, 1}}
+	t := table{Headings: []string{"Primary key", "Column", "Inserts/s", "Last tenth", "Index", "Reads/s"}, Words: []int{0, 1}}
 	var values [][]float64
 	var cached []string
 	highest := []float64{1, 1, 1, 1}
@@ -166,7 +166,7 @@ func (r Report) database() table {
 		r.Server.Version, r.Server.URL, terminal.Grouped(float64(r.Formats[0].Database.Rows)), size(r.Server.CacheBytes), r.Server.CacheSetting)}
 	if len(cached) > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf(
-			"The index fitted the server's cache for %s. That hides the cost of random keys; raise --rows to see it.", strings.Join(cached, ", ")))
+			"The index fitted the server's cache for %s. That hides the cost of random keys; more rows would show it.", strings.Join(cached, ", ")))
 	}
 	return t
 }
