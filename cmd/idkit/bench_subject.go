@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,10 +14,13 @@ import (
 	"github.com/idkit/idkit/cmd/idkit/internal/report"
 	"github.com/idkit/idkit/cmd/idkit/internal/subject"
 	"github.com/idkit/idkit/internal/bench/harness"
+	"github.com/idkit/idkit/internal/judge"
 	"github.com/idkit/idkit/internal/terminal"
 )
 
-// addSubjectFlags adds the flags of idkit check that describe a Go expression.
+// subjectFlags are the flags of idkit check that describe a Go expression.
+var subjectFlags = []string{"lang", "setup", "next", "parse", "program", "format", "claim", "serial", "only", "timeout"}
+
 func (f *benchFlags) addSubjectFlags(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.check
 	flags.StringVar(&c.expression.Language, "lang", "", "also time and judge your own function; the `LANGUAGE` must be go")
@@ -34,7 +38,7 @@ func (f *benchFlags) addSubjectFlags(cmd *cobra.Command) {
 }
 
 func (f *benchFlags) validateSubject(given func(flag string) bool) error {
-	for _, name := range []string{"format", "claim", "serial", "only", "timeout"} {
+	for _, name := range subjectFlags {
 		if given(name) && !given("lang") {
 			return fmt.Errorf("--%s needs --lang", name)
 		}
@@ -64,6 +68,7 @@ func (f *benchFlags) measureWithSubject(ctx context.Context, cmd *cobra.Command,
 	if err != nil {
 		return report.Report{}, err
 	}
+	verdicts[0].Idkit, verdicts[0].Command = buildVersion(), checkCommandLine(cmd)
 	progress.Clear()
 	progress.Update("timing for about %v", f.budget)
 	reply, err := program.Time(ctx, harness.Request{Formats: formats, SubjectFormat: timedFormat(verdicts[0].Format), Budget: f.budget})
@@ -73,6 +78,22 @@ func (f *benchFlags) measureWithSubject(ctx context.Context, cmd *cobra.Command,
 	return report.New(reply.Machine, reply.Results, &report.Subject{
 		Setup: code.Setup, Expression: code.Next, Conformance: verdicts[0], Notes: program.Notes,
 	}), nil
+}
+
+// checkCommandLine returns the call of idkit check that repeats the verdicts. Our own
+// command line may hold a password.
+func checkCommandLine(cmd *cobra.Command) string {
+	args := []string{"idkit", "check"}
+	for _, name := range subjectFlags {
+		if flag := cmd.Flag(name); flag.Changed {
+			value := flag.Value.String()
+			if list, err := cmd.Flags().GetStringSlice(name); err == nil {
+				value = strings.Join(list, ",")
+			}
+			args = append(args, "--"+name+"="+value)
+		}
+	}
+	return judge.CommandLine(args...)
 }
 
 // timedFormat returns the name under which a judged format is timed, or "".

@@ -134,7 +134,8 @@ type reportJSON struct {
 		Next, Append speed
 		Spaced       []speed
 		Conformance  struct {
-			Checks []struct{ Name, Verdict string }
+			Command string
+			Checks  []struct{ Name, Verdict string }
 		}
 	}
 }
@@ -210,6 +211,7 @@ func testWholeReport(t *testing.T, idkit string, d database) {
 		assert.Equal(t, "idkit", s.Peer)
 	}
 	assert.Contains(t, subject.Conformance.Checks, struct{ Name, Verdict string }{"layout/timestamp", "PASS"})
+	assert.Regexp(t, `^idkit check .*NewV7`, subject.Conformance.Command)
 
 	page, err := os.ReadFile(file)
 	require.NoError(t, err)

@@ -109,7 +109,7 @@ func TestASubjectOfAnotherFormatHasNoRatio(t *testing.T) {
 	assert.Len(t, r.Formats, 2)
 	assert.Empty(t, r.Subject.Format)
 	assert.Equal(t, bench.Speed{Ns: 400, Allocs: 2}, r.Subject.Next)
-	assert.Regexp(t, `your function +400 +400 +400 +400\n`, r.Text(terminal.Style{}, 0))
+	assert.Regexp(t, `\nyour function +400 +400 +400 +400\n`, r.Text(terminal.Style{}, 0))
 }
 
 func TestThePageStandsAloneAndKeepsTextAsText(t *testing.T) {

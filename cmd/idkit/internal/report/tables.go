@@ -105,7 +105,10 @@ func (r Report) speeds(title string, ops []workload.Op) table {
 	for _, format := range r.results.Formats(ops...) {
 		for _, library := range r.libraries(format, ops) {
 			kind, name := describeLibrary(library)
-			if kind == formatRow {
+			switch {
+			case format == workload.Subject:
+				kind = formatRow // or it would seem to belong to the format above
+			case kind == formatRow:
 				name = format
 			}
 			cells := []cell{{Text: name}}
