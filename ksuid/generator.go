@@ -67,11 +67,18 @@ func NewGenerator(opts *Options) (*Generator, error) {
 // [monotonic.None]. Two generators are not ordered against each other. After an
 // error, g stays usable.
 func (g *Generator) Next() (id ID, err error) {
+	// This is small enough to inline, which spares the caller a copy. Go copies 20 bytes
+	// as two parts that overlap, and the processor stalls on each such copy.
+	err = g.next(&id)
+	return id, err
+}
+
+func (g *Generator) next(id *ID) error {
 	s, err := g.sequencer.Next()
 	if err == nil {
 		id.pack(s.Tick, s.Hi, s.Lo)
 	}
-	return id, err
+	return err
 }
 
 // Fill writes the next IDs to dst in order, much faster than calls of Next would.

@@ -13,7 +13,7 @@ const (
 	fractionBits = 12 // method 3: the fraction of the millisecond
 	sliceBits    = 14 // method 3: the counter within one fraction
 	positions    = 1 << (fractionBits + sliceBits)
-	stepBits     = 31      // method 2: the random bits below its counter, which keep a step under 2^32
+	stepBits     = 32      // method 2
 	plenty       = 1 << 62 // the room of a counter that cannot fill
 	skipShift    = 16      // a skip takes at most 2^-16 of the values that are left
 
@@ -34,13 +34,16 @@ type scheme struct {
 	scarce      bool // the format has nodes, so its counter is short
 	consecutive bool // each value is the last plus one, and has no random bits
 	skips       bool // there are too few fresh random bits to keep copies of a snapshot apart; see skip
-	headroom    uint // a random start leaves the top 2^-headroom of the counter free
+	headroom    uint // a random start leaves the top 2^-headroom of the counter's low word free
 	counterBits uint
 	tailBits    uint
+	stepBits    uint    // under Random, the width of the number that is added to each value
 	counterMask uint128 // before the shift by tailBits
 	valueMask   uint128
 	seedMask    uint128
 	tailMask    uint128
+	noiseMask   uint128 // of each value's random bits: the tail's or the step's
+	highest     uint128 // of the counter, less the largest random step
 	unit        uint128 // the counter's lowest bit, in place
 	seedBytes   int     // the random bytes that start a tick
 	valueBytes  int     // the random bytes that each value takes
@@ -56,10 +59,9 @@ func newScheme(f *Format, o *Options) scheme {
 			sch.start = StartZero
 		}
 	case Random:
-		// A counter above fresh random bits rises by a random step.
-		sch.counterBits = uint(f.Bits) - stepBits
+		sch.counterBits, sch.stepBits = uint(f.Bits), stepBits
 		if f.Start == StartRandom {
-			sch.start, sch.headroom = StartRandom, 16
+			sch.start, sch.headroom = StartRandom, 8
 		}
 	case Precision:
 		sch.counterBits = fractionBits + sliceBits
@@ -81,7 +83,8 @@ func newScheme(f *Format, o *Options) scheme {
 	sch.consecutive = sch.method == Counter && sch.tailBits == 0
 	sch.valueMask = ones(uint(f.Bits))
 	sch.counterMask, sch.seedMask, sch.tailMask = ones(sch.counterBits), ones(seedBits), ones(sch.tailBits)
-	sch.valueBytes = int(sch.tailBits+7) / 8
+	sch.noiseMask, sch.highest = ones(sch.tailBits+sch.stepBits), sch.counterMask.sub(ones(sch.stepBits))
+	sch.valueBytes = int(sch.tailBits+sch.stepBits+7) / 8
 	if sch.start != StartSpread {
 		sch.seedBytes = int(seedBits+7) / 8
 	}
@@ -95,7 +98,9 @@ func newScheme(f *Format, o *Options) scheme {
 // startFrom turns random bits into the counter's first value in a tick.
 func (sch *scheme) startFrom(random uint128) uint128 {
 	seed := random.and(sch.seedMask)
-	seed.lo -= seed.lo >> sch.headroom
+	if seed.hi == sch.seedMask.hi {
+		seed.lo -= seed.lo >> sch.headroom
+	}
 	return seed
 }
 
@@ -149,29 +154,21 @@ func (c *counter) seed(sch *scheme, random uint128) {
 	case sch.method == None:
 		c.room = plenty
 	default:
-		c.room = roomFor(sch.counterMask.sub(seed))
+		c.room = sch.roomFrom(seed)
 	}
 }
 
-// roomFor returns the room of a counter whose next value is gap below its highest.
-func roomFor(gap uint128) uint64 {
-	if gap.hi != 0 || gap.lo >= plenty {
-		return plenty
-	}
-	return gap.lo + 1
-}
-
-// skip moves the counter ahead by a random amount. It is for a tick that
+// skip moves a counter that has no tail ahead by a random amount. It is for a tick that
 // stays in use while the clock passes through others, as after a rollback. Without
 // it, two copies of a snapshotted machine would count through the same values until
 // their clocks had caught up.
 func (c *counter) skip(sch *scheme, random uint128) {
-	gap := sch.counterMask.sub(c.last.shiftRight(sch.tailBits)).sub(uint128{lo: 1})
-	jump := random.and(ones(uint(max(gap.bitLen()-1-skipShift, 0))))
-	c.last, c.room = c.last.add(jump.shiftLeft(sch.tailBits)), roomFor(gap.sub(jump))
+	next := c.last.add(sch.unit)
+	jump := random.and(ones(uint(max(sch.highest.sub(next).bitLen()-1-skipShift, 0))))
+	c.last, c.room = c.last.add(jump), sch.roomFrom(next.add(jump))
 }
 
-// next moves last to the next value, under Counter or Random. There must be room.
+// next adds one to the counter. There must be room.
 func (c *counter) next(sch *scheme) {
 	c.last = c.last.add(sch.unit).and(sch.valueMask)
 	c.room--
@@ -212,8 +209,8 @@ func (c *counter) fit(sch *scheme, n, capacity int) int {
 // describe sets v to the next values, which take valueBytes of noise each. It
 // does not move the counter.
 func (c *counter) describe(v *series, sch *scheme, noise []byte) {
-	v.first, v.unit, v.mask = c.last.add(sch.unit), sch.unit, sch.tailMask
-	v.width, v.noise = sch.valueBytes, noise
+	v.first, v.unit, v.mask = c.last.add(sch.unit), sch.unit, sch.noiseMask
+	v.width, v.noise, v.cumulative = sch.valueBytes, noise, sch.method == Random
 	if sch.consecutive {
 		v.first = v.first.and(sch.counterMask)
 	}

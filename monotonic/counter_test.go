@@ -33,3 +33,13 @@ func TestBeginAgreesWithTheStepsThatItShortens(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHighestStartLeavesRoomForRandomSteps(t *testing.T) {
+	for _, bits := range []int{64, 72, 80, 128} {
+		sch := newScheme(&Format{Bits: bits, Start: StartRandom, Method: Random}, &Options{})
+		var c counter
+		c.seed(&sch, ones(128))
+		require.GreaterOrEqual(t, c.room, uint64(1<<23), bits)
+		require.LessOrEqual(t, c.room, uint64(1<<24), bits)
+	}
+}

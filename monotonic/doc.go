@@ -21,7 +21,7 @@
 //
 // A rollback is measured from the highest reading of the clock, in whole ticks,
 // so borrowing ticks is not one. The system clock is followed through steps and
-// suspend within a millisecond.
+// suspend within a millisecond. A clock that moves in steps of up to 16 ms is waited for.
 //
 // An ID normally carries the tick in which it was made. It is ahead of the clock
 // after a rollback or borrowing. It is behind, by at most MaxWait and a tick,
@@ -33,12 +33,12 @@
 // A call of Next takes one of three paths.
 //
 //   - The quiet path reads the wall clock once, takes the lock, and either counts on
-//     or starts the clock's tick. It serves a few calls in each millisecond.
+//     or starts the clock's tick. It serves up to 128 calls in a millisecond.
 //   - The busy path claims a value from a run: a series of the next values, which
 //     expires within a millisecond. It takes no lock and reads only a stopwatch, which
 //     is the processor's cycle counter where the kernel trusts that.
 //   - The slow path does all the rest: rollbacks, full counters, leases, batches,
-//     custom clocks and entropy, and the methods other than [Counter]. It stops the other
+//     custom clocks and entropy, and the methods [Precision] and [None]. It stops the other
 //     two when it starts. When it ends, it opens a run if calls are frequent. If they
 //     are not and nothing is unusual, it lets the quiet path serve.
 //
@@ -51,6 +51,7 @@
 //     every value that was claimed.
 //   - The quiet and busy paths issue only what the slow path would. A wrong reading
 //     of their clocks can make a timestamp late, but cannot repeat or reorder an ID.
+//   - Of the sequencers that share a fixed node, only one issues at a time.
 //   - No ID has a tick outside the lease's window.
 //   - Random bits are used once, and only by a call that read the clock in the
 //     millisecond in which they were drawn.

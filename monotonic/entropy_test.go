@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/cryptotest"
 	"testing/synctest"
@@ -18,7 +19,7 @@ import (
 )
 
 // demands are the bytes or calls in a period that reach each source and each path.
-var demands = []int{1, 3, 10, 100, 5000}
+var demands = []int{1, 3, 100, 400, 5000}
 
 func TestRandomBytesAreEvenAndNeverRepeat(t *testing.T) {
 	for _, words := range demands {
@@ -70,11 +71,15 @@ func clone(t *testing.T, s *Sequencer, f Format, opts *Options) *Sequencer {
 	c.clocks, c.calls, c.quiet, c.counter, c.state = s.clocks, s.calls, s.quiet, s.counter, s.state
 	c.entropy, c.watchCheck = s.entropy, s.watchCheck // they share any AES-CTR stream, which must not be used again
 	from, to := s.run, c.run
-	to.watch, to.values, to.size, to.start = from.watch, from.values, from.size, from.start
-	to.values.noise = bytes.Clone(from.values.noise)
-	to.from.Store(from.from.Load())
-	to.span.Store(from.span.Load())
-	to.cursor.Store(from.cursor.Load())
+	if to.watch = from.watch; from.values != nil {
+		to.values, to.noise = new(*from.values), bytes.Clone(from.noise)
+	}
+	for to, from := range map[*atomic.Int64]*atomic.Int64{&to.from: &from.from, &to.span: &from.span, &to.tick: &from.tick, &to.start: &from.start} {
+		to.Store(from.Load())
+	}
+	for to, from := range map[*atomic.Uint64]*atomic.Uint64{&to.size: &from.size, &to.cursor: &from.cursor, &to.firstHi: &from.firstHi, &to.firstLo: &from.firstLo} {
+		to.Store(from.Load())
+	}
 	if s.open.Load() != nil {
 		c.open.Store(to)
 	}

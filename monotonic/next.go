@@ -1,36 +1,43 @@
 package monotonic
 
-import "github.com/idkit/idkit/internal/machine"
+import (
+	"github.com/idkit/idkit/internal/format/packer"
+	"github.com/idkit/idkit/internal/machine"
+)
 
 // This file is the busy and the quiet path. Calls that are far apart find little in the
 // processor's caches, so they cost by how much code they run and on how many pages it
 // lies. That is why Next is long, and the functions that it needs stand beside it.
 
+// NextPacked is Next for idkit's own 64-bit formats, and is of no use to other programs.
+// After an error it returns 0. In another package, and so on another page of memory, it
+// would add a quarter to the cost of calls that are far apart.
+func (s *Sequencer) NextPacked(p packer.Packer) (uint64, error) {
+	stamp, err := s.Next()
+	return p.Pack(stamp.Tick, stamp.Node, stamp.Lo), err
+}
+
 // Next returns the next stamp.
 func (s *Sequencer) Next() (Stamp, error) {
 	// The busy path.
 	if r := s.open.Load(); r != nil {
-		switch now := r.watch.Read(); {
-		case !r.covers(now):
-		case r.precise:
-			if stamp, ok := r.takePrecise(&s.scheme, now); ok {
-				return stamp, nil
+		var now int64
+		if r.watch.IsCycles { // a direct call is quicker
+			now = machine.Cycles()
+		} else {
+			now = r.watch.Read()
+		}
+		if opening := r.opening.Load(); r.covers(now) {
+			if r.precise {
+				return s.nextPrecise(opening, now)
 			}
-		default:
-			i := r.cursor.Add(1) - 1
-			if i&closed != 0 {
-				break
-			}
-			if v := &r.values; i < r.size {
-				value := uint128{v.first.hi, v.first.lo + i}
-				if v.width > 0 {
-					value = v.at(int(i))
+			if i := r.cursor.Add(1) - 1; i < r.size.Load() { // a closed cursor is above every size
+				value := r.value(i)
+				stamp := Stamp{Tick: r.tick.Load(), Hi: value.hi, Lo: value.lo, Node: int(r.node.Load())}
+				if r.opening.Load() == opening {
+					return stamp, nil
 				}
-				stamp := Stamp{Tick: v.tick, Hi: value.hi, Lo: value.lo, Node: v.node}
-				r.leave()
-				return stamp, nil
 			}
-			r.leave()
 		}
 		return s.nextSlow()
 	}
@@ -115,7 +122,10 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 	} else {
 		c.next(sch)
 	}
-	value := c.last.add(tail.and(sch.tailMask))
+	value := c.last.add(tail.and(sch.noiseMask))
+	if sch.stepBits != 0 {
+		c.last = value
+	}
 	return Stamp{Tick: tick, Hi: value.hi, Lo: value.lo, Node: q.node}, true
 }
 
@@ -129,8 +139,20 @@ func (c *counter) begin(sch *scheme, random uint128) {
 		return
 	}
 	seed := sch.startFrom(random)
-	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi * sch.unit.lo})
-	c.room = roomFor(sch.counterMask.sub(seed)) - 1
+	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi}) // a seed that has a high word fills the value, so its unit is 1
+	c.room = sch.roomFrom(seed) - 1
+}
+
+// roomFrom returns how many values are sure to fit if the counter goes on from next.
+func (sch *scheme) roomFrom(next uint128) uint64 {
+	gap := sch.highest.sub(next)
+	if sch.stepBits != 0 {
+		gap = gap.shiftRight(stepBits)
+	}
+	if gap.hi != 0 || gap.lo >= plenty {
+		return plenty
+	}
+	return gap.lo + 1
 }
 
 // unixNano is not inlined, so that its code does not lie in the way of the fast clock's.

@@ -65,7 +65,7 @@ type Method int
 
 const (
 	// Counter is method 1: a counter that adds one per ID, then fresh random bits.
-	// In a ULID or push ID the counter fills the random field, as their specs say.
+	// In a ULID or push ID the counter is the whole random field, as their specs say.
 	Counter Method = iota + 1
 	// Random is method 2: the random field grows by a random step from 1 to 2^32.
 	// It is the default of ULID and push ID.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,9 +22,9 @@ func sequence() Format {
 	return Format{Epoch: time.Unix(0, 0), Tick: time.Millisecond, TickBits: 48, Bits: 20, Start: StartZero}
 }
 
-// Each fault strikes in the middle of a run, which has been serving 100 calls a tick.
+// Each fault strikes in the middle of a run, which has been serving 500 calls a tick.
 func TestAFaultyStopwatchCostsAtMostOneRunOfLateStamps(t *testing.T) {
-	const perTick, faultAt = 100, 3*10_250_000 + 1
+	const perTick, faultAt = 500, 3*10_250_000 + 1
 	for name, test := range map[string]struct {
 		fault   func(healthy int64) int64
 		late    int
@@ -33,7 +34,7 @@ func TestAFaultyStopwatchCostsAtMostOneRunOfLateStamps(t *testing.T) {
 		"jumps ahead":        {func(n int64) int64 { return n + 1e15 }, 0, true},
 		"starts again":       {func(n int64) int64 { return n - faultAt }, 0, true},
 		"wraps round":        {func(n int64) int64 { return n + 1<<62 + 1<<62 - 1 }, 0, true},
-		"goes back a little": {func(n int64) int64 { return n - 3*200_000 }, 20, true},
+		"goes back a little": {func(n int64) int64 { return n - 3*200_000 }, 100, true},
 		"runs backwards":     {func(n int64) int64 { return 2*faultAt - n }, 0, false},
 		"stops":              {func(int64) int64 { return faultAt }, perTick, false},
 		"halves its rate":    {func(n int64) int64 { return (faultAt + n) / 2 }, perTick, false},
@@ -68,7 +69,7 @@ func TestAFaultyStopwatchCostsAtMostOneRunOfLateStamps(t *testing.T) {
 
 // This runs on the real clocks, whichever the platform has.
 func TestStampsFollowTheRealClock(t *testing.T) {
-	for _, gap := range []time.Duration{0, 5 * time.Microsecond, 300 * time.Microsecond} {
+	for _, gap := range []time.Duration{0, 2 * time.Microsecond, 300 * time.Microsecond} {
 		s, err := NewSequencer(sequence(), nil)
 		require.NoError(t, err)
 		for start := time.Now(); time.Since(start) < 50*time.Millisecond; {
@@ -91,7 +92,7 @@ func TestThePathFollowsTheDemand(t *testing.T) {
 	at(t, 0, func(t *testing.T) {
 		s, err := NewSequencer(sequence(), nil)
 		require.NoError(t, err)
-		for _, perTick := range []int{1, 3, 10, 100, 3, 5000, 1} {
+		for _, perTick := range []int{1, 3, 100, 1000, 3, 5000, 1} {
 			for tick := range 4 {
 				time.Sleep(time.Millisecond)
 				take(t, s, perTick, false)
@@ -201,7 +202,7 @@ func TestTheSlowPathIsRareInUnusualSettings(t *testing.T) {
 		maxReads int
 	}{
 		"long ticks":          {tick: time.Minute, gap: time.Millisecond, maxTurns: 4, maxReads: calls + 4},
-		"a stopped stopwatch": {tick: time.Millisecond, stopped: true, gap: 5 * time.Microsecond, maxTurns: calls / 4, maxReads: calls * 5 / 4},
+		"a stopped stopwatch": {tick: time.Millisecond, stopped: true, gap: 2 * time.Microsecond, maxTurns: calls / 4, maxReads: calls * 5 / 4},
 		"custom entropy":      {tick: time.Millisecond, entropy: rand.NewChaCha8([32]byte{}), gap: 100 * time.Microsecond, maxReads: calls / 4},
 	} {
 		at(t, 10*time.Second, func(t *testing.T) {
@@ -221,22 +222,6 @@ func TestTheSlowPathIsRareInUnusualSettings(t *testing.T) {
 			assert.LessOrEqual(t, clock.readings, test.maxReads, name)
 		})
 	}
-}
-
-func TestARunIsNotOverwrittenWhileACallerReadsIt(t *testing.T) {
-	at(t, 0, func(t *testing.T) {
-		s, err := NewSequencer(sequence(), nil)
-		require.NoError(t, err)
-		take(t, s, 50, false)
-		r := s.open.Load()
-		require.True(t, r.serves())
-		i := int(r.cursor.Add(1) - 1) // a caller claims, and is then interrupted
-		want := r.values.at(i)
-		for _, stamp := range take(t, s, 1000, false) {
-			require.Greater(t, stamp.Lo, want.lo)
-		}
-		assert.Equal(t, want, r.values.at(i))
-	})
 }
 
 // A generator that follows the clock anywhere may be called from a bubble at any time.
@@ -283,34 +268,48 @@ func TestNoPathAllocatesBelowAMillionIDsASecond(t *testing.T) {
 	})
 }
 
-// A claim can be lost only in the few nanoseconds that closing a run takes, so this
-// closes runs as often as it can. Within one tick, stamp n must be number n.
-func TestClosingARunCountsEveryClaim(t *testing.T) {
+// A claim can be lost, or a value torn, only in the few nanoseconds that closing or opening a
+// run takes, so this reopens runs as often as it can. Callers that are preempted miss many openings.
+func TestReopeningARunRepeatsNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
-	f := Format{Epoch: time.Now(), Tick: time.Hour, TickBits: 20, Bits: 40, Start: StartZero}
-	s, err := NewSequencer(f, nil)
-	require.NoError(t, err)
-	var issued atomic.Uint64
-	var timeIsUp atomic.Bool
-	time.AfterFunc(300*time.Millisecond, func() { timeIsUp.Store(true) })
-	var wg sync.WaitGroup
-	for range 4 {
-		wg.Go(func() {
-			var n uint64
-			for ; !timeIsUp.Load(); n++ {
-				if _, err := s.Next(); err != nil {
-					t.Error(err)
-				}
-				if n%16 == 0 && s.mu.TryLock() {
-					if s.open.Load() != nil {
-						s.closeRun()
+	for _, tailBits := range []int{0, 8} {
+		f := Format{Epoch: time.Now(), Tick: time.Hour, TickBits: 20, Bits: 40 + tailBits, CounterBits: 40, Start: StartZero}
+		s, err := NewSequencer(f, nil)
+		require.NoError(t, err)
+		var timeIsUp atomic.Bool
+		time.AfterFunc(200*time.Millisecond, func() { timeIsUp.Store(true) })
+		var counters [4][]uint64
+		var wg sync.WaitGroup
+		for g := range counters {
+			wg.Go(func() {
+				for n := 0; !timeIsUp.Load(); n++ {
+					stamp, err := s.Next()
+					if counters[g] = append(counters[g], stamp.Lo>>tailBits); err != nil {
+						t.Error(err)
 					}
-					s.mu.Unlock()
+					if n%16 == 0 && s.mu.TryLock() {
+						s.stopRun()
+						s.mu.Unlock()
+					}
 				}
+			})
+		}
+		wg.Wait()
+		seen := make([]bool, take(t, s, 1, false)[0].Lo>>tailBits)
+		for _, list := range counters {
+			require.True(t, slices.IsSorted(list))
+			for _, counter := range list {
+				if counter >= uint64(len(seen)) || seen[counter] {
+					t.Fatalf("%d is repeated, or was not counted", counter)
+				}
+				seen[counter] = true
 			}
-			issued.Add(n)
-		})
+		}
 	}
-	wg.Wait()
-	assert.Equal(t, issued.Load(), take(t, s, 1, false)[0].Lo)
+}
+
+func (s *Sequencer) stopRun() {
+	if s.open.Load() != nil {
+		s.closeRun()
+	}
 }

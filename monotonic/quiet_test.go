@@ -20,7 +20,7 @@ func history(t *testing.T, seed uint64, clock monotonic.Clock) (seen []string) {
 	pick := func(from ...time.Duration) time.Duration { return from[random.IntN(len(from))] }
 	zero := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	lease := &scriptedLease{window: monotonic.Window{After: zero, Until: zero.Add(time.Hour + 20*ms)}}
-	f := monotonic.Format{Tick: pick(ms/4, ms, 3*ms), TickBits: 40, Bits: 2 + random.IntN(6), Start: monotonic.StartZero}
+	f := monotonic.Format{Tick: pick(ms/4, ms, 3*ms), TickBits: 40, Bits: 2 + random.IntN(9), Start: monotonic.StartZero}
 	// The format ends, or begins to warn of its end, at some time during the test.
 	f.Epoch = zero.Add(time.Hour + 60*ms + pick(0, 1, 365*24*time.Hour, 400*24*time.Hour)).Add(-f.Tick << f.TickBits)
 	opts := monotonic.Options{
@@ -47,7 +47,7 @@ func history(t *testing.T, seed uint64, clock monotonic.Clock) (seen []string) {
 			seen = append(seen, fmt.Sprint(s.Status().Drift, s.Status().Err))
 			for range random.IntN(12) {
 				time.Sleep(pick(0, 1, ms/10, ms/2, ms, 3*ms))
-				for range []int{1, 1, 1, 2, 5, 50}[random.IntN(6)] {
+				for range []int{1, 1, 1, 2, 5, 300}[random.IntN(6)] {
 					stamp, err := s.Next()
 					seen = append(seen, fmt.Sprint(stamp, err, time.Since(zero)))
 				}
@@ -72,7 +72,7 @@ func history(t *testing.T, seed uint64, clock monotonic.Clock) (seen []string) {
 }
 
 func TestFastPathsAgreeWithTheSlowPathThroughTrouble(t *testing.T) {
-	seeds := uint64(150)
+	seeds := uint64(60)
 	if testing.Short() {
 		seeds = 15
 	}

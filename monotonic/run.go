@@ -3,7 +3,6 @@ package monotonic
 import (
 	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"github.com/idkit/idkit/internal/machine"
 )
@@ -17,66 +16,56 @@ import (
 //   - Opening writes the values first and the cursor after them, so a caller whose
 //     add finds the cursor open sees them complete.
 //   - Closing swaps the cursor, so every add is either counted or finds it closed.
-//   - A caller whose add was counted calls leave when it has read its value. The
-//     values are overwritten only after all such callers have left.
+//   - Opening changes its number before anything else. A caller reads that number before
+//     its add and again after it has read its value. If the two differ, the value may be
+//     of another opening, so the caller discards it and takes the slow path.
 //
 // A caller may check the time against one opening and claim from the next. Its
 // value is still timely, because that opening was prepared during its call.
 type run struct {
-	from  atomic.Int64 // the stopwatch's reading when the run was prepared
-	span  atomic.Int64 // how long it lasts from then
-	watch machine.Stopwatch
+	opening atomic.Uint64
+	from    atomic.Int64 // the stopwatch's reading when the run was prepared
+	span    atomic.Int64 // how long it lasts from then
+	size    atomic.Uint64
 
-	values  series
-	size    uint64
-	precise bool   // the method is Precision, and the stopwatch counts nanoseconds
-	start   int64  // under Precision, the stopwatch's reading when the tick began
-	claims  uint64 // the adds that have been counted, over all openings
+	tick, node       atomic.Int64
+	firstHi, firstLo atomic.Uint64 // of consecutive values
+	start            atomic.Int64  // under Precision, the stopwatch's reading when the tick began
 
-	// Callers write only these, so each has a cache line of its own.
+	// These do not change after the first opening.
+	values  *[maxRun]uint128 // nil if they are consecutive; under Precision, only the random bits
+	noise   []byte
+	watch   machine.Stopwatch
+	precise bool // the method is Precision, and the stopwatch counts nanoseconds
+
+	// Callers write only this, so it has a cache line of its own.
 	_      [64]byte
 	cursor atomic.Uint64 // closed, or the count of adds; Precision keeps its position above that
 	_      [64]byte
-	exits  [1 << exitBits]struct {
-		count atomic.Uint64
-		_     [56]byte
-	}
 }
 
 const (
 	closed        = 1 << 63
 	positionShift = 32
 	claimsMask    = 1<<positionShift - 1
-	exitBits      = 3
 
 	// Without a quiet path, a run repays the cost of preparing it from about this many
 	// calls in a period.
 	slowCalls = 5
 )
 
-func newRun(sch *scheme, watch machine.Stopwatch) *run {
-	r := &run{precise: sch.method == Precision, watch: watch}
+func newRun(sch *scheme) *run {
+	r := &run{precise: sch.method == Precision}
 	r.cursor.Store(closed)
 	return r
 }
 
-// leave records that a caller has finished reading the run. Only the sum of the
-// exits matters. Choosing one by the caller's stack address keeps goroutines on
-// different cores from writing to the same cache line.
-func (r *run) leave() {
-	const golden = 0x9e3779b97f4a7c15
-	var onStack byte
-	stack := uint64(uintptr(unsafe.Pointer(&onStack)) >> 11)
-	r.exits[stack*golden>>(64-exitBits)].count.Add(1)
-}
-
-// occupied reports whether a caller is still reading the run, which must be closed.
-func (r *run) occupied() bool {
-	var left uint64
-	for i := range r.exits {
-		left += r.exits[i].count.Load()
+// value returns the value of claim i, which is sound if the opening has not changed by then.
+func (r *run) value(i uint64) uint128 {
+	if r.values == nil {
+		return uint128{r.firstHi.Load(), r.firstLo.Load() + i}
 	}
-	return left != r.claims
+	return uint128{atomic.LoadUint64(&r.values[i%maxRun].hi), atomic.LoadUint64(&r.values[i%maxRun].lo)}
 }
 
 // covers reports whether now, a reading of the run's stopwatch, is within its span.
@@ -88,29 +77,32 @@ func (r *run) covers(now int64) bool {
 // serves reports whether a call would find a value now. r is the open run, or nil if
 // there is none. It needs the lock.
 func (r *run) serves() bool {
-	return r != nil && r.cursor.Load()&claimsMask < r.size && r.covers(r.watch.Read())
+	return r != nil && r.cursor.Load()&claimsMask < r.size.Load() && r.covers(r.watch.Read())
 }
 
-// takePrecise claims a value under Precision, where the value depends on the time.
-func (r *run) takePrecise(sch *scheme, now int64) (stamp Stamp, ok bool) {
+// nextPrecise is the rest of the busy path under Precision, where the value depends on the time.
+func (s *Sequencer) nextPrecise(opening uint64, now int64) (Stamp, error) {
+	r, sch := s.run, &s.scheme
 	cursor := r.cursor.Add(1)
-	if cursor&closed != 0 {
-		return Stamp{}, false
+	i := (cursor - 1) & claimsMask
+	into := time.Duration(now - r.start.Load())
+	if i >= r.size.Load() {
+		return s.nextSlow()
 	}
-	if i := (cursor - 1) & claimsMask; i < r.size {
-		random := loadNoise(r.values.noise, int(i+1)*r.values.width)
-		for ; !ok && cursor&closed == 0; cursor = r.cursor.Load() {
-			position := catchUp(cursor>>positionShift, time.Duration(now-r.start), random.shiftRight(sch.tailBits).lo)
-			if position >= positions {
-				break
-			}
+	stamp, random := Stamp{Tick: r.tick.Load(), Node: int(r.node.Load())}, r.value(i)
+	for ; cursor&closed == 0; cursor = r.cursor.Load() {
+		position := catchUp(cursor>>positionShift, into, random.shiftRight(sch.tailBits).lo)
+		if position >= positions || r.opening.Load() != opening {
+			break
+		}
+		// The cursor may have come to the same value in a later opening.
+		if r.cursor.CompareAndSwap(cursor, (position+1)<<positionShift|cursor&claimsMask) && r.opening.Load() == opening {
 			value := uint128{lo: position}.shiftLeft(sch.tailBits).add(random.and(sch.tailMask))
-			stamp = Stamp{Tick: r.values.tick, Hi: value.hi, Lo: value.lo, Node: r.values.node}
-			ok = r.cursor.CompareAndSwap(cursor, (position+1)<<positionShift|cursor&claimsMask)
+			stamp.Hi, stamp.Lo = value.hi, value.lo
+			return stamp, nil
 		}
 	}
-	r.leave()
-	return stamp, ok
+	return s.nextSlow()
 }
 
 // isBusy reports whether the calls of Next are many enough for a run.
@@ -131,13 +123,8 @@ func (s *Sequencer) openRun(at instant, now reading) bool {
 		s.calls = tally{} // so that the quiet path serves some more calls
 		return false
 	}
-	if r.occupied() {
-		// A caller was interrupted while it read the last run, so leave that one to it.
-		r = newRun(&s.scheme, r.watch)
-		s.run = r
-	}
-	if r.values.noise == nil { // a generator that is never busy does without it
-		r.values.noise = s.scheme.newNoise(maxRun)
+	if r.values == nil && !s.scheme.consecutive { // a generator that is never busy does without them
+		r.values, r.noise = new([maxRun]uint128), s.scheme.newNoise(maxRun)
 	}
 	life := min(s.rules.scale.Tick()-now.into, period-time.Duration(at.wall)%period)
 	if kept := s.state.keepUntil; kept.tick == now.tick && kept.into > now.into {
@@ -151,25 +138,34 @@ func (s *Sequencer) openRun(at instant, now reading) bool {
 		size = int(left + s.calls.before/16 + 1)
 	}
 	size = s.counter.fit(&s.scheme, size, maxRun)
+
+	r.opening.Add(1)
+	r.size.Store(uint64(size))
+	r.tick.Store(s.state.last)
+	r.node.Store(int64(s.state.window.node))
 	var cursor uint64
-	width := s.scheme.valueBytes
+	v := &s.batch
+	s.counter.describe(v, &s.scheme, r.noise)
 	if r.precise {
 		// Any value may be the first of its fraction, so each needs a seed.
-		width += s.scheme.seedBytes
+		*v = series{mask: ones(128), width: v.width + s.scheme.seedBytes, noise: r.noise}
 		cursor = s.counter.position() << positionShift
-		r.start = r.watch.Read() - int64(now.into)
+		start := r.watch.Read() - int64(now.into)
 		if now.tick != s.state.last {
 			// The clock is in another tick. A start after the run's end makes callers
 			// ignore its fraction.
-			r.start += int64(now.into + period)
+			start += int64(now.into + period)
 		}
+		r.start.Store(start)
 	}
-	if width > 0 {
-		s.entropy.readDefault(r.values.noise[noisePad:][:size*width])
+	if r.values == nil {
+		r.firstHi.Store(v.first.hi)
+		r.firstLo.Store(v.first.lo)
+	} else {
+		s.entropy.readDefault(r.noise[noisePad:][:size*v.width])
+		// The atomic load keeps the plain stores that follow from being seen before the new number.
+		v.publish(r.values[:r.size.Load()])
 	}
-	s.counter.describe(&r.values, &s.scheme, r.values.noise)
-	r.values.width = width
-	r.values.tick, r.values.node, r.size = s.state.last, s.state.window.node, uint64(size)
 
 	r.cursor.Store(cursor)
 	r.from.Store(at.count)
@@ -184,13 +180,11 @@ func (s *Sequencer) closeRun() {
 	r := s.run
 	s.open.Store(nil)
 	cursor := r.cursor.Swap(closed)
-	claims := cursor & claimsMask
-	r.claims += claims
-	n := int(min(claims, r.size))
+	n := min(cursor&claimsMask, r.size.Load())
 	if r.precise {
 		s.counter.setPosition(&s.scheme, cursor>>positionShift)
 	} else if n > 0 {
-		s.counter.advance(&s.scheme, r.values.at(n-1), n)
+		s.counter.advance(&s.scheme, r.value(n-1), int(n))
 	}
-	s.calls.add(n)
+	s.calls.add(int(n))
 }

@@ -50,7 +50,7 @@ func drive(t *testing.T, f monotonic.Format, opts monotonic.Options, see func(mo
 func TestFastPathsGiveTheSameStamps(t *testing.T) {
 	for _, tick := range []time.Duration{100 * time.Microsecond, ms, 10 * ms} {
 		f := withNodes(tiny())
-		f.Bits, f.Tick, f.TickBits, f.Node = 8, tick, 50, 5
+		f.Bits, f.Tick, f.TickBits, f.Node = 9, tick, 50, 5
 		var fast, locked []monotonic.Stamp
 		drive(t, f, monotonic.Options{}, func(s monotonic.Stamp) { fast = append(fast, s) })
 		drive(t, f, monotonic.Options{Clock: lockedClock{monotonic.SystemClock()}}, func(s monotonic.Stamp) { locked = append(locked, s) })
@@ -139,7 +139,7 @@ func TestARunStopsAtTheEndOfTheWindow(t *testing.T) {
 		f.Bits, f.Lease = 20, &scriptedLease{window: monotonic.Window{Until: time.Now().Add(ms)}}
 		s, err := monotonic.NewSequencer(f, nil)
 		require.NoError(t, err)
-		for range 100 {
+		for range 1000 {
 			_, err = s.Next()
 			require.NoError(t, err)
 		}

@@ -33,8 +33,8 @@ type Sequencer struct {
 
 	mu      sync.Mutex // guards the fields from here to the next blank line
 	quiet   quiet
-	calls   tally // of Next; those that a run serves are added when it closes
 	counter counter
+	calls   tally // of Next; those that a run serves are added when it closes
 	entropy entropy
 
 	scheme   scheme
@@ -95,7 +95,7 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 		s.clocks = customClock
 	}
 	s.noise = s.scheme.newNoise(maxBatch)
-	s.run = newRun(&s.scheme, machine.Stopwatch{})
+	s.run = newRun(&s.scheme)
 	if f.Nodes == 0 {
 		return s, nil
 	}
@@ -192,8 +192,9 @@ func (s *Sequencer) Fill(dst []Stamp) (n int, err error) {
 //
 // If the counter is all of Format.Bits, the stamps differ only in Lo. If random bits
 // follow the counter, NextBatch writes each stamp's random bits to tails, in whole
-// big-endian bytes whose spare top bits are to be ignored. It takes no more stamps than
-// tails has room for, or just one if it has none. The method Random has 31 such bits.
+// big-endian bytes, and takes no more stamps than tails has room for, or just one if it
+// has none. Under the method Random, tails gets 4 bytes for each stamp, and each stamp
+// after the first is the one before plus one plus that number.
 func (s *Sequencer) NextBatch(limit int, tails []byte) (first Stamp, n int, err error) {
 	if limit < 1 {
 		return Stamp{}, 0, fmt.Errorf("%s: cannot take %d stamps", s.name, limit)

@@ -3,7 +3,8 @@ package monotonic
 import "encoding/binary"
 
 // A series is some successive values of one tick, under any method. Value i is
-// first + i*unit + (the i'th number in noise & mask).
+// first + i*unit + (the i'th number in noise & mask). If the series is cumulative, the
+// earlier numbers are added too.
 type series struct {
 	tick        int64
 	node        int
@@ -11,6 +12,7 @@ type series struct {
 	mask        uint128
 	width       int // the bytes that each number takes in noise
 	noise       []byte
+	cumulative  bool
 }
 
 // noisePad bytes stand before the random ones, so that a number of any width
@@ -24,13 +26,43 @@ func loadNoise(noise []byte, end int) uint128 {
 }
 
 func (v *series) at(i int) uint128 {
-	return v.first.add(v.unit.times(uint64(i))).add(loadNoise(v.noise, (i+1)*v.width).and(v.mask))
+	value := v.first.add(v.unit.times(uint64(i))).add(loadNoise(v.noise, (i+1)*v.width).and(v.mask))
+	if v.cumulative {
+		var sum uint64
+		for earlier := v.noise[noisePad:][:i*stepBits/8]; len(earlier) >= stepBits/8; earlier = earlier[stepBits/8:] {
+			sum += uint64(binary.BigEndian.Uint32(earlier))
+		}
+		value = value.add(uint128{lo: sum})
+	}
+	return value
 }
 
 // write fills dst with the first values.
 func (v *series) write(dst []Stamp) {
+	next := v.first
 	for i := range dst {
-		value := v.at(i)
+		value := next.add(loadNoise(v.noise, (i+1)*v.width).and(v.mask))
 		dst[i] = Stamp{Tick: v.tick, Hi: value.hi, Lo: value.lo, Node: v.node}
+		if v.cumulative {
+			next = value
+		}
+		next = next.add(v.unit)
+	}
+}
+
+// publish is write for the values of a run. A caller that was interrupted in the run's last
+// opening may still be loading one, and will then discard it. The race detector cannot know
+// that, so it is kept from seeing these stores, which would cost too much if they were atomic.
+//
+//go:norace
+func (v *series) publish(dst []uint128) {
+	next, unit, mask, noise, width, cumulative := v.first, v.unit, v.mask, v.noise, v.width, v.cumulative
+	for i := range dst {
+		value := next.add(loadNoise(noise, (i+1)*width).and(mask))
+		dst[i] = value
+		if cumulative {
+			next = value
+		}
+		next = next.add(unit)
 	}
 }

@@ -22,6 +22,7 @@ type sharedNode struct {
 	mu     sync.Mutex // taken before the mu of any sequencer
 	holder *Sequencer // nil before the first call
 	used   []span     // in rising order; the holder's may be out of date until sync
+	held   int        // the index of the holder's span
 	queue  queue
 }
 
@@ -87,7 +88,7 @@ func (n *sharedNode) admit(s *Sequencer, now int64) {
 	n.trim()
 	gap := gapTicks(s)
 	from, to, joined := n.near(at, gap)
-	n.used = slices.Replace(n.used, from, to, joined)
+	n.used, n.held = slices.Replace(n.used, from, to, joined), from
 
 	switch {
 	case holder == s && st.last == joined.last:
@@ -128,14 +129,10 @@ func gapTicks(s *Sequencer) int64 { return max(int64(spanGap/s.rules.scale.Tick(
 
 // sync extends the holder's span to the tick that it has reached.
 func (n *sharedNode) sync() {
-	if n.holder == nil {
-		return
+	if n.holder != nil {
+		held := &n.used[n.held]
+		held.last = max(held.last, n.holder.state.last)
 	}
-	last, i := n.holder.state.last, len(n.used)-1
-	for n.used[i].first > last+1 {
-		i--
-	}
-	n.used[i].last = max(n.used[i].last, last)
 }
 
 // near finds the spans used[from:to] that are within gap of the tick at, and joins them.

@@ -58,12 +58,12 @@ func (p *process) next(t *testing.T, s *Sequencer) error {
 
 func TestSharersNeverRepeatOnAnyClock(t *testing.T) {
 	const ms = time.Millisecond
-	seeds := uint64(60)
+	seeds := uint64(30)
 	if testing.Short() {
 		seeds = 6
 	}
 	for seed := range seeds {
-		random, p := rand.New(rand.NewPCG(seed, 24)), newProcess(t, 5)
+		random, p := rand.New(rand.NewPCG(seed, 24)), newProcess(t, 5+4*int(seed%2))
 		pick := func(from ...time.Duration) time.Duration { return from[random.IntN(len(from))] }
 		var all []*Sequencer
 		visited := []time.Duration{1000 * time.Hour}
@@ -79,7 +79,7 @@ func TestSharersNeverRepeatOnAnyClock(t *testing.T) {
 				for range random.IntN(8) {
 					s := all[len(all)-1-random.IntN(min(len(all), 1<<random.IntN(7)))]
 					time.Sleep(pick(0, 0, ms/2, ms, 999*ms, 1001*ms))
-					for range []int{1, 2, 20, 70}[random.IntN(4)] {
+					for range []int{1, 2, 20, 300}[random.IntN(4)] {
 						if err := p.next(t, s); err != nil {
 							require.ErrorIs(t, err, ErrClockRollback)
 						}
@@ -89,12 +89,6 @@ func TestSharersNeverRepeatOnAnyClock(t *testing.T) {
 		}
 		require.Greater(t, len(p.seen), 500)
 		require.LessOrEqual(t, len(p.node.used), maxSpans+1)
-	}
-}
-
-func (s *Sequencer) stopRun() {
-	if s.open.Load() != nil {
-		s.closeRun()
 	}
 }
 
@@ -191,7 +185,7 @@ func TestASharerStaysAboveAnExistingID(t *testing.T) {
 	first, err := NewSequencer(f, nil)
 	require.NoError(t, err)
 	tick := take(t, first, 1, false)[0].Tick
-	second, err := NewSequencer(f, &Options{Above: uint64(tick)<<14 | 1<<14 - 1})
+	second, err := NewSequencer(f, &Options{Above: uint64(tick+1)<<14 - 1})
 	require.NoError(t, err)
 	assert.Greater(t, take(t, second, 1, false)[0].Tick, tick)
 }
@@ -209,4 +203,30 @@ func TestWhoSharesANode(t *testing.T) {
 	assert.Same(t, shared(f, nil), shared(f, SystemClock()))
 	assert.NotSame(t, shared(f, nil), shared(other, nil))
 	assert.Nil(t, shared(f, NewManualClock(time.Now())))
+}
+
+func TestAProcessDoesNotUseItsFirstTick(t *testing.T) {
+	f := fixedNode(t, 12)
+	f.Tick, f.TickBits = 50*time.Millisecond, 40
+	s, err := NewSequencer(f, nil)
+	require.NoError(t, err)
+	born := s.state.highest
+	assert.Greater(t, take(t, s, 1, false)[0].Tick, born)
+}
+
+func TestTicksStayUsedAmongManySpans(t *testing.T) {
+	p := newProcess(t, 12)
+	for range 2 { // the second time, the clock has gone back to the start
+		at(t, time.Hour, func(t *testing.T) {
+			for i := range 3 * maxSpans {
+				time.Sleep(time.Minute + time.Duration(i%7)*time.Second)
+				if err := p.next(t, p.start(t, Options{})); err != nil {
+					require.ErrorIs(t, err, ErrClockRollback)
+				}
+				time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+			}
+		})
+	}
+	assert.GreaterOrEqual(t, len(p.seen), 3*maxSpans)
+	assert.LessOrEqual(t, len(p.node.used), maxSpans+1)
 }

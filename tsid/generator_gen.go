@@ -62,7 +62,7 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 // error, g stays usable.
 func (g *Generator) Next() (ID, error) {
 	// Keep this small enough to inline, which saves a tenth when calls are far apart.
-	id, err := g.core.Next()
+	id, err := g.core.Sequencer.NextPacked(g.core.Packer)
 	return ID(id), err
 }
 

@@ -2,6 +2,7 @@ package ulid
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"time"
 
 	"github.com/idkit/idkit/internal/format/timerandom"
@@ -14,8 +15,7 @@ import (
 type Options = monotonic.Options
 
 const (
-	tailBits  = 31 // fresh in each ID under the method Random
-	tailSize  = (tailBits + 7) / 8
+	stepSize  = 4 // the random bytes of a step
 	batchSize = 512
 )
 
@@ -85,16 +85,16 @@ func (g *Generator) Fill(dst []ID) (n int, err error) {
 	if g.method == monotonic.None {
 		return timerandom.Fill(g.sequencer, dst, fromStamp)
 	}
-	var tails [batchSize * tailSize]byte
+	var steps [batchSize * stepSize]byte
 	for n < len(dst) {
-		first, got, err := g.sequencer.NextBatch(len(dst)-n, tails[:])
+		first, got, err := g.sequencer.NextBatch(len(dst)-n, steps[:])
 		if err != nil {
 			return n, err
 		}
 		if g.method == monotonic.Counter {
 			addOnes(dst[n:n+got], first)
 		} else {
-			addSteps(dst[n:n+got], first, tails[:])
+			addSteps(dst[n:n+got], first, steps[:])
 		}
 		n += got
 	}
@@ -110,17 +110,17 @@ func addOnes(dst []ID, first monotonic.Stamp) {
 	}
 }
 
-// addSteps writes IDs whose counters rise from first's, each with the next tail.
-func addSteps(dst []ID, first monotonic.Stamp, tails []byte) {
-	const unit = 1 << tailBits
-	head, low := uint64(first.Tick)<<16|first.Hi, first.Lo&^(unit-1)
+// addSteps writes IDs that rise from first, each by one more than its number in steps.
+func addSteps(dst []ID, first monotonic.Stamp, steps []byte) {
+	head, low := uint64(first.Tick)<<16|first.Hi, first.Lo
 	for i := range dst {
-		tail := binary.BigEndian.Uint32(tails[i*tailSize:i*tailSize+tailSize]) & (unit - 1)
-		binary.BigEndian.PutUint64(dst[i][:8], head)
-		binary.BigEndian.PutUint64(dst[i][8:], low|uint64(tail))
-		if low += unit; low == 0 {
-			head++
+		if i > 0 {
+			var carry uint64
+			low, carry = bits.Add64(low, uint64(binary.BigEndian.Uint32(steps[i*stepSize:i*stepSize+stepSize])), 1)
+			head += carry
 		}
+		binary.BigEndian.PutUint64(dst[i][:8], head)
+		binary.BigEndian.PutUint64(dst[i][8:], low)
 	}
 }
 

@@ -49,15 +49,15 @@ func TestAddsOneAcrossAllEightyBits(t *testing.T) {
 func TestRandomStepsCarryAcrossAllEightyBits(t *testing.T) {
 	generator := func() *ulid.Generator {
 		// The counter starts a little below a carry out of the ID's low word.
-		entropy := io.MultiReader(bytes.NewReader([]byte{0, 0, 1, 0xff, 0xff, 0xff, 0xfe}), idtest.Constant(0xfe))
+		entropy := io.MultiReader(bytes.NewReader([]byte{0, 0, 0xff, 0xff, 0xff}), idtest.Constant(0xfe))
 		g, err := ulid.NewGenerator(&ulid.Options{Clock: monotonic.NewManualClock(idtest.Start()), Entropy: entropy})
 		require.NoError(t, err)
 		return g
 	}
-	ids, single := make([]ulid.ID, 200_000), generator()
+	ids, single := make([]ulid.ID, 2000), generator()
 	_, err := generator().Fill(ids)
 	require.NoError(t, err)
-	require.NotEqual(t, ids[0][7], ids[len(ids)-1][7])
+	require.NotEqual(t, ids[0][7], ids[len(ids)-1][7], "the batch must carry")
 	for _, id := range ids {
 		if want, _ := single.Next(); id != want {
 			t.Fatalf("got %v, want %v", id, want)

@@ -35,7 +35,7 @@ func TestBitsOfEachMethod(t *testing.T) {
 	}{
 		{uuidv7.Options{}, "77ff-bfff-ffffffffffff", "7800-8000-ffffffffffff"},
 		{uuidv7.Options{CounterBits: 12}, "77ff-bfff-ffffffffffff", "7800-bfff-ffffffffffff"},
-		{uuidv7.Options{Method: monotonic.Random}, "77ff-bfff-ffffffffffff", "7800-8000-00007fffffff"},
+		{uuidv7.Options{Method: monotonic.Random}, "7800-8000-0000fffffffe", "7800-8000-0001fffffffe"},
 		{uuidv7.Options{Method: monotonic.Precision}, "774e-9fff-ffffffffffff", "774e-a000-ffffffffffff"},
 		{uuidv7.Options{Method: monotonic.None}, "7fff-bfff-ffffffffffff", "7fff-bfff-ffffffffffff"},
 	} {

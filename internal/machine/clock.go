@@ -18,8 +18,9 @@ import (
 
 // A Stopwatch measures short spans of time, in units of its own.
 type Stopwatch struct {
-	Read    func() int64
-	PerNano float64 // the units in a nanosecond, or slightly fewer
+	Read     func() int64
+	PerNano  float64 // the units in a nanosecond, or slightly fewer
+	IsCycles bool    // Read is Cycles
 }
 
 // Units converts a span of up to an hour to w's units.

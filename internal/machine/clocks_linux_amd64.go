@@ -27,16 +27,13 @@ func Fastest() Stopwatch { return fastest() }
 
 var fastest = sync.OnceValue(func() Stopwatch {
 	source, _ := os.ReadFile("/sys/devices/system/clocksource/clocksource0/current_clocksource")
-	return choose(string(source), cycles)
+	return choose(string(source), Cycles)
 })
 
-// Cycles reads the time-stamp counter with no indirect call, for the floor of the benchmarks.
-func Cycles() int64 { return cycles() }
+// Cycles reads the processor's time-stamp counter. [Fastest] says whether that can be trusted.
+func Cycles() int64
 
-// cycles reads the processor's time-stamp counter.
-func cycles() int64
-
-// choose returns a stopwatch on counter if that is the kernel's own clock source.
+// choose returns a stopwatch on counter, which stands for Cycles, if that is the kernel's own clock source.
 // The kernel has then checked that it runs at one rate and agrees between cores.
 func choose(clockSource string, counter func() int64) Stopwatch {
 	if clockSource != "tsc\n" {
@@ -49,7 +46,7 @@ func choose(clockSource string, counter func() int64) Stopwatch {
 	if rate <= 0 {
 		return Monotonic()
 	}
-	return Stopwatch{Read: counter, PerNano: rate}
+	return Stopwatch{Read: counter, PerNano: rate, IsCycles: true}
 }
 
 // measureRate returns how far counter moves in a nanosecond. It reads counter between

@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// func cycles() int64
-TEXT ·cycles(SB), NOSPLIT, $0-8
+// func Cycles() int64
+TEXT ·Cycles(SB), NOSPLIT, $0-8
 	RDTSC
 	SHLQ $32, DX
 	ORQ  DX, AX

@@ -42,7 +42,7 @@ func (l *Layout) checkBackfill(node int, sorted bool, after uint64) error {
 	case after == 0:
 	case !sorted:
 		return errors.New("only a sorted backfill can resume; rerun an unsorted one from its first row")
-	case after>>l.timeShift > uint64(l.issued.Last()):
+	case after>>l.TimeShift > uint64(l.issued.Last()):
 		return fmt.Errorf("cannot resume after %d, which is past the layout's end", after)
 	case l.Node(after) != node:
 		return fmt.Errorf("cannot resume after %d, which is from node %d, not %d", after, l.Node(after), node)
@@ -68,7 +68,7 @@ func (b *Backfill) nextAt(t time.Time) (uint64, error) {
 		return 0, err
 	}
 	sequence := uint64(b.used[tick])
-	switch lastTick := int64(b.last >> l.timeShift); {
+	switch lastTick := int64(b.last >> l.TimeShift); {
 	case b.last == 0:
 	case tick < lastTick:
 		return 0, fmt.Errorf("%w: the input must be sorted, but %s comes after %s",
@@ -79,11 +79,11 @@ func (b *Backfill) nextAt(t time.Time) (uint64, error) {
 	if tick == 0 && b.node == 0 {
 		sequence = max(sequence, 1) // the zero ID means "not set"
 	}
-	if sequence > mask(l.sequenceBits) {
+	if sequence > mask(l.SequenceBits) {
 		return 0, fmt.Errorf("%w: the tick at %s has no ID left of its %d",
 			monotonic.ErrOverflow, l.issued.Time(tick).Format(time.RFC3339Nano), sequence)
 	}
-	id := l.pack(tick, b.node, sequence)
+	id := l.Pack(tick, b.node, sequence)
 	if b.used != nil {
 		b.used[tick] = uint32(sequence + 1)
 	} else {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/monotonic"
 )
 
@@ -13,7 +14,7 @@ var errEmpty = errors.New("the layout is empty; use a preset or NewLayout")
 // A Generator packs the stamps of a sequencer.
 type Generator struct {
 	Sequencer *monotonic.Sequencer
-	packer    packer
+	Packer    packer.Packer
 }
 
 // NewGenerator returns a generator for l. f holds what the layout does not
@@ -22,36 +23,30 @@ func (l *Layout) NewGenerator(f monotonic.Format, opts *monotonic.Options) (Gene
 	if l.count == 0 {
 		return Generator{}, fmt.Errorf("%s: %w", f.Name, errEmpty)
 	}
-	if f.Start == monotonic.StartSpread && l.sequenceShift != 0 {
+	if f.Start == monotonic.StartSpread && l.SequenceShift != 0 {
 		f.Start = monotonic.StartZero // the sequence is not the lowest field, so it cannot even out id % n
 	}
 	f.Epoch, f.Tick, f.TickBits = l.issued.Epoch(), l.issued.Tick(), l.issued.Bits()
-	f.Bits, f.Nodes = int(l.sequenceBits), 1<<l.NodeBits()
+	f.Bits, f.Nodes = int(l.SequenceBits), 1<<l.NodeBits()
 	sequencer, err := monotonic.NewSequencer(f, opts)
-	return Generator{sequencer, l.packer}, err
-}
-
-// Next returns the next ID, or 0 and an error.
-func (g *Generator) Next() (uint64, error) {
-	stamp, err := g.Sequencer.Next()
-	return g.packer.pack(stamp.Tick, stamp.Node, stamp.Lo), err
+	return Generator{sequencer, l.Packer}, err
 }
 
 // NextContext is Next with a bound on the wait for a lease.
 func (g *Generator) NextContext(ctx context.Context) (uint64, error) {
 	stamp, err := g.Sequencer.NextContext(ctx)
-	return g.packer.pack(stamp.Tick, stamp.Node, stamp.Lo), err
+	return g.Packer.Pack(stamp.Tick, stamp.Node, stamp.Lo), err
 }
 
 // Fill writes the next IDs to dst.
 func Fill[T ~uint64](g *Generator, dst []T) (n int, err error) {
-	step := T(1) << g.packer.sequenceShift
+	step := T(1) << g.Packer.SequenceShift
 	for n < len(dst) {
 		first, got, err := g.Sequencer.NextBatch(len(dst)-n, nil)
 		if err != nil {
 			return n, err
 		}
-		id := T(g.packer.pack(first.Tick, first.Node, first.Lo))
+		id := T(g.Packer.Pack(first.Tick, first.Node, first.Lo))
 		batch := dst[n : n+got]
 		for i := range batch {
 			batch[i] = id
@@ -60,14 +55,4 @@ func Fill[T ~uint64](g *Generator, dst []T) (n int, err error) {
 		n += got
 	}
 	return n, nil
-}
-
-// A packer is the part of a layout that making an ID needs. The sequence may
-// split the node in two.
-type packer struct{ timeShift, sequenceBits, sequenceShift uint8 }
-
-// pack joins parts that are known to fit.
-func (p packer) pack(tick int64, node int, sequence uint64) uint64 {
-	low := uint64(node) & (1<<(p.sequenceShift&63) - 1)
-	return uint64(tick)<<(p.timeShift&63) | (uint64(node)-low)<<(p.sequenceBits&63) | sequence<<(p.sequenceShift&63) | low
 }

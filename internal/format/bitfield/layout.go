@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idkit/idkit/internal/format/packer"
 	"github.com/idkit/idkit/internal/format/timescale"
 	"github.com/idkit/idkit/internal/spectext"
 )
@@ -28,7 +29,7 @@ const (
 
 // A Layout is comparable. Its zero value has no fields.
 type Layout struct {
-	packer
+	packer.Packer
 
 	fields [maxFields]Field
 	count  int
@@ -93,7 +94,7 @@ func (l *Layout) place(epoch time.Time, tick time.Duration) (err error) {
 	case len(nodes) > 1 && slices.ContainsFunc(nodes, func(f Field) bool { return f.Name == nodeField }):
 		return errors.New("node names all the node fields together, so it cannot be one of several")
 	}
-	l.packer = packer{timeShift: uint8(below), sequenceBits: uint8(sequenceBits), sequenceShift: uint8(lowBits)}
+	l.Packer = packer.Packer{TimeShift: uint8(below), SequenceBits: uint8(sequenceBits), SequenceShift: uint8(lowBits)}
 	if l.scale, err = timescale.New(epoch, tick, timeBits); err != nil {
 		return err
 	}
@@ -112,14 +113,14 @@ func (l *Layout) nodeFields() []Field {
 func (l *Layout) Issued() timescale.Scale { return l.issued }
 
 // Bits returns the width of all fields together.
-func (l *Layout) Bits() int { return l.fields[0].Bits + int(l.timeShift) }
+func (l *Layout) Bits() int { return l.fields[0].Bits + int(l.TimeShift) }
 
 // NodeBits returns the width of the node fields together.
-func (l *Layout) NodeBits() int { return int(l.timeShift - l.sequenceBits) }
+func (l *Layout) NodeBits() int { return int(l.TimeShift - l.SequenceBits) }
 
 // Rate returns how many IDs one node can make in a second.
 func (l *Layout) Rate() float64 {
-	return float64(uint64(1)<<l.sequenceBits) * float64(time.Second) / float64(l.scale.Tick())
+	return float64(uint64(1)<<l.SequenceBits) * float64(time.Second) / float64(l.scale.Tick())
 }
 
 // String spells the layout as the settings of a spec. Leases store it, so it
@@ -135,19 +136,19 @@ func (l *Layout) String() string {
 
 // Time returns the start of id's tick.
 func (l *Layout) Time(id uint64) time.Time {
-	return l.scale.Time(int64(id>>l.timeShift) & l.scale.Last())
+	return l.scale.Time(int64(id>>l.TimeShift) & l.scale.Last())
 }
 
 func mask(width uint8) uint64 { return 1<<width - 1 }
 
 // Node returns all of id's node fields together.
 func (l *Layout) Node(id uint64) int {
-	high := id & mask(l.timeShift) >> (l.sequenceShift + l.sequenceBits)
-	return int(high<<l.sequenceShift | id&mask(l.sequenceShift))
+	high := id & mask(l.TimeShift) >> (l.SequenceShift + l.SequenceBits)
+	return int(high<<l.SequenceShift | id&mask(l.SequenceShift))
 }
 
 // Sequence returns id's sequence.
-func (l *Layout) Sequence(id uint64) int { return int(id >> l.sequenceShift & mask(l.sequenceBits)) }
+func (l *Layout) Sequence(id uint64) int { return int(id >> l.SequenceShift & mask(l.SequenceBits)) }
 
 // Field returns the named field of id.
 func (l *Layout) Field(id uint64, name string) (uint64, bool) {
@@ -189,11 +190,11 @@ func (l *Layout) NodeOf(values map[string]int) (int, error) {
 // Compose builds the ID with the given parts, anywhere in the time field's range.
 func (l *Layout) Compose(t time.Time, node, sequence int) (uint64, error) {
 	tick, err := l.scale.At(t)
-	err = errors.Join(err, checkRange(nodeField, node, uint8(l.NodeBits())), checkRange(sequenceField, sequence, l.sequenceBits))
+	err = errors.Join(err, checkRange(nodeField, node, uint8(l.NodeBits())), checkRange(sequenceField, sequence, l.SequenceBits))
 	if err != nil {
 		return 0, err
 	}
-	return l.pack(tick, node, uint64(sequence)), nil
+	return l.Pack(tick, node, uint64(sequence)), nil
 }
 
 func checkRange(name string, value int, width uint8) error {
@@ -205,7 +206,7 @@ func checkRange(name string, value int, width uint8) error {
 
 // MinAt returns the lowest ID of t's tick. It is clamped to the ticks that a
 // generator may use, since a bound with its top bit set is negative in a BIGINT.
-func (l *Layout) MinAt(t time.Time) uint64 { return max(uint64(l.issued.Clamp(t))<<l.timeShift, 1) }
+func (l *Layout) MinAt(t time.Time) uint64 { return max(uint64(l.issued.Clamp(t))<<l.TimeShift, 1) }
 
 // MaxAt returns the highest ID of t's tick, clamped like MinAt.
-func (l *Layout) MaxAt(t time.Time) uint64 { return l.MinAt(t) | mask(l.timeShift) }
+func (l *Layout) MaxAt(t time.Time) uint64 { return l.MinAt(t) | mask(l.TimeShift) }

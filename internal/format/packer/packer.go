@@ -1,0 +1,17 @@
+// Package packer joins the parts of a 64-bit ID. It is apart from package bitfield
+// so that the engine can use it too.
+package packer
+
+// A Packer is the part of a layout that the hot path needs. The sequence may
+// split the node in two.
+type Packer struct {
+	TimeShift     uint8
+	SequenceBits  uint8
+	SequenceShift uint8
+}
+
+// Pack joins parts that are known to fit.
+func (p Packer) Pack(tick int64, node int, sequence uint64) uint64 {
+	low := uint64(node) & (1<<(p.SequenceShift&63) - 1)
+	return uint64(tick)<<(p.TimeShift&63) | (uint64(node)-low)<<(p.SequenceBits&63) | sequence<<(p.SequenceShift&63) | low
+}
