@@ -50,7 +50,10 @@ func (r *reader) record(line []byte, separator byte, more int) ([][]byte, error)
 	line, r.cells = bytes.TrimPrefix(line, []byte("\ufeff")), r.cells[:0]
 	switch {
 	case separator == ' ':
-		return r.cutAtRule(line, [][]byte{trim(line)}), nil
+		if cells := r.cutAtRule(line, nil); cells != nil {
+			return cells, nil
+		}
+		line, separator = gap.ReplaceAll(trim(line), []byte("\t")), '\t' // wide characters have moved the columns
 	case separator == '|':
 		line = unframe(line)
 	case bytes.IndexByte(line, '"') >= 0:
@@ -90,12 +93,9 @@ func unframe(line []byte) []byte {
 	return line
 }
 
-func countValues(cells [][]byte) int {
-	n := 0
+func countValues(cells [][]byte) (n int) {
 	for _, cell := range cells {
-		if len(cell) > 0 {
-			n++
-		}
+		n += min(len(cell), 1)
 	}
 	return n
 }

@@ -46,7 +46,7 @@ type document struct {
 
 	pending []Entry // held back, so that a damaged record counts once and not twice
 	flushed bool
-	octets  []byte // the last tokens, while they are numbers that fit in a byte
+	octets  []byte // the current array's numbers that fit in a byte
 }
 
 // json yields the values in the document that starts with line.
@@ -105,9 +105,10 @@ func (d *document) at() Position { return Position{Line: d.line, Element: d.elem
 // rest returns the start of what the decoder has not used of the current line.
 func (d *document) rest() string {
 	const filler = ",; \t\n"
-	buffered, _ := io.ReadAll(d.decoder.Buffered())
+	var buffered strings.Builder
+	_, _ = io.Copy(&buffered, d.decoder.Buffered()) // both are in memory
 	unread := bytes.TrimLeft(d.unread, filler)
-	return string(bytes.Trim(append(buffered, unread[:min(len(unread), 1)]...), filler))
+	return strings.Trim(buffered.String()+string(unread[:min(len(unread), 1)]), filler)
 }
 
 func (d *document) token() (json.Token, error) {

@@ -59,8 +59,12 @@ func Feed(entries iter.Seq2[Entry, error], c Consumer) error {
 	for entry, failure := range entries {
 		if err = failure; err == nil && entry.IsEmpty() {
 			c.Empty(entry.Position)
-		} else if err == nil && b.hold(entry) {
-			err = pass()
+		} else if err == nil {
+			b.text = append(b.text, entry.Text...)
+			entry.Text = b.text[len(b.text)-len(entry.Text):]
+			if b.entries = append(b.entries, entry); len(b.entries) == batchEntries || len(b.text) >= batchBytes {
+				err = pass()
+			}
 		}
 		if err != nil {
 			break
@@ -71,13 +75,4 @@ func Feed(entries iter.Seq2[Entry, error], c Consumer) error {
 	}
 	close(full)
 	return cmp.Or(<-done, err)
-}
-
-// hold copies entry into the batch, and reports whether that is now full.
-func (b *batch) hold(entry Entry) bool {
-	start := len(b.text)
-	b.text = append(b.text, entry.Text...)
-	entry.Text = b.text[start:]
-	b.entries = append(b.entries, entry)
-	return len(b.entries) == batchEntries || len(b.text) >= batchBytes
 }

@@ -29,6 +29,7 @@ var (
 
 	border     = regexp.MustCompile(`^[+|│: ]*([-=─━┃-╿][+|│: ]*){2,}$`)
 	spacedRule = regexp.MustCompile(`^ *-+( +-+)+ *$`)
+	gap        = regexp.MustCompile(`  +`)
 	sqlDump    = regexp.MustCompile(`^(-- .* dump\b|/\*M?!\d|PRAGMA |COPY .* FROM stdin;|INSERT INTO .*(\);|\),|VALUES)$)`)
 	expanded   = regexp.MustCompile(`^(\S{0,2}\[ RECORD \d+ \]|\* Record \d+|\*+ \d+\. row \*+$)`)
 )
@@ -36,13 +37,13 @@ var (
 // isShellMessage spares the slow expression any line whose first word it cannot match.
 func isShellMessage(line []byte) bool {
 	first, _, _ := bytes.Cut(line, []byte(" "))
-	known := strings.Contains(shellMessage.String(), string(first))
+	known := len(first) < 12 && strings.Contains(shellMessage.String(), string(first))
 	return len(first) > 0 && (known || first[0] == '`' || strings.IndexByte("#>", first[len(first)-1]) >= 0) && shellMessage.Match(line)
 }
 
 // endsResult reports whether line is a count of rows or the bottom of a box.
 func endsResult(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("└")) || (bytes.Contains(line, []byte(" row")) || line[0] == 'E') && rowCount.Match(line)
+	return bytes.HasPrefix(line, []byte("└")) && border.Match(line) || (bytes.Contains(line, []byte(" row")) || line[0] == 'E') && rowCount.Match(line)
 }
 
 func isStroke(c rune) bool { return c == '-' || c == '=' || c == '─' || c == '═' || c == '━' }

@@ -107,17 +107,19 @@ type lineEnds struct {
 	afterCR bool
 }
 
-func (l *lineEnds) Read(p []byte) (int, error) {
+func (l *lineEnds) Read(p []byte) (size int, err error) {
 	n, err := l.in.Read(p)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the compressed input is cut off")
 	}
-	if text := p[:n]; n > 0 && (l.afterCR || bytes.IndexByte(text, '\r') >= 0) {
+	for text, line := p[:n], p[:0]; len(text) > 0; {
 		if l.afterCR && text[0] == '\n' {
 			text = text[1:]
 		}
-		l.afterCR = p[n-1] == '\r'
-		n = copy(p, bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")))
+		line, text, l.afterCR = bytes.Cut(text, []byte("\r"))
+		if size += copy(p[size:], line); l.afterCR {
+			size += copy(p[size:], "\n")
+		}
 	}
-	return n, err
+	return size, err
 }

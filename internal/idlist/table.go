@@ -76,7 +76,7 @@ func (r *reader) tableLine(raw []byte) error {
 	case !r.inBody && sqlDump.Match(line):
 		return fmt.Errorf("line %d: this is an SQL dump; %s", r.line, useScan)
 	case !r.inBody && expanded.Match(line):
-		return fmt.Errorf(`line %d: this is the expanded form of \x or \G; %s`, r.line, useScan)
+		return fmt.Errorf("line %d: this is the expanded form, with a line for each column; %s", r.line, useScan)
 	case !r.inBody:
 		return r.firstLines(raw)
 	case string(line) == r.header:
@@ -145,7 +145,8 @@ func (r *reader) firstLines(raw []byte) error {
 	if err := r.settleHeading(first, r.headed || mayHead || !words); err != nil {
 		return err
 	}
-	if !holdsIDs && width == 1 && slices.ContainsFunc(bytes.Fields(line), func(word []byte) bool { return len(word) > 8 && r.IsID(unquote(word)) }) {
+	isLongID := func(word []byte) bool { return len(word) > 8 && r.IsID(unquote(word)) }
+	if !holdsIDs && width == 1 && slices.ContainsFunc(bytes.Fields(line), isLongID) {
 		return r.emit(Entry{Position{Line: r.line}, line, errSpaces})
 	}
 	return r.row(raw)
@@ -212,12 +213,13 @@ func (r *reader) endHeading() error {
 	if len(r.heading) == 0 || !r.byName {
 		return r.settleHeading("", false)
 	}
-	width := func(held heldLine) int {
-		return len(r.split([]byte(held.text), r.likeliestSeparator([]byte(held.text))))
+	width := func(h heldLine) int { return len(r.split([]byte(h.text), r.likeliestSeparator([]byte(h.text)))) }
+	hasWord := func(h heldLine) bool {
+		return strings.Contains(" "+strings.ReplaceAll(h.text, `"`, "")+" ", " "+r.Column+" ")
 	}
 	header := slices.MaxFunc(r.heading[:min(len(r.heading), maxHeading)], func(a, b heldLine) int { return width(a) - width(b) })
 	cause := ErrColumn
-	if width(header) == 1 && slices.Contains(strings.Fields(strings.ReplaceAll(header.text, `"`, "")), r.Column) {
+	if width(header) == 1 && slices.ContainsFunc(r.heading, hasWord) {
 		cause = errSpaces
 	}
 	return fmt.Errorf("line %d: no column is named %.64q in %.200q: %w", header.number, r.Column, header.text, cause)
