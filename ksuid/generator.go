@@ -37,8 +37,9 @@ func New() (id ID) {
 	return id
 }
 
-// NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
-// generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+// NewAt returns an ID with t's tick and random bits. It affects no generator.
+// A time outside the format's range gives [monotonic.ErrTimeRange].
+// To keep the order of old rows within a tick, use idkit.Spec.NewBackfill.
 func NewAt(t time.Time) (id ID, err error) {
 	s, err := timerandom.At(name, scale, valueBits, t)
 	if err == nil {

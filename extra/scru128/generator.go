@@ -31,8 +31,9 @@ func New() ID {
 	return fromStamp(s)
 }
 
-// NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
-// generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+// NewAt returns an ID with t's tick and random bits. It affects no generator.
+// A time outside the format's range gives [monotonic.ErrTimeRange].
+// To keep the order of old rows within a tick, use idkit.Spec.NewBackfill.
 func NewAt(t time.Time) (ID, error) {
 	s, err := timerandom.At(name, scale, valueBits, t)
 	return fromStamp(s), err

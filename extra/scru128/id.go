@@ -7,9 +7,9 @@
 // a tick. The entropy is new in every ID. Package [monotonic] states the promise of
 // order.
 //
-// The spec keeps counter_hi for a second, and lets a generator draw it more often.
-// A generator here draws it in every tick, so that two copies of a snapshotted
-// machine have all 80 random bits to keep them apart.
+// A generator departs from the spec by drawing counter_hi in every tick, so that two
+// copies of a snapshotted machine have all 80 random bits to keep them apart. The spec
+// keeps it for a second, since fewer draws make a collision between busy generators rarer.
 //
 // The spec reserves the first and the last tick for dummy values. They are not
 // refused, but only a clock or a backfill set to exactly those times gives them.

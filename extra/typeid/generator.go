@@ -22,8 +22,9 @@ func New(prefix string) (id ID, err error) {
 	return id, err
 }
 
-// NewAt returns an ID with t's tick and random bits, for a backfill. It affects no
-// generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+// NewAt returns an ID with t's tick and random bits. It affects no generator.
+// A time outside the format's range gives [monotonic.ErrTimeRange].
+// To keep the order of old rows within a tick, use idkit.Spec.NewBackfill.
 func NewAt(prefix string, t time.Time) (ID, error) {
 	v7, err := uuidv7.NewAt(t)
 	if err != nil {

@@ -25,8 +25,9 @@ func New() (id ID) {
 	return id
 }
 
-// NewAt returns an ID with t's second and 64 random bits, for a backfill. It affects
-// no generator. A time outside the format's range gives [monotonic.ErrTimeRange].
+// NewAt returns an ID with t's second and 64 random bits. It affects no generator.
+// A time outside the format's range gives [monotonic.ErrTimeRange].
+// To keep the order of old rows within a tick, use idkit.Spec.NewBackfill.
 func NewAt(t time.Time) (ID, error) { return timecounter.At(name, t) }
 
 // A Generator makes IDs under a random identity, which it draws anew for each second.

@@ -32,7 +32,7 @@ func New(name string, opts *monotonic.Options) (*Source, error) {
 	switch {
 	case opts.Method != 0 && opts.Method != monotonic.None:
 		setting = "method"
-	case opts.CounterBits != 0, opts.Overflow != 0, opts.NoSpread:
+	case opts.CounterBits != 0, opts.Overflow != 0, opts.NoSpread, opts.Above != 0:
 		setting = "counter"
 	case opts.Rollback != 0, opts.MaxWait != 0, opts.MaxDrift != 0:
 		setting = "rollback"

@@ -116,7 +116,7 @@ func (f pureRandom[T]) entropyFailure(t *testing.T) {
 func (f pureRandom[T]) options(t *testing.T) {
 	f.generator(t, &monotonic.Options{Clock: monotonic.SystemClock(), Observer: func(monotonic.Event) {}, Method: monotonic.None})
 	for _, opts := range []monotonic.Options{
-		{Method: monotonic.Counter}, {CounterBits: 12}, {Overflow: monotonic.OverflowWait}, {NoSpread: true},
+		{Method: monotonic.Counter}, {CounterBits: 12}, {Overflow: monotonic.OverflowWait}, {NoSpread: true}, {Above: 1},
 		{Rollback: monotonic.RollbackRefuse}, {MaxWait: time.Second}, {MaxDrift: -1},
 	} {
 		_, err := f.newGenerator(&opts)
