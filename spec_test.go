@@ -100,6 +100,8 @@ func TestTheZeroSpecReadsBack(t *testing.T) {
 }
 
 func FuzzParseSpec(f *testing.F) {
+	f.Add("tsid:prefix=order,above=7")
+	f.Add("yitter:epoch=1582165202020")
 	for _, seeds := range []map[string]string{canonicalSpecs, badSpecs} {
 		for text := range seeds {
 			f.Add(text)

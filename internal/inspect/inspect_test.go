@@ -107,6 +107,7 @@ func TestScan(t *testing.T) {
 }
 
 func FuzzInspect(f *testing.F) {
+	f.Add("order_1vbhtx4sm0400")
 	for line, ids := range lines {
 		f.Add(line)
 		f.Add(strings.Split(ids, " ")[0])

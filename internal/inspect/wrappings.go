@@ -3,7 +3,6 @@ package inspect
 import (
 	"encoding/base64"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,16 +105,26 @@ func decodeBase64(text string) ([]byte, bool) {
 	return b, err == nil && len(b) == uuidSize
 }
 
-// prefixWord is one word of a prefix such as "org_", "sk_live_" or "urn:li:activity:".
-var prefixWord = regexp.MustCompile(`^[A-Za-z]+\d?[-_:.#]`)
+// prefixWord returns the first word of a prefix such as "org_", "sk_live_" or "urn:li:activity:":
+// letters, perhaps a digit, and a separator.
+func prefixWord(text string) string {
+	end := strings.IndexFunc(text, func(c rune) bool { return c|0x20 < 'a' || c|0x20 > 'z' })
+	if end > 0 && end < len(text)-1 && isDigit(text[end]) {
+		end++
+	}
+	if end <= 0 || strings.IndexByte("-_:.#", text[end]) < 0 {
+		return ""
+	}
+	return text[:end+1]
+}
 
 // afterPrefix returns the matches of the longest ID that follows a prefix. Much text has
 // a hyphen in it, so the ID must have a plausible date or be unmistakable without one.
 func (r reader) afterPrefix(text string) []match {
 	const mostWords = 4
 	rest := text
-	for i := 0; i < mostWords && len(rest) > shortestID && rest[0] > '9'; i++ {
-		word := prefixWord.FindString(rest)
+	for range mostWords {
+		word := prefixWord(rest)
 		if rest = rest[len(word):]; word == "" || len(rest) < shortestID-1 {
 			return nil
 		}

@@ -163,6 +163,7 @@ func TestLongRaggedStream(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
+	f.Add("shop_000000000001a\n", "shop_1vbhtx4sm0400\n")
 	f.Add(v7(1, 1)+v7(1, 0), v7(1, 1))
 	f.Add("id\n175928847299117063\n5\n", "x")
 	f.Add(`["user_01fwhe4ydgfk1shh6w1g60eecf"]`, "V1StGXR8_Z5jdHi6B-myT")

@@ -153,8 +153,12 @@ func (p *parser) explain(text string) error {
 func (p *parser) read(text string, groupOf func(kind) (*group, error)) (*group, []byte, error) {
 	c, n, prefix := p.classify(text)
 	chosen := &p.chosen[c]
-	if g, b := p.readLikeTheLast(text, c, n); g != nil && g.prefix == prefix {
+	g, b, refusal := p.readLikeTheLast(text, c, n)
+	if g != nil && g.prefix == prefix {
 		return g, b, nil
+	}
+	if refusal != nil && p.isUnreadable(text) {
+		return nil, nil, errNoID
 	}
 	id, err := p.parse(text, c, n)
 	if err != nil {
@@ -163,8 +167,8 @@ func (p *parser) read(text string, groupOf func(kind) (*group, error)) (*group, 
 	if _, isNumber := id.Uint64(); !isNumber {
 		prefix = ""
 	}
-	g, err := groupOf(kind{id.Spec(), prefix})
-	b := bytesOf(id, p.bytes[:0])
+	g, err = groupOf(kind{id.Spec(), prefix})
+	b = bytesOf(id, p.bytes[:0])
 	switch {
 	case chosen.isUUID && g != nil && notation.Of(g.info) == notation.UUID:
 		// Nil and Max have no version, and are valid where other such UUIDs are not.
@@ -177,30 +181,42 @@ func (p *parser) read(text string, groupOf func(kind) (*group, error)) (*group, 
 	return g, b, err
 }
 
-// readLikeTheLast is the quick way to read most IDs. It returns nil for the others.
-func (p *parser) readLikeTheLast(text string, c class, n uint64) (*group, []byte) {
+// readLikeTheLast is the quick way to read most IDs. It returns no group for the others, with
+// an error if the format of their class has refused them.
+func (p *parser) readLikeTheLast(text string, c class, n uint64) (_ *group, _ []byte, err error) {
 	chosen := &p.chosen[c]
 	g, asUUID := chosen.groups[0], (*[16]byte)(p.bytes[:])
 	switch {
 	case chosen.isUUID:
-		if encoding.ParseUUID(asUUID, text) == nil {
-			return chosen.groups[uuid.ID(*asUUID).Version()], asUUID[:]
+		if err = encoding.ParseUUID(asUUID, text); err == nil {
+			return chosen.groups[uuid.ID(*asUUID).Version()], asUUID[:], nil
 		}
 	case g == nil:
 	case g.isNumber && (c == longNumbers || c == shortNumbers && (notation.Of(g.info) == notation.Unpadded || g.prefix != "")):
 		if n>>g.info.Bits == 0 {
-			return g, binary.BigEndian.AppendUint64(p.bytes[:0], n)
+			return g, binary.BigEndian.AppendUint64(p.bytes[:0], n), nil
 		}
 	case chosen.inUUID:
 		if text[14] != '4' && g.info.Bits == 128 && encoding.ParseUUID(asUUID, text) == nil {
-			return g, asUUID[:]
+			return g, asUUID[:], nil
 		}
 	case !chosen.byStart || text[:2] == string(chosen.start[:]):
-		if id, err := g.spec.Parse(text); err == nil {
-			return g, bytesOf(id, p.bytes[:0])
+		var id idkit.ID
+		if id, err = g.spec.Parse(text); err == nil {
+			return g, bytesOf(id, p.bytes[:0]), nil
 		}
 	}
-	return nil, nil
+	return nil, nil, err
+}
+
+// isUnreadable reports whether a text that its class's format has refused is no ID in
+// another format or a wrapping either.
+func (p *parser) isUnreadable(text string) bool {
+	if len(text) == 36 && text[8] == '-' && text[23] == '-' && p.chosen[firstLength+36].isUUID {
+		return true // only a UUID has this shape
+	}
+	_, ok := inspect.TryParse(p.named, text)
+	return !ok
 }
 
 // bytesOf is id.Bytes, in the room of b if it can be.

@@ -213,6 +213,7 @@ func TestInputPastTheLimitIsRefused(t *testing.T) {
 }
 
 func FuzzSurvey(f *testing.F) {
+	f.Add("order_1vbhtx4sm0400\nshop_000000000001a\n42\n", false)
 	f.Add(list(snowflake(5, 1, 0), snowflake(0, 1, 0), snowflake(0, 1, 0)), false)
 	f.Add("7ZZZZZZZZZZZZZZZZZZZZZZZZZ 01FWHE4YDGFK1SHH6W1G60EECF\nC232AB00-9414-11EC-B3C8-9F6BDECED846\n", true)
 	f.Add("8HFaR8qWtRlGDHnO57\nzzzzzzzzzzzzzzzzzz\n3l6oveex3ii2l\n00000000-0000-1000-8000-000000000000\n", false)
