@@ -93,3 +93,7 @@ func (id ID) MarshalGQL(w io.Writer) { marshal.WriteGQL(w, id) }
 
 // UnmarshalGQL reads a GraphQL input as the same value in JSON, for gqlgen.
 func (id *ID) UnmarshalGQL(value any) error { return marshal.ReadGQL(id, value) }
+
+// ProxyBSON fails, so that version 1 of the MongoDB driver does not store bytes that
+// version 2 would refuse.
+func (ID) ProxyBSON() (any, error) { return nil, marshal.ErrBSONv1 }

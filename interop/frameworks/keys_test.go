@@ -116,6 +116,16 @@ func testUnsetKeys(t *testing.T, d database) {
 	require.ErrorIs(t, old().Create([]keyRow[tsid.ID]{{ID: 7}, {}}).Error, encoding.ErrInvalid)
 	require.NoError(t, old().Create(&keyRow[snowflake.ID]{ID: 7}).Error)
 
+	if d.dialect == sqlid.Postgres {
+		var made struct {
+			ID snowflake.ID `gorm:"default:next_id()"`
+		}
+		d.exec(t, "CREATE FUNCTION next_id() RETURNS bigint RETURN 42")
+		require.NoError(t, db.Table("unset_default").AutoMigrate(&made))
+		require.NoError(t, db.Table("unset_default").Create(&made).Error)
+		assert.EqualValues(t, 42, made.ID)
+	}
+
 	for _, s := range subjects {
 		read := s.blank()
 		require.NoError(t, d.QueryRow("SELECT NULL").Scan(read), s.name)

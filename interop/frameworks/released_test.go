@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	bsonv1 "go.mongodb.org/mongo-driver/bson"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
@@ -52,6 +53,15 @@ func testReleasedBSON(t *testing.T, db *mongo.Database) {
 		require.ErrorIs(t, rows.FindOne(t.Context(), bson.M{"id": s.b}).Err(), mongo.ErrNoDocuments, s.name)
 		require.NoError(t, rows.FindOne(t.Context(), bson.M{}).Decode(got), "the rest of the document must stay readable")
 		assert.True(t, idOf(got).(id).IsZero(), s.name)
+
+		if s.group == bytesGroup { // version 1 of the driver refuses {} for an array
+			require.Error(t, bsonv1.Unmarshal(r.BSON, got), s.name)
+			_, err = rows.UpdateMany(t.Context(), bson.M{"id": bson.M{}}, bson.M{"$unset": bson.M{"id": 1}})
+			require.NoError(t, err)
+			cleaned, err := rows.FindOne(t.Context(), bson.M{}).Raw()
+			require.NoError(t, err)
+			require.NoError(t, bsonv1.Unmarshal(cleaned, got), s.name)
+		}
 	}
 }
 
