@@ -94,7 +94,8 @@ func (f *fleet) join(name, spec string) (int, error) { return f.joinOn(name, spe
 
 func (f *fleet) joinOn(name, spec string, opts *worker.Options) (int, error) {
 	highest := slices.Max(slices.Collect(maps.Keys(f.table)))
-	g, err := idkit.New(spec, idkit.WithLease(worker.NewLease(f.store, opts)), idkit.WithOptions(&monotonic.Options{Above: highest}))
+	// The old libraries start each tick's sequence at 0. With NoSpread, a shared node always collides.
+	g, err := idkit.New(spec, idkit.WithLease(worker.NewLease(f.store, opts)), idkit.WithOptions(&monotonic.Options{Above: highest, NoSpread: true}))
 	if err != nil {
 		return 0, err
 	}
