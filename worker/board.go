@@ -62,7 +62,7 @@ func (b *board) answer(need monotonic.Need) (monotonic.Window, error) {
 		b.rollback, failure = true, b.standbyErr
 	}
 	if failure != nil {
-		return w, failure // the keeper is trying again at its own pace
+		return w, failure // Waking the keeper would cut short its pause between attempts.
 	}
 	select {
 	case b.wake <- struct{}{}:

@@ -1,6 +1,9 @@
 package worker
 
-import "slices"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // This file orders the nodes that a lease could claim. The order has three aims:
 //
@@ -61,8 +64,12 @@ func (r *request) clockMayHaveLeapt(v *view) bool {
 
 // randomStart returns a node below the top eighth of the range, and nearly always a free one.
 func (r *request) randomStart(v *view) int {
+	random := r.random
+	if v.seed != 0 {
+		random = rand.New(rand.NewPCG(uint64(v.seed), 0)).IntN
+	}
 	for tries := 1; ; tries++ {
-		s := v.slot(r.nodes.at(r.random(r.nodes.belowTopEighth())))
+		s := v.slot(r.nodes.at(random(r.nodes.belowTopEighth())))
 		if r.obstacle(v, &s) == noObstacle || tries == maxTries {
 			return s.node
 		}

@@ -176,21 +176,34 @@ func (s *meteredStore) Write(ctx context.Context, c worker.Change) error {
 
 var crowd = flag.Int("crowd", 256, "how many leases TestClaimsAtOnceReadLittle starts")
 
+func startTogether(t *testing.T, store worker.Store, count int, opts *worker.Options) {
+	var wg sync.WaitGroup
+	for range count {
+		wg.Go(func() {
+			lease := worker.NewLease(store, opts)
+			lease.Simulate(nil, func(worker.Stepper) func() { return func() {} })
+			_, err := snowflake.NewLeased(layout, lease, nil)
+			assert.NoError(t, err)
+		})
+	}
+	wg.Wait()
+}
+
 func TestClaimsAtOnceReadLittle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := &meteredStore{Store: newReplicated(worker.Lineage{ID: "a"})}
-		var wg sync.WaitGroup
-		for range *crowd {
-			wg.Go(func() {
-				lease := worker.NewLease(store, &worker.Options{NodeCount: *crowd})
-				lease.Simulate(nil, func(worker.Stepper) func() { return func() {} })
-				_, err := snowflake.NewLeased(layout, lease, nil)
-				assert.NoError(t, err)
-			})
-		}
-		wg.Wait()
+		startTogether(t, store, *crowd, &worker.Options{NodeCount: *crowd})
 		t.Logf("%d claims read %d rows and made %d writes", *crowd, store.rows.Load(), store.writes.Load())
 		assert.Less(t, store.rows.Load(), int64(*crowd**crowd/2), "which claims one after another would read")
+	})
+}
+
+func TestLeasesThatStartTogetherInANewStoreStayNearEachOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &meteredStore{Store: newStore()}
+		startTogether(t, store, 5, nil)
+		nodes := list(t, store)
+		assert.Less(t, nodes[4].Node-nodes[0].Node, 40)
 	})
 }
 

@@ -96,8 +96,8 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 		if r.floor, wait = k.reopening(&v); wait > 0 {
 			return waitError{wait}
 		}
-		if err := k.bindLayout(ctx, &v); errors.Is(err, ErrConflict) {
-			keepNodes = true
+		if err := k.bindLayout(ctx, &v); errors.Is(err, ErrConflict) || err == nil && v.layout == "" {
+			keepNodes = true // and read the layout's record, whoever has just written it
 			continue
 		} else if err != nil {
 			return err
@@ -163,7 +163,8 @@ func (k *keeper) watchDoubtful(ctx context.Context, v *view, c *choice) {
 // bindLayout records or checks the layout in the namespace that the options name, and
 // then in the one that has the nodes. The two differ for the default namespace.
 func (k *keeper) bindLayout(ctx context.Context, v *view) error {
-	asked := namespace{k.store, k.opts.Namespace, k.timeout}
+	asked := k.namespace
+	asked.name = k.opts.Namespace
 	if err := asked.resolve(ctx, k.terms.Layout); err != nil {
 		return err
 	}

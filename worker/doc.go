@@ -18,8 +18,9 @@
 // the mark to the last time used.
 //
 // Each of these writes also starts a hold: the store shows the node as taken until the
-// TTL has passed. A hold only keeps other leases from trying the node. Uniqueness does
-// not depend on it, since a paused holder can wake after its hold has expired.
+// TTL has passed. A hold keeps other leases from trying the node. While the store loses no
+// writes, uniqueness does not depend on it, since a paused holder can wake after its hold
+// has expired.
 //
 // # What must always hold
 //
@@ -31,9 +32,10 @@
 //   - A mark is lowered only over times that no generator used or can still use. [Repair]
 //     records the times that it passes over, and later windows avoid them.
 //   - If the store may have lost writes, no node is claimed until every window that they
-//     could have granted has ended. See [Lineage].
+//     could have granted has ended, and a holder keeps its node only if its hold shows
+//     that no rival can have claimed it. See [Lineage].
 //
-// The last rule needs a store that shows the loss, and clocks within MaxDrift of each
-// other. A cloned machine shares its original's window until that ends, and files keep
+// The last rule needs a store that shows the loss, clocks within MaxDrift of each other,
+// and that each new primary got its data from the one before. A cloned machine shares its original's window until that ends, and files keep
 // apart only the processes that share them.
 package worker

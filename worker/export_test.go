@@ -34,7 +34,7 @@ func (l *Lease) TakeLowest() *Lease {
 
 // RepairAt is one attempt of Repair by a host whose clock reads now.
 func RepairAt(store Store, node int, now time.Time) error {
-	return namespace{store, defaultNamespace, defaultTimeout}.repair(context.Background(), node, now)
+	return namespace{store: store, name: defaultNamespace, timeout: defaultTimeout}.repair(context.Background(), node, now)
 }
 
 // ReplaceSync makes a store in files call sync in place of [os.File.Sync].

@@ -365,6 +365,7 @@ func TestClockThatStepsDuringACallPutsNoMarkPastTheHorizon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		clock := clockOffBy(0)
 		store := &steppingStore{newStore(), clock}
+		require.NoError(t, refusal(worker.NewLease(store.Store, nil), nil))
 		lease := worker.NewLease(store, nil).TakeLowest()
 		var keeper worker.Stepper
 		lease.Simulate(nil, func(s worker.Stepper) func() { keeper = s; return func() {} })

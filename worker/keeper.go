@@ -28,7 +28,6 @@ type keeper struct {
 	fixed   bool
 	pid     int
 	minLead time.Duration // the least by which a mark is put ahead of the time needed
-	random  func(n int) int
 	board   *board
 	costly  bool // the store asks for few writes
 	watch   lineageWatch
@@ -99,7 +98,8 @@ func (k *keeper) untilRenewal() time.Duration {
 		remaining = k.opts.TTL // the clock has jumped ahead, and only the hold is being renewed
 	}
 	if least := k.costlyLead(); remaining > least/2 {
-		remaining = max(remaining, least) // which the time that the write took has made a little less
+		// Ignore the time that the last write took, or writes would come a little too often.
+		remaining = max(remaining, least)
 	}
 	wait := min(max(remaining, k.minLead), k.opts.TTL) / 3
 	if k.long.allowed && !k.costly && k.uptime < establishedAfter {
@@ -281,7 +281,7 @@ func (k *keeper) mustMove() bool {
 	case c.limit(wanted).Before(wanted): // the window has come to times that a wrong clock used
 		return true
 	}
-	// The claim was made during a jump that has been undone, and is still unused.
+	// Give up a claim that was made while the clock was far ahead, unless the generator has used it.
 	return c.after.Sub(now)-k.minLead > k.terms.MaxDrift && k.terms.Usage().Claim < c.number
 }
 

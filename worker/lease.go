@@ -117,7 +117,7 @@ func (l *Lease) newKeeper(terms monotonic.Terms) (*keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ns.name == defaultNamespace {
+	if ns.random = l.random; ns.name == defaultNamespace {
 		ns.name = nodespace.Of(terms.Layout)
 	}
 	if opts.Observer == nil {
@@ -126,7 +126,7 @@ func (l *Lease) newKeeper(terms monotonic.Terms) (*keeper, error) {
 	minLead := max(shortestLead, 2*terms.Tick)
 	return &keeper{
 		namespace: ns, opts: opts, terms: terms, nodes: nodes, fixed: l.fixed,
-		long: longHolds{allowed: !l.fixed && l.opts.TTL == 0}, pid: os.Getpid(), minLead: minLead, random: l.random,
+		long: longHolds{allowed: !l.fixed && l.opts.TTL == 0}, pid: os.Getpid(), minLead: minLead,
 		board: &board{terms: terms, patience: opts.Timeout, minLead: minLead, standby: opts.Standby, wake: make(chan struct{}, 1)},
 	}, nil
 }
@@ -136,7 +136,7 @@ func open(store Store, o *Options) (namespace, Options, error) {
 	if store == nil {
 		err = errors.New("the store is nil")
 	}
-	return namespace{store: store, name: opts.Namespace, timeout: opts.Timeout}, opts, err
+	return namespace{store: store, name: opts.Namespace, timeout: opts.Timeout, random: rand.IntN}, opts, err
 }
 
 // inBackground steps k until stop is called.

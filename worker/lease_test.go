@@ -120,7 +120,7 @@ func TestLeadGrowsAndNextDoesNoIO(t *testing.T) {
 		assert.Equal(t, 250*time.Millisecond, time.Until(g.Status().LeaseUntil))
 		time.Sleep(5 * time.Second)
 		assert.InDelta(t, 4, time.Until(g.Status().LeaseUntil).Seconds(), 1.25)
-		time.Sleep(time.Minute)
+		time.Sleep(63 * time.Second)
 
 		before := store.calls.Load()
 		for range 6000 {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 	"strconv"
@@ -18,11 +19,13 @@ type namespace struct {
 	store   Store
 	name    string
 	timeout time.Duration
+	random  func(n int) int
 }
 
 // A view is a snapshot with its records parsed.
 type view struct {
 	layout    string // empty until one is recorded
+	seed      int    // of the layout's record
 	slots     []slot // in order of node
 	whole     bool   // they are all that the namespace has
 	storeNow  time.Time
@@ -66,8 +69,9 @@ func (n namespace) readWithDamage(ctx context.Context, key string) (view, error)
 	}
 	for _, e := range snapshot.Entries {
 		if e.Key == layoutKey {
-			v.layout, err = parseLayout(e.Data)
-			err = cmp.Or(e.Damage, err)
+			var r layoutRecord
+			r, err = parseLayout(e.Data)
+			v.layout, v.seed, err = r.Layout, r.Seed, cmp.Or(e.Damage, err)
 		} else {
 			var s slot
 			s, err = parseSlot(e)
@@ -153,7 +157,7 @@ func (n namespace) bind(ctx context.Context, v *view, layout string) error {
 		if err != nil {
 			return err
 		}
-		if v.layout = again.layout; v.layout == "" {
+		if v.layout, v.seed = again.layout, again.seed; v.layout == "" {
 			return fmt.Errorf("%w: it has nodes, but the entry %q is missing", ErrDamaged, layoutKey)
 		}
 	}
@@ -168,7 +172,7 @@ func (n namespace) bind(ctx context.Context, v *view, layout string) error {
 }
 
 func (n namespace) putLayout(ctx context.Context, layout string) error {
-	data, err := json.Marshal(layoutRecord{Format: storedFormat, Layout: layout})
+	data, err := json.Marshal(layoutRecord{Format: storedFormat, Layout: layout, Seed: n.random(math.MaxInt32)})
 	if err != nil {
 		return err
 	}

@@ -125,15 +125,19 @@ func checkFormat(got int, parseErr error) error {
 type layoutRecord struct {
 	Format int    `json:"format"`
 	Layout string `json:"layout"`
+
+	// Seed, if it is not 0, chooses the namespace's first node. Leases that start together
+	// all read it, and so get nodes near each other.
+	Seed int `json:"seed,omitempty"`
 }
 
-func parseLayout(data string) (string, error) {
+func parseLayout(data string) (layoutRecord, error) {
 	var r layoutRecord
 	err := json.Unmarshal([]byte(data), &r)
 	if err == nil && r.Layout == "" {
 		err = errors.New("the record has no layout")
 	}
-	return r.Layout, checkFormat(r.Format, err)
+	return r, checkFormat(r.Format, err)
 }
 
 // A slot is a node as the store has it. A node that was never used has version 0.

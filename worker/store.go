@@ -32,8 +32,8 @@ var (
 // It is safe for concurrent use, and any number of leases may share it. Package
 // storetest tests an implementation. It may also be a [NamespaceLister] and a [TableCreator].
 //
-// Uniqueness rests on Write alone. Holds and the clock only decide how soon a
-// node is used again.
+// While the store loses no writes, uniqueness rests on Write alone. Holds and the clock
+// then only decide how soon a node is used again.
 type Store interface {
 	// Read returns the entries that match, in any order. It sees every Write that
 	// returned before it began.
