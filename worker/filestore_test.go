@@ -184,7 +184,7 @@ func TestLocalKeepsLayoutsApartUnderTheStateDirectory(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, g.Close())
 
-	// This name is where the marks of earlier releases are.
+	// Marks are stored under this name, so it must never change.
 	folder, err := worker.DefaultFolder()
 	require.NoError(t, err)
 	assert.Equal(t, filepath.Join(state, "idkit", "nodes"), folder)

@@ -44,7 +44,7 @@ func TestReserveAndGiveBack(t *testing.T) {
 	})
 }
 
-// The first release has no reservations, but keeps off any node that has a job.
+// A program that knows of no reservations keeps off any node that has a job.
 func TestAReservationIsStoredAsAJob(t *testing.T) {
 	store := newStore()
 	require.NoError(t, worker.Reserve(t.Context(), store, layout, "old", []int{0}, nil))
