@@ -6,12 +6,14 @@ import (
 	"net/http"
 	"os/exec"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/idkit/idkit/cluster/internal/storeurl"
 	"github.com/idkit/idkit/internal/testkit/testserver"
+	"github.com/idkit/idkit/worker"
 )
 
 func requireNeedsInit(t *testing.T, r *replica, generators ...string) {
@@ -64,4 +66,20 @@ func TestDroppedTablesDoNotStartCountersAgain(t *testing.T) {
 	r.launch()
 	r.await("/readyz", http.StatusOK)
 	requireNeedsInit(t, r, "segment", "ticket")
+}
+
+func TestALayoutIsRecordedAgainAfterRedisRestarts(t *testing.T) {
+	t.Parallel()
+	redis := servers["redis"](t)
+	url := redis.urlAt(redis.Addr())
+	startReplica(t, "--store", url, "--lease-window", "3s")
+	redis.Kill()
+	redis.Start()
+	store, closeStore, err := storeurl.Open(url, "")
+	require.NoError(t, err)
+	defer closeStore() //nolint:errcheck // the test is over
+	require.Eventually(t, func() bool {
+		snapshot, _ := store.Read(t.Context(), worker.Query{Namespace: "_generator-snowflake"})
+		return len(snapshot.Entries) == 1
+	}, time.Minute, 50*time.Millisecond)
 }

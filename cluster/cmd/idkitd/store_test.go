@@ -77,7 +77,7 @@ func TestAccountThatCannotCreateTables(t *testing.T) {
 	requireFailsToStart(t, login("mysql", password+"x", db.Addr()+"/idkit"))
 
 	db.Exec("REVOKE INSERT ON idkit.* FROM app@'127.0.0.1'")
-	config := privateConfig(t, "range-generator: none\ngenerators: {segment: {spec: segment, private: true}}")
+	config := privateConfig(t, "default-generator: ulid\nrange-generator: none\ngenerators: {segment: {spec: segment, private: true}}")
 	r := startReplica(t, "--store", login("mysql", password, db.Addr()+"/idkit"), "--config", config)
 	status, _ := r.take("segment")
 	assert.Equal(t, http.StatusServiceUnavailable, status, "the tag cannot be marked as private")

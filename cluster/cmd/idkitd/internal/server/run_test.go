@@ -53,6 +53,19 @@ func readStatus(t *testing.T, in *bufio.Reader) int {
 	return response.StatusCode
 }
 
+func TestMaxConnectionsClosesTheIdlest(t *testing.T) {
+	addr, _, _ := prepare(t, "max-connections: 1", nil).listen()
+	_, first := halfSend(t, addr, "\r\n{}")
+	response, err := http.ReadResponse(first, nil)
+	require.NoError(t, err)
+	_, err = io.Copy(io.Discard, response.Body)
+	require.NoError(t, errors.Join(err, response.Body.Close()))
+	_, second := halfSend(t, addr, "\r\n{}")
+	assert.Equal(t, http.StatusOK, readStatus(t, second))
+	_, err = first.ReadByte()
+	assert.ErrorIs(t, err, io.EOF)
+}
+
 func TestDrainsBeforeItReleases(t *testing.T) {
 	f := prepare(t, "client-timeout: 1m", nil)
 	addr, stop, wait := f.listen()
