@@ -113,7 +113,7 @@ func (r *allotter) adapt() {
 }
 
 // extend has each other server allot tickets up to want, unless its allotment
-// covers need already. It fails only for a missing grant.
+// covers need already. It fails only for a missing grant, or if ctx is done.
 // holder is this server's first ID. s.allotter.turn is held, or s is not in use yet.
 func (s *ticketServer) extend(ctx context.Context, limit time.Duration, holder, need, want int64) error {
 	r := &s.allotter
@@ -134,7 +134,7 @@ func (s *ticketServer) extend(ctx context.Context, limit time.Duration, holder, 
 			r.retired = true
 			return nil
 		case ctx.Err() != nil:
-			return nil
+			return ctx.Err()
 		case timedOut:
 			peer.noteOutcome(err)
 		case sqldb.Classify(err) == sqldb.Denied:

@@ -100,7 +100,7 @@ func (g *guard) follow(state State) {
 // find the new tag without a checkpoint and make it jump.
 func (g *guard) open(ctx context.Context, state State) error {
 	g.warn(state.Risk)
-	if g.rules.policy == IgnoreLoss {
+	if g.rules.policy == IgnoreLoss || !state.Found && state.History == "" { // An empty store may get its history with its first tag.
 		return nil
 	}
 	if state.Promoted && !state.Found && state.Checkpoint == (Checkpoint{}) {

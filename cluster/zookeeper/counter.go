@@ -57,6 +57,9 @@ func (s *counterZnodes) Read(ctx context.Context, key string, fresh bool) (count
 		wg.Go(func() { snapshot.Stamp, errs[3] = s.get(key + counterkv.StampSuffix) })
 		snapshot.Counter, errs[0] = s.get(key)
 		wg.Wait()
+		if snapshot.History == "" && (snapshot.Counter.Found || snapshot.Checkpoint.Found || snapshot.Stamp.Found) {
+			snapshot.History, errs[1] = s.history() // Another client has created the root in between.
+		}
 		return snapshot, s.explain(cmp.Or(errs[:]...))
 	})
 }

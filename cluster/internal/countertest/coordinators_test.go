@@ -3,6 +3,7 @@
 package countertest
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/go-zookeeper/zk"
@@ -62,4 +63,17 @@ func testZnodesCannotBeCreated(t *testing.T, b backend) {
 	require.NoError(t, err)
 	_, err = counter.NewSegments(t.Context(), store, "t", &counter.SegmentOptions{Timeout: patience / 20})
 	assert.ErrorContains(t, err, "the ACLs must allow READ and CREATE on /narrow/v1")
+}
+
+// An empty ZooKeeper has no history until its first tag is created, which is no failover.
+func testFirstTags(t *testing.T, b backend) {
+	var wg sync.WaitGroup
+	for range 4 {
+		store := b.store(t)
+		wg.Go(func() {
+			assert.NoError(t, counter.Create(t.Context(), store, "first", &counter.SegmentOptions{Timeout: patience}))
+		})
+	}
+	wg.Wait()
+	assert.EqualValues(t, 1, next(t, segments(t, b.store(t), "first", counter.SegmentOptions{})))
 }

@@ -180,6 +180,7 @@ func TestStores(t *testing.T) {
 				applies bool
 				run     func(*testing.T, backend)
 			}{
+				{"first tags", !b.isSQL(), testFirstTags},
 				{"frozen samples", b.isSQL(), testFrozenSamples},
 				{"frozen key", !b.isSQL(), testFrozenKey},
 				{"segment range", true, testSegmentRange},

@@ -245,6 +245,7 @@ func testTicketsStarveNothing(t *testing.T, b backend) {
 	db.SetMaxOpenConns(4)
 	store, err := counter.NewSQLStore(db, counter.Postgres, nil)
 	require.NoError(t, err)
+	require.NoError(t, createTable(t.Context(), store))
 	g := tickets(t, servers, "flood", counter.TicketOptions{Create: true, Timeout: 4 * patience})
 	next(t, g)
 	holder, err := admin.Begin()
