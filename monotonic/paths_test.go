@@ -149,7 +149,7 @@ func TestAnInterruptedQuietCallYieldsToARun(t *testing.T) {
 		require.NoError(t, err)
 		take(t, s, 1, false)
 		s.clock = &interruptedClock{interrupt: func() {
-			s.calls.now = quietCalls
+			s.calls.before = quietCalls
 			_, err = s.nextSlow()
 			require.NoError(t, err)
 			require.True(t, s.open.Load().serves())
