@@ -80,6 +80,8 @@ func (t *Toolchain) language() string { return regexp.MustCompile(`go1\.\d+`).Fi
 func (t *Toolchain) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = t.dir, t.env
+	// The overlay's paths must spell the folder as the go command does, links and all.
+	cmd.Env = append(cmd.Environ(), "PWD="+t.dir)
 	return cmd
 }
 

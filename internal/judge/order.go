@@ -44,6 +44,10 @@ func (t *trial) untimedBursts(ids []id) []id {
 	// An unknown format may hold a time and a counter, and a second generator would repeat those.
 	if clock, still := t.stillClock(t.stillTime()); still && t.format.HasLayout() {
 		ids = append(ids, t.mustStart(Env{Clock: clock}).mustTake(min(few, t.batch))...)
+	} else if t.rerun != nil && t.format.HasLayout() {
+		e := t.errandAt(few, t.stillTime())
+		e.Tick = 0
+		unlessSkipped(func() { ids = append(ids, t.read(t.send(e).IDs...)...) })
 	}
 	return ids
 }

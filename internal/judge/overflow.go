@@ -1,12 +1,7 @@
 package judge
 
 import (
-	"bytes"
-	"crypto/rand"
 	"fmt"
-	"io"
-	"math/big"
-	"strings"
 	"time"
 
 	"github.com/idkit/idkit/internal/judge/driver"
@@ -51,7 +46,7 @@ func checkCounter(t *trial) finding {
 		// A pass here would come in one run of hundreds, and a skip in the others.
 		outcome = found(Skip, "the counter starts at random, so only chance brings a burst to its end")
 	}
-	if outcome.Verdict != Skip || stage.inBubble() || t.driver != nil && !t.driver.has(driver.OpEntropy) {
+	if outcome.Verdict != Skip || stage.inBubble() && t.rerun == nil || t.driver != nil && !t.driver.has(driver.OpEntropy) {
 		return outcome
 	}
 	stage.close()
@@ -70,41 +65,6 @@ func (s *stage) catchUp(last id) (ids []id) {
 	}
 	return ids
 }
-
-// seekCarries starts a wide counter just below its end, by a seed of ones, and then
-// just below a carry into each of its bytes, by zeros before the ones.
-func (t *trial) seekCarries(unreached finding) finding {
-	const mostZeros = 12
-	outcome := unreached
-	t.restartBudget()
-	for zeros := 0; zeros <= mostZeros && !t.overdue(); zeros++ {
-		// Random bytes follow, because endless ones would hang a generator that rejects some
-		// samples. A driver gets more, since many of their libraries draw a byte for each digit.
-		seed := append(make([]byte, zeros), bytes.Repeat([]byte{0xff}, 32-zeros)...)
-		entropy := io.MultiReader(bytes.NewReader(seed[:16]), rand.Reader)
-		stage, first := t.newStage(Env{Entropy: entropy, seed: seed})
-		if stage.process != nil {
-			stage.process.unseed()
-		}
-		seeded := t.classify(stage.burst(first, 100))
-		stage.close()
-		switch {
-		case zeros == 0 && seeded.Verdict != Skip:
-			seeded.Detail += " (with the counter seeded at its end)"
-			outcome = seeded
-		case seeded.Verdict == Warn || seeded.Verdict == Fail:
-			seeded.Detail += " (with the counter seeded just below a carry)"
-			outcome = seeded
-		}
-		const leastOnes = 16 // in a row, which show that the seed reached the ID
-		if outcome.Verdict == Warn || outcome.Verdict == Fail || zeros == 0 && !strings.Contains(bitsOf(first[0].bytes), strings.Repeat("1", leastOnes)) {
-			break
-		}
-	}
-	return outcome
-}
-
-func bitsOf(data []byte) string { return new(big.Int).SetBytes(data).Text(2) }
 
 // mostBorrowed is how many ticks ahead a check lets a generator run. The lead of a
 // package-level one would spoil the checks that follow.

@@ -57,28 +57,33 @@ func (t *trial) mostRandomBits() int {
 	return t.format.RandomBits
 }
 
+// counterWidth returns how many bits of the payload it takes to order the IDs of a tick, and
+// two neighbours. The counter ends at the lowest bit that ever decides between neighbours.
+func (t *trial) counterWidth() (width int, pair [2]oracle.Payload) {
+	dense := t.dense()
+	for i := 1; i < len(dense); i++ {
+		if a, b := dense[i-1], dense[i]; a.tick == b.tick && a.below(b) {
+			pair = [2]oracle.Payload{t.format.Payload(a.bytes), t.format.Payload(b.bytes)}
+			width = max(width, pair[0].SharedBits(pair[1])+1)
+		}
+	}
+	return width, pair
+}
+
 // besideCounter returns the bits that are random in a generator whose IDs rise within a
 // tick, and IDs in which they were drawn independently.
 func (t *trial) besideCounter() (ids []id, random int) {
-	// The counter ends at the lowest bit that ever decides the order of two neighbours.
-	dense, counter := t.dense(), 0
-	var pairs [][2]oracle.Payload
-	for i := 1; i < len(dense); i++ {
-		if a, b := dense[i-1], dense[i]; a.tick == b.tick && a.below(b) {
-			p, q := t.format.Payload(a.bytes), t.format.Payload(b.bytes)
-			pairs, counter = append(pairs, [2]oracle.Payload{p, q}), max(counter, p.SharedBits(q)+1)
-		}
-	}
+	counter, pair := t.counterWidth()
 	const leastTail = 32 // RFC 9562 leaves so many after its widest counter
 	switch tail := t.format.PayloadBits() - counter; {
-	case len(pairs) == 0:
+	case counter == 0:
 		random = t.mostRandomBits()
 	case tail < leastTail:
 		// The random bits are the counter, so only their seeds are random. The top one may be a guard.
 		random = max(t.mostRandomBits()-1, t.format.RandomBits)
 	default:
 		random = min(tail, t.mostRandomBits())
-		if pairs[0][0].After(counter) != pairs[0][1].After(counter) {
+		if pair[0].After(counter) != pair[1].After(counter) {
 			return t.sample(), random
 		}
 	}

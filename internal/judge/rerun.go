@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -34,12 +35,13 @@ type errand struct {
 	File string // for the answer
 
 	Count int
-	// At, unless zero, is the time of the first ID. Each further one is made a tick later.
+	// At, unless zero, is the time of the first ID. Each further one is made Tick later.
 	At   time.Time
 	Tick time.Duration
 	// Early is how long before At the generator is started.
 	Early      time.Duration
 	ShortReads bool
+	Seed       []byte // the first random bytes
 }
 
 // An answer is what came of an errand.
@@ -47,6 +49,7 @@ type answer struct {
 	IDs           []string
 	Before, After time.Time
 	ReadEntropy   bool
+	Refusal       string // the first
 }
 
 // A rerun is how to start this program so that it reaches one call of the suite.
@@ -112,14 +115,17 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 
 func (e errand) do(t *testing.T, s *suite) (a answer) {
 	env := Env{Clock: monotonic.SystemClock(), node: new(usualNode(s.Format))}
-	short := &watchedReader{Reader: iotest.OneByteReader(rand.Reader)}
+	entropy := &watchedReader{Reader: seeded(e.Seed)}
 	if e.ShortReads {
-		env.Entropy, rand.Reader = short, short
+		entropy.Reader = iotest.OneByteReader(rand.Reader)
+	}
+	if e.ShortReads || e.Seed != nil {
+		env.Entropy, rand.Reader = entropy, entropy
 	}
 	makeIDs := func() {
 		generator := Generator{Next: s.Next}
 		time.Sleep(time.Until(e.At.Add(-e.Early)))
-		if s.Next == nil || e.ShortReads && s.NewGenerator != nil {
+		if s.Next == nil || env.Entropy != nil && s.NewGenerator != nil {
 			var err error
 			if generator, err = s.NewGenerator(env); err != nil {
 				return
@@ -128,11 +134,14 @@ func (e errand) do(t *testing.T, s *suite) (a answer) {
 		a.Before = time.Now()
 		for i := range e.Count {
 			time.Sleep(time.Until(e.At.Add(time.Duration(i) * e.Tick)))
-			if text, err := generator.Next(); err == nil {
+			var text string
+			if err := refusing(func() (err error) { text, err = generator.Next(); return err }); err != nil {
+				a.Refusal = cmp.Or(a.Refusal, err.Error())
+			} else {
 				a.IDs = append(a.IDs, text)
 			}
 		}
-		a.After, a.ReadEntropy = time.Now(), short.read.Load()
+		a.After, a.ReadEntropy = time.Now(), entropy.read.Load()
 		if generator.Close != nil {
 			_ = generator.Close() // no check concerns it
 		}
