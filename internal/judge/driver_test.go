@@ -150,7 +150,7 @@ func TestNonsenseIsAFinding(t *testing.T) {
 		{"parse", `{"hex":"xyz"}`, "encoding/text", "not hex"},
 		{"parse", `{}`, "encoding/text", `neither "hex" nor "error"`},
 		{"parse", strings.Repeat("x", 2*driver.MostReply), "encoding/text", "longer than 1 MiB"},
-		{"generate", `{"ids":[]}`, "layout/valid", "gave 0 IDs for 2"},
+		{"generate", `{"ids":[]}`, "layout/valid", "gave 0 IDs for 1"},
 		{"generate", `{"error":"no"}`, "layout/valid", "keeps failing: no"},
 	} {
 		greeting := answering("hello", `{"format":"uuidv7","ops":["`+c.op+`"]}`)

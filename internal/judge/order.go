@@ -37,10 +37,14 @@ func checkUnique(t *trial) finding {
 // and some under a stopped clock, which show one that seeds each ID from the time.
 func (t *trial) untimedBursts(ids []id) []id {
 	const enough = 300_000
-	ids, live := slices.Clone(ids), t.live()
-	for start := time.Now(); len(ids) < enough && time.Since(start) < 2*time.Second && t.format.Collisions(enough) <= 1e-6; {
+	ids, live, patience := slices.Clone(ids), t.live(), t.budget()/2
+	if !t.format.HasLayout() {
+		patience /= 5 // such generators tend to hash, and are slow
+	}
+	for start := time.Now(); len(ids) < enough && time.Since(start) < patience && t.format.Collisions(enough) <= 1e-6; {
 		ids = append(ids, live.mustTake(t.batch)...)
 	}
+	t.restartBudget()
 	// An unknown format may hold a time and a counter, and a second generator would repeat those.
 	if clock, still := t.stillClock(t.stillTime()); still && t.format.HasLayout() {
 		ids = append(ids, t.mustStart(Env{Clock: clock}).mustTake(min(few, t.batch))...)

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/idkit/idkit/internal/judge/driver"
@@ -33,7 +34,10 @@ func checkCounter(t *trial) finding {
 	if t.format.HasNode && !t.hasClock() {
 		// Such generators tend to spin, which never ends in a bubble.
 		if b, filled := t.fillLive(t.live()); filled {
-			return t.classify(b)
+			// One that borrows does not spin, and a bubble shows what it does when the clock catches up.
+			if outcome := t.classify(b); !b.borrows || outcome.Verdict != Pass || t.bubble == nil {
+				return outcome
+			}
 		}
 		need(t.bubble != nil, t.noClock()+", and the generator is too slow here to fill its counter")
 	}
@@ -99,13 +103,14 @@ func (t *trial) fillLive(live *source) (b burst, filled bool) {
 	defer live.settle()
 	for start := time.Now(); time.Since(start) < 2*time.Second; {
 		began := t.today()
-		texts, err := live.texts(size)
-		now := t.today()
+		texts, clock, err := live.timedTexts(size)
 		b = burst{ids: t.read(texts...), refusal: err}
 		if count, _ := repeats(b.ids); err != nil || count > 0 || t.orderOf(b.ids).wraps > 0 {
 			return b, true
 		}
-		b.borrows = b.ids[len(b.ids)-1].tick > now
+		for i, made := range b.ids {
+			b.borrows = b.borrows || made.tick > clock[i]
+		}
 		for i := capacity; i < len(b.ids); i++ {
 			if b.ids[i-capacity].tick != b.ids[i-1].tick || !t.format.Full(b.ids[i-1].bytes) {
 				continue
@@ -124,6 +129,22 @@ func (t *trial) fillLive(live *source) (b burst, filled bool) {
 		}
 	}
 	return b, false
+}
+
+// timedTexts is texts with the system clock's tick just after each ID. A generator that has
+// borrowed a tick may be ahead for only a part of it.
+func (s *source) timedTexts(n int) (texts []string, clock []int64, err error) {
+	step := 128
+	if s.process != nil {
+		step = n
+	}
+	texts, clock = make([]string, 0, n), make([]int64, 0, n)
+	for len(texts) < n && err == nil {
+		var more []string
+		more, err = s.texts(min(step, n-len(texts)))
+		texts, clock = append(texts, more...), append(clock, slices.Repeat([]int64{s.t.today()}, len(more))...)
+	}
+	return texts, clock, err
 }
 
 func (t *trial) classify(b burst) finding {

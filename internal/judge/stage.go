@@ -193,6 +193,10 @@ func (t *trial) newStage(env Env) (*stage, []id) {
 	s.now = scale.Time(tick)
 	t.cleanups = append(t.cleanups, s.settle)
 	first := s.first()
+	if next := scale.Time(first[0].tick + 1); first[0].tick > tick && next.Sub(s.now) < absurd {
+		s.now = next // an earlier burst has left it ahead
+		first = s.first()
+	}
 	need(first[0].tick <= t.format.TickAt(s.now), "the generator is ahead of the clock, so a synctest bubble cannot decide its time")
 	need(first[0].tick == t.format.TickAt(s.now), "the generator does not follow a synctest bubble's clock")
 	return s, first

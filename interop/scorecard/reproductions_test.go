@@ -19,12 +19,14 @@ import (
 )
 
 // reproductionOf returns the path of the program that shows why an entry fails a
-// check. The rollbacks of each size share one.
+// check. The rollbacks of each size share one, and so do the checks of nodes.
 func reproductionOf(id, check string) string {
 	endings := map[string]string{"go": "_test.go", "node": ".cjs", "python": ".py", "ruby": ".rb", "php": ".php", "java": ".java"}
 	_, name, _ := strings.Cut(check, "/")
-	if strings.HasPrefix(name, "rollback") {
-		name = "rollback"
+	for _, shared := range []string{"rollback", "node"} {
+		if strings.HasPrefix(name, shared) {
+			name = shared
+		}
 	}
 	return "reproductions/" + id + "-" + name + endings[languageOf(id)]
 }
