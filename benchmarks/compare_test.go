@@ -23,9 +23,6 @@ func BenchmarkCompare(b *testing.B) {
 }
 
 func TestCompareReportsEveryRateAndLibrary(t *testing.T) {
-	if err := exec.Command(os.Args[0], "-test.list", "^$").Run(); err != nil {
-		t.Skip("the test binary cannot start itself, as under an emulator: ", err)
-	}
 	out, err := exec.Command(os.Args[0], "-test.run", "^$", "-test.bench", "Compare", "-test.benchtime", "3x").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	line := regexp.MustCompile(`op=next\S*\s+3\s.* idkit-ns/op.* oklog-ulid-ns/op\s+4\d\d\d B/op\s+[12] allocs/op`) // the race detector may add one

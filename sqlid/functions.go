@@ -11,10 +11,12 @@ import (
 	"github.com/idkit/idkit"
 )
 
-// nextBody keeps the last tick and sequence together in one SQL sequence, so a
-// full tick carries into the next and does not wrap. setval can move a sequence
-// back, so it needs a lock, and ending the inner block by an exception frees that
-// at once: a session lock could leak, and a transaction's would queue all writers.
+// nextBody is the body of next_id. It keeps the last tick and sequence together in one
+// SQL sequence, so a full tick carries into the next and does not wrap.
+//
+// setval can move a sequence back, so it needs a lock. A session's lock could leak, and a
+// transaction's would make all writers wait for its commit. So the function takes the
+// lock in an inner block and leaves that by an exception, which frees it at once.
 const nextBody = `
 DECLARE
   counter CONSTANT regclass := {counter};

@@ -109,8 +109,8 @@ func (r *runner) takeTurn(turn time.Duration) error {
 	}
 	sample, err := Time(r.op, r.Contender, r.n)
 	if err == nil && sample.Allocs > 0.5 {
-		// Whoever allocates first brings the heap back into the caches for those
-		// after it, so everyone who allocates does that for itself.
+		// The first contender to allocate pays to bring the heap back into the caches.
+		// To be fair to it, each contender that allocates is timed on a second run.
 		sample, err = Time(r.op, r.Contender, r.n)
 	}
 	if err != nil {
@@ -141,7 +141,7 @@ func (r *runner) probe(turn time.Duration) error {
 
 // resize makes the next turn last about as long as turn.
 func (r *runner) resize(turn time.Duration, ns float64) {
-	// The floor under ns bounds a turn after a coarse clock has read zero.
+	// A coarse clock can time a turn at zero, which would make the next one endless.
 	r.n = max(int(float64(turn)/max(ns, 0.25)), 1)
 }
 
