@@ -48,7 +48,7 @@ func (r *reader) split(line []byte, separator byte) [][]byte {
 // later lines. Quotes that break CSV's rules are text, as database shells print them.
 func (r *reader) record(line []byte, separator byte, more int) ([][]byte, error) {
 	line, r.cells = bytes.TrimPrefix(line, []byte("\ufeff")), r.cells[:0]
-	switch {
+	switch before, _, quoted := bytes.Cut(line, []byte(`"`)); {
 	case separator == ' ':
 		if cells := r.cutAtRule(line, nil); cells != nil {
 			return cells, nil
@@ -56,7 +56,7 @@ func (r *reader) record(line []byte, separator byte, more int) ([][]byte, error)
 		line, separator = gap.ReplaceAll(trim(line), []byte("\t")), '\t' // wide characters have moved the columns
 	case separator == '|':
 		line = unframe(line)
-	case bytes.IndexByte(line, '"') >= 0:
+	case quoted && (len(trim(before)) == 0 || bytes.HasSuffix(bytes.TrimRight(before, " "), []byte{separator})): // it opens a field
 		start := r.line
 		r.unread, r.allowed = append(slices.Clip(line), '\n'), more
 		r.csv.Comma, r.csv.TrimLeadingSpace = rune(separator), separator != '\t'

@@ -112,12 +112,13 @@ func (l *lineEnds) Read(p []byte) (size int, err error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the compressed input is cut off")
 	}
-	for text, line := p[:n], p[:0]; len(text) > 0; {
+	for text := p[:n]; len(text) > 0; {
 		if l.afterCR && text[0] == '\n' {
 			text = text[1:]
 		}
-		line, text, l.afterCR = bytes.Cut(text, []byte("\r"))
-		if size += copy(p[size:], line); l.afterCR {
+		line, rest, found := bytes.Cut(text, []byte("\r"))
+		size += copy(p[size:], line)
+		if text, l.afterCR = rest, found; found {
 			size += copy(p[size:], "\n")
 		}
 	}

@@ -17,7 +17,6 @@ const (
 var (
 	errSpaces  = errors.New("spaces do not separate columns; " + useScan)
 	errColumns = fmt.Errorf("the line has several columns: %w", ErrColumn)
-	errNotJSON = errors.New("the line is not JSON")
 )
 
 // A table is what is known of the rows being read. A plain list has one column.
@@ -82,7 +81,7 @@ func (r *reader) tableLine(raw []byte) error {
 	case string(line) == r.header:
 		r.skip(heldLine{r.line, r.header})
 	case r.inJSON && r.Column != "":
-		return r.emit(Entry{Position{Line: r.line}, line, errNotJSON})
+		return r.emit(Entry{Position{Line: r.line}, line, errors.New("the line is not JSON")})
 	default:
 		return r.row(raw)
 	}

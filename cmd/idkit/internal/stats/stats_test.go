@@ -316,6 +316,7 @@ func BenchmarkUnreadable(b *testing.B) {
 	for _, c := range [][2]string{
 		{"good", good}, {"word", "undefined"}, {"text", "ERROR: connection timed out"},
 		{"log line", "2025-01-01T10:00:00Z INFO request served in 12 ms, path=/orders"},
+		{"access log", `127.0.0.1 - - [01/Jan/2025:10:00:00 +0000] "GET /a,b HTTP/1.1" 200 12 "Mozilla/5.0 (X11; Linux)"`},
 		{"cut UUID", good[:30]}, {"bad digit", good[:35] + "x"}, {"bad number", "17592884729911706x"},
 	} {
 		input := strings.Repeat(good+"\n", voters) + strings.Repeat(c[1]+"\n", count)
