@@ -16,6 +16,9 @@ func TestOurAllocations(t *testing.T) {
 		if !ok {
 			continue
 		}
+		if c.Format == "nanoid" && c.Op == NextAny {
+			limit = 1 // an idkit.ID keeps a NanoID's text in a string
+		}
 		t.Run(c.Format+"/"+string(c.Op), func(t *testing.T) {
 			loop := start(t, c.Contenders[0])
 			assert.LessOrEqual(t, testing.AllocsPerRun(1000, func() { _ = loop(1) }), limit)
