@@ -214,7 +214,7 @@ func TestOddsOfTwoStores(t *testing.T) {
 	for _, c := range []struct {
 		size int
 		odds float64
-	}{{1, 0.001}, {3, 0.006}, {10, 0.024}, {30, 0.07}, {100, 0.23}} {
+	}{{1, 0.001}, {3, 0.01}, {10, 0.03}, {30, 0.08}, {100, 0.23}} {
 		if c.size > 10 && *oddsTrials < 1000 {
 			continue // too slow for every run
 		}

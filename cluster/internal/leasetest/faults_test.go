@@ -128,17 +128,17 @@ func (b backend) killHolders(t *testing.T) {
 func (b backend) pauseHolder(t *testing.T) {
 	f := newFleet(t)
 	sleeper := f.start(role{Store: b.url(), Namespace: "pause", Nodes: 2})
-	require.Equal(t, 0, sleeper.serves(300))
+	node := sleeper.serves(300)
 	sleeper.pause()
 	if b.locks { // which a stopped process keeps
 		time.Sleep(ttl + ttl/2)
-		require.Equal(t, 1, f.start(role{Store: b.url(), Namespace: "pause", Nodes: 2}).serves(100))
+		require.Equal(t, 1-node, f.start(role{Store: b.url(), Namespace: "pause", Nodes: 2}).serves(100))
 		sleeper.resume()
-		require.Equal(t, 0, sleeper.serves(500))
+		require.Equal(t, node, sleeper.serves(500))
 		return
 	}
 
-	successor := f.start(role{Store: b.url(), Namespace: "pause", Nodes: 1})
+	successor := f.start(role{Store: b.url(), Namespace: "pause", First: node, Nodes: 1})
 	for tries := 0; tries < 5 && !successor.within(5*ttl, func(count int, _ string) bool { return count > 0 }); tries++ {
 		// A process that is stopped in the midst of a statement keeps SQLite locked.
 		sleeper.resume()
@@ -147,8 +147,8 @@ func (b backend) pauseHolder(t *testing.T) {
 	}
 	successor.serves(100)
 	sleeper.resume()
-	assert.Equal(t, 1, sleeper.serves(500))
-	assert.Equal(t, 0, successor.serves(100))
+	assert.Equal(t, 1-node, sleeper.serves(500))
+	assert.Equal(t, node, successor.serves(100))
 }
 
 // The three faults run at once, each in a namespace of its own.
@@ -159,6 +159,7 @@ func (b backend) cutConnections(t *testing.T) {
 		fleet             *fleet
 		proxy             *testserver.Proxy
 		victim, successor *issuer
+		node              int // the victim's first
 	}
 	trials := []*trial{
 		{namespace: "cut", fault: (*testserver.Proxy).Cut},
@@ -168,9 +169,9 @@ func (b backend) cutConnections(t *testing.T) {
 	for _, x := range trials {
 		x.fleet, x.proxy = newFleet(t), testserver.NewProxy(t, b.server.Addr())
 		x.victim = x.fleet.start(role{Store: b.urlAt(x.proxy.Addr()), Namespace: x.namespace, Nodes: 2})
-		require.Equal(t, 0, x.victim.serves(200))
+		x.node = x.victim.serves(200)
 		x.fault(x.proxy)
-		x.successor = x.fleet.start(role{Store: b.url(), Namespace: x.namespace, Nodes: 1})
+		x.successor = x.fleet.start(role{Store: b.url(), Namespace: x.namespace, First: x.node, Nodes: 1})
 	}
 	for _, x := range trials {
 		x.victim.await("ErrNoLease", noLease)
@@ -178,8 +179,8 @@ func (b backend) cutConnections(t *testing.T) {
 		x.proxy.Restore()
 	}
 	for _, x := range trials {
-		assert.Equal(t, 1, x.victim.serves(300), x.namespace)
-		assert.Equal(t, 0, x.successor.serves(1), x.namespace)
+		assert.Equal(t, 1-x.node, x.victim.serves(300), x.namespace)
+		assert.Equal(t, x.node, x.successor.serves(1), x.namespace)
 	}
 }
 

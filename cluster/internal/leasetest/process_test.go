@@ -36,7 +36,8 @@ const (
 // A role tells a copy of the test binary to issue IDs until it is killed.
 type role struct {
 	Store  string
-	Nodes  int // from 0; 0 means the fixed node 7
+	Nodes  int // from First; 0 means the fixed node 7
+	First  int
 	Offset time.Duration
 
 	Namespace, Host string
@@ -73,7 +74,7 @@ func (r role) play() error {
 	start := func() (*snowflake.Generator, error) {
 		lease := worker.NewFixed(store, 7, &worker.Options{Timeout: patience})
 		if r.Nodes > 0 {
-			lease = worker.NewLease(store, &worker.Options{Namespace: r.Namespace, NodeCount: r.Nodes, Host: r.Host, TTL: ttl, Timeout: ttl})
+			lease = worker.NewLease(store, &worker.Options{Namespace: r.Namespace, FirstNode: r.First, NodeCount: r.Nodes, Host: r.Host, TTL: ttl, Timeout: ttl})
 		}
 		if r.Defaults {
 			lease = worker.NewLease(store, &worker.Options{Host: r.Host})
