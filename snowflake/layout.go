@@ -18,7 +18,7 @@ type Layout struct{ bits bitfield.Layout }
 const sequenceStart = monotonic.StartSpread
 
 // forIssuing is where package tsid, which has a copy of the generator, checks the environment.
-func (l Layout) forIssuing() (Layout, error) { return l, nil } //nolint:unparam // tsid's can fail
+func (l Layout) forIssuing() (Layout, error) { return l, nil }
 
 // A Field is a named run of bits in a layout.
 type Field struct {
