@@ -81,6 +81,10 @@ func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, 
 		if err != nil {
 			return worker.Snapshot{}, fmt.Errorf("etcd: %w", err)
 		}
+		if position.index == 0 {
+			snapshot.Lineage.Risk = "the role may not read a member's status, so a restored snapshot can go unnoticed " +
+				"unless it is given a new --initial-cluster-token"
+		}
 		snapshot.Lineage.Copy = func(recorded string) (string, bool) { return position.compare(recorded, copyRevision) }
 	}
 	return snapshot, nil
