@@ -10,8 +10,11 @@ import (
 // ends once the budget is spent, and judges what it has. A check that takes twice
 // its budget is skipped.
 const (
-	// usualBudget is far more than a check needs, so that a loaded machine changes no verdict.
-	usualBudget = 20 * time.Second
+	// briskBudget is for a generator that needs under 5 s for any check. It is far more,
+	// so that a loaded machine changes no verdict.
+	briskBudget = 2 * time.Minute
+	briskRate   = 20_000
+	usualBudget = 15 * time.Second
 	// slowBudget is for a generator that would spend its budget in most checks.
 	slowBudget = 2500 * time.Millisecond
 	// slowRate, in IDs a second, is a little above one ID in each millisecond.
@@ -35,7 +38,10 @@ func (t *trial) measure() {
 		began := time.Now()
 		ids := live.mustTake(n)
 		took := time.Since(began)
-		if rate = float64(n) / took.Seconds(); n >= 16 && rate > slowRate || t.crowds(ids) {
+		if rate = float64(n) / took.Seconds(); n >= 16 && rate > slowRate || t.crowds(ids, 2*slowRate) {
+			began = time.Now()
+			ids = live.mustTake(256)
+			t.brisk = 256/time.Since(began).Seconds() > briskRate || t.crowds(ids, briskRate)
 			return
 		}
 		if took < time.Second/2 {
@@ -45,9 +51,9 @@ func (t *trial) measure() {
 	t.batch = max(int(min(rate, slowRate)/4), 1)
 }
 
-// crowds reports whether so many of ids share a tick that the generator is not slow.
-func (t *trial) crowds(ids []id) bool {
-	least := int(2 * slowRate * t.format.Scale.Tick().Seconds())
+// crowds reports whether so many of ids share a tick that the generator reached the given rate.
+func (t *trial) crowds(ids []id, rate float64) bool {
+	least := int(rate * t.format.Scale.Tick().Seconds())
 	for i := least; t.format.Timed() && i < len(ids); i++ {
 		if ids[i-least].tick == ids[i].tick {
 			return true
@@ -61,8 +67,11 @@ func (s *suite) slow() bool { return s.batch != 0 && s.batch < driver.MostBatch 
 func (t *trial) restartBudget() { t.began = time.Now() }
 
 func (t *trial) budget() time.Duration {
-	if t.slow() {
+	switch {
+	case t.slow():
 		return slowBudget
+	case t.brisk:
+		return briskBudget
 	}
 	return usualBudget
 }

@@ -28,11 +28,12 @@ type driven struct {
 	builtIn       bool
 	dir           string // for this run's files
 
-	ops       []string
-	takesNode bool
-	started   atomic.Int64 // counts processes
-	format    *oracle.Format
-	shared    *driver.Child // serves all but generators
+	ops        []string
+	firstStart time.Duration // how long the first process took to greet
+	takesNode  bool
+	started    atomic.Int64 // counts processes
+	format     *oracle.Format
+	shared     *driver.Child // serves all but generators
 
 	// The outside clock is one that libfaketime gives to a process.
 	libfaketime   string // its path

@@ -96,9 +96,11 @@ func newDriven(ctx context.Context, opts *DriverOptions) (*driven, error) {
 func (d *driven) check() (Report, error) {
 	var greeting driver.Reply
 	var err error
+	began := time.Now()
 	if d.shared, greeting, err = d.launch(d.Args, nil); err != nil {
 		return Report{}, fmt.Errorf("the driver %w", cmp.Or(d.ctx.Err(), err))
 	}
+	d.firstStart = time.Since(began)
 	subject, err := d.subject(greeting)
 	if err != nil {
 		return Report{}, fmt.Errorf("the driver's greeting: %w", err)

@@ -193,7 +193,12 @@ func checkNodeRange(t *trial) finding {
 	need(count > 0 && count < math.MaxInt32, "the format has no known node")
 	need(t.takesNode(), skippedForNoNode)
 	need(!t.guessedFormat, "the layout is a guess: name it with --format")
-	text := t.firstText(Env{Clock: monotonic.SystemClock(), node: new(int(count))})
+	// A crash is a refusal too: a setup that ignores the constructor's error leaves a nil generator.
+	var text string
+	t.guard(make(chan finding, 1), func() finding {
+		text = t.firstText(Env{Clock: monotonic.SystemClock(), node: new(int(count))})
+		return finding{Verdict: Pass}
+	})
 	if text == "" {
 		return found(Pass, "refuses node %d", count)
 	}

@@ -37,7 +37,7 @@ func checkUnique(t *trial) finding {
 // and some under a stopped clock, which show one that seeds each ID from the time.
 func (t *trial) untimedBursts(ids []id) []id {
 	const enough = 300_000
-	ids, live, patience := slices.Clone(ids), t.live(), t.budget()/2
+	ids, live, patience := slices.Clone(ids), t.live(), min(t.budget(), 10*time.Second)
 	if !t.format.HasLayout() {
 		patience /= 5 // such generators tend to hash, and are slow
 	}

@@ -75,10 +75,10 @@ func (d *driven) newGenerator(env Env) (Generator, error) {
 }
 
 // launch starts the process. Its setup may wait for the next tick, so an outside clock
-// is moved on if the greeting takes long.
+// is moved on if the greeting takes far longer than the first process's.
 func (p *process) launch(args, variables []string) (greeting driver.Reply, err error) {
 	if p.file != nil {
-		defer time.AfterFunc(p.d.opts.Timeout/2, func() {
+		defer time.AfterFunc(max(p.d.opts.Timeout/5, 20*p.d.firstStart), func() {
 			p.clock.advance(p.clock.tick)
 			_ = p.file.Freeze(p.clock.lend()) // if this fails, the silence goes on and is reported
 		}).Stop()

@@ -115,7 +115,7 @@ func checks() []subjectCheck {
 		{"clock/rollback-10s", checkRollback(10 * time.Second)},
 		{"overflow/counter", checkCounter},
 		{"overflow/drift", checkDrift},
-		{"overflow/node", atMostWarning(checkNodeRange)},
+		{"overflow/node", checkNodeRange},
 		{"overflow/range-start", atMostWarning(checkRangeStart)},
 		{"overflow/range-end", atMostWarning(checkRangeEnd)},
 	}
@@ -133,6 +133,7 @@ type suite struct {
 	guessedFormat bool // it was detected from the IDs
 
 	batch        int // the most IDs to ask for at once; see trial.measure
+	brisk        bool
 	askedForNode atomic.Bool
 	nodeRuns     []nodeRun   // see trial.runNodes
 	wrongClock   atomic.Bool // the timestamps do not show the clock's time

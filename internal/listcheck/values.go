@@ -2,10 +2,8 @@ package listcheck
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -44,13 +42,10 @@ func (s *stream) readValue(dst []byte, text string) error {
 // nodeOf returns the bits of id that are neither time nor sequence, and false if the
 // format has no nodes.
 func (s *stream) nodeOf(id []byte) (uint64, bool) {
-	f := s.format
-	width, below, sequence := f.Bits-f.Scale.Bits(), bits.TrailingZeros64(f.Sequence), bits.OnesCount64(f.Sequence)
-	if !f.HasNode || width == sequence || s.isShort(id) {
+	if s.format.Nodes() == 0 || s.isShort(id) {
 		return 0, false
 	}
-	low := binary.BigEndian.Uint64(id) & (1<<width - 1)
-	return low>>(below+sequence)<<below | low&(1<<below-1), true
+	return uint64(s.format.Node(id)), true
 }
 
 // nameNodes returns the end of a sentence about duplicates, given each node's count.
