@@ -40,8 +40,8 @@ func (t *Traits) fromMySQL(variables map[string]string) {
 		t.session = groupConsistency
 	}
 	switch {
-	case strings.Contains(variables["version"], "-TiDB-"), strings.Contains(variables["version"], "-OceanBase"):
-		t.ManyWriters, t.ReadOnly, t.Risk = true, "0", "" // They are replicated by consensus, and only imitate InnoDB's settings.
+	case strings.Contains(variables["version"], "-TiDB-"):
+		t.ManyWriters, t.ReadOnly, t.Risk = true, "0", "" // It is replicated by consensus, and only imitates InnoDB's settings.
 	case variables["log_bin"] == "ON" && variables["binlog_format"] == "STATEMENT":
 		// A replica would evaluate these in a write's condition too, and skip the write.
 		t.ReadOnly = "0"
