@@ -4,7 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/idkit/idkit/internal/sqldb"
 )
 
 // These values of a checkpoint's and a stamp's fields are stored, and must never change.
@@ -55,10 +58,18 @@ func (s State) restore() Restore {
 		return s.Restore
 	case sameServer: // The store has no history, so this may be a planned move to another server.
 		return min(s.Restore, MaybeRestored)
+	case s.Restore == Restored && s.stampIsFromAncestor():
+		return Restored
 	case s.History == "" || s.Checkpoint.History == 0: // The checkpoint cannot show this change of server.
 		return MaybeRestored
 	}
 	return NotRestored // The evidence is another server's. The checkpoint says whether that change has been dealt with.
+}
+
+// stampIsFromAncestor reports whether the stamp was written on a server of which the present one
+// is a physical copy. A failover between the two cannot explain a replaced table.
+func (s State) stampIsFromAncestor() bool {
+	return slices.ContainsFunc(sqldb.Ancestors(s.History), func(history string) bool { return uint32(digest(history)) == s.Stamp.History })
 }
 
 // doubt says why the counter may be below an ID in use, or returns "". known is the

@@ -22,7 +22,8 @@ func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 	c, view := session{s.table.table, tx}, s.known()
 	if view.safe {
 		id, err := drawTickets(ctx, c, view.basis, s.drawArgs(1, view.highest, ceiling))
-		if err == nil && !view.isRecent() {
+		// In MySQL the draw cannot test the table's origin, and no higher ID is remembered that would show a restore.
+		if err == nil && (!view.isRecent() || s.Dialect == MySQL && s.guard.rules.policy != IgnoreLoss) {
 			// Reading first could deadlock two transactions that then both want to write.
 			_, err = s.reviewIn(ctx, c, view)
 		}

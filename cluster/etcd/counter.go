@@ -64,8 +64,8 @@ func (s *counterKeys) Read(ctx context.Context, key string, _ bool) (counterkv.S
 			snapshot.Stamp = entry
 		}
 	}
-	snapshot.Examine = func(ctx context.Context, recorded string) (string, counter.Restore, error) {
-		return s.examine(ctx, recorded, found.Header.RaftTerm, snapshot.Stamp.Version)
+	snapshot.Examine = func(ctx context.Context, state *counter.State) error {
+		return s.examine(ctx, state, found.Header.RaftTerm, snapshot.Stamp.Version)
 	}
 	return snapshot, nil
 }

@@ -31,16 +31,19 @@ type logPosition struct {
 	revision    int64
 }
 
-func (s *counterKeys) examine(ctx context.Context, recorded string, term uint64, stampRevision int64) (string, counter.Restore, error) {
+func (s *counterKeys) examine(ctx context.Context, state *counter.State, term uint64, stampRevision int64) error {
 	position, err := s.log.position(ctx, term)
 	if err != nil {
-		return "", counter.NotRestored, s.explain(err)
+		return s.explain(err)
 	}
-	present, restored := position.compare(recorded, stampRevision)
-	if restored {
-		return present, counter.Restored, nil
+	if position.index == 0 && state.Risk == "" {
+		state.Risk = "etcd does not tell this role its members' status, so a snapshot restored under the same cluster ID may go unnoticed"
 	}
-	return present, counter.NotRestored, nil
+	var restored bool
+	if state.Evidence, restored = position.compare(state.Stamp.Evidence, stampRevision); restored {
+		state.Restore = counter.Restored
+	}
+	return nil
 }
 
 // compare returns p as text, and whether it is in another log than the recorded position,

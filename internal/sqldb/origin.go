@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"cmp"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"strconv"
@@ -76,6 +77,20 @@ func CompareOrigin(d Dialect, t Traits, recorded Origin, present string) (Origin
 	default:
 		return origin, TableReplaced
 	}
+}
+
+// Ancestors returns the identities that a PostgreSQL server may have had before its last
+// thousand promotions. Its tables had the same OIDs under them. For other servers it returns none.
+func Ancestors(identity string) (earlier []string) {
+	fields := strings.Split(identity, ":")
+	if len(fields) != 3 || fields[0] != "postgres" {
+		return nil
+	}
+	present, _ := strconv.ParseInt(fields[2], 16, 64)
+	for timeline := max(present-1000, 1); timeline < present; timeline++ {
+		earlier = append(earlier, fmt.Sprintf("postgres:%s:%08X", fields[1], timeline))
+	}
+	return earlier
 }
 
 // compareCreation asks whether the table was created after the recorded time, and not whether

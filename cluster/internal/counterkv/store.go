@@ -33,9 +33,9 @@ type Snapshot struct {
 	Counter, Checkpoint, Stamp Entry
 	History, Risk              string
 
-	// Examine returns the state's Evidence and Restore, given the stamp's evidence. It is nil
-	// if nothing in the backend shows a restore.
-	Examine func(ctx context.Context, recorded string) (string, counter.Restore, error)
+	// Examine sets the state's Evidence and Restore from its stamp, and may set its Risk. It is
+	// nil if nothing in the backend shows a restore.
+	Examine func(context.Context, *counter.State) error
 }
 
 // A Store is a [counter.Store] and a [counter.Lister] in a Backend.
@@ -58,7 +58,7 @@ func (s *Store) Load(ctx context.Context, tag string) (counter.State, error) {
 		state.Record, errs[2] = Decode(found.Counter.Value)
 	}
 	if err = cmp.Or(errs[:]...); err == nil && found.Examine != nil {
-		state.Evidence, state.Restore, err = found.Examine(ctx, state.Stamp.Evidence)
+		err = found.Examine(ctx, &state)
 	}
 	return state, err
 }

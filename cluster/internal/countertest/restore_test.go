@@ -217,6 +217,22 @@ func TestRestoreIntoTheSamePostgres(t *testing.T) {
 	s.serve(4)
 }
 
+// The dump's stamps name the old primary, whose tables had the same OIDs as its replica's.
+func TestRestoreAfterAFailover(t *testing.T) {
+	t.Parallel()
+	pair := testserver.PostgresPair(t)
+	s := &site{t: t, b: frontOf(pair)}
+	s.serve(0)
+	pair.CatchUp()
+	promoted := pair.Replica
+	pair.FailOver()
+	restore := promoted.Dump()
+	s.serve(2)
+	restore()
+	s.expectRefusal()
+	s.serve(2)
+}
+
 func TestCopyOfAPostgresDatabase(t *testing.T) {
 	t.Parallel()
 	s := &site{t: t, b: start(t, "pgx")}
@@ -246,11 +262,17 @@ func TestDumpLoadedIntoTheSameMariaDB(t *testing.T) {
 			server := startServer(t)
 			s := &site{t: t, b: backend{kind: "mysql", address: server.DSN()}}
 			s.serve(0)
+			servers := s.b.ticketServers(t)
+			gapless := tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
 			restore := server.Dump()
 			awaitLaterSecond(t, server)
 			s.b.address += "?time_zone=%27-09:00%27"
 			s.serve(0)
+			_, err := nextInTx(t, servers[0].DB, gapless)
+			require.NoError(t, err)
 			restore()
+			_, err = nextInTx(t, servers[0].DB, gapless)
+			require.ErrorIs(t, err, counter.ErrLostWrites)
 			s.serve(2)
 			s.b.address = server.DSN()
 			s.serve(2)
