@@ -68,7 +68,7 @@ func newRootCommand() *cobra.Command {
 // use connects, opens what a command needs, and does its work. An error in the first two
 // steps is a wrong call, unless the server turned the client away.
 func use[T any](ctx context.Context, t *target, open func(*storeurl.Client) (T, error), work func(context.Context, T) error) error {
-	client, err := storeurl.Connect(t.url, 0)
+	client, err := storeurl.Connect(t.url)
 	if errors.Is(err, storeurl.ErrLogin) {
 		return failure{err}
 	} else if err != nil {

@@ -68,6 +68,18 @@ func TestDroppedTablesDoNotStartCountersAgain(t *testing.T) {
 	requireNeedsInit(t, r, "segment", "ticket")
 }
 
+func TestALeafRowAtZeroIsNotMissing(t *testing.T) {
+	t.Parallel()
+	db := testserver.Postgres(t)
+	r := startReplica(t, "--store", db.DSN())
+	r.stop()
+	db.Exec("INSERT INTO leaf_alloc (biz_tag, max_id, step) VALUES ('orders', 0, 1000)")
+	r.args = append(r.args, "--generator", "orders=segment")
+	r.start()
+	status, answer := r.take("orders")
+	assert.Equal(t, http.StatusOK, status, answer)
+}
+
 func TestALayoutIsRecordedAgainAfterRedisRestarts(t *testing.T) {
 	t.Parallel()
 	redis := servers["redis"](t)

@@ -45,7 +45,7 @@ func parseCoordinator(text string, options ...string) (address, error) {
 func (a address) nodePath() string    { return cmp.Or(a.query.Get("nodes"), path.Join(a.path, "nodes")) }
 func (a address) counterPath() string { return path.Join(a.path, "counters") }
 
-func connectEtcd(text string, _ time.Duration) (*Client, error) {
+func connectEtcd(text string) (*Client, error) {
 	a, err := parseCoordinator(text, "cacert", "cert", "key")
 	if err != nil {
 		return nil, err
@@ -99,13 +99,13 @@ func tlsConfig(query url.Values) (*tls.Config, error) {
 	return config, nil
 }
 
-func connectZooKeeper(text string, ttl time.Duration) (*Client, error) {
+func connectZooKeeper(text string) (*Client, error) {
 	a, err := parseCoordinator(text)
 	if err != nil {
 		return nil, err
 	}
-	// A hold ends with the session, so that must last as long.
-	conn, _, err := zk.Connect(a.hosts, max(ttl, 30*time.Second), zk.WithDialer(zookeeper.Dial),
+	// A hold ends with the session, so that lasts as long as a lease's default TTL.
+	conn, _, err := zk.Connect(a.hosts, 30*time.Second, zk.WithDialer(zookeeper.Dial),
 		zk.WithHostProvider(zookeeper.NewHostProvider()), zk.WithLogger(log.New(io.Discard, "", 0)))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrLogin, err)

@@ -3,7 +3,6 @@ package storeurl
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Kind is a kind of store, such as PostgreSQL.
@@ -16,11 +15,10 @@ type Kind struct {
 	Counters bool // whether it holds counters as well as nodes
 
 	alias string // another spelling of Scheme
-	// connect takes the text after the scheme's colon, which is never empty, and the
-	// TTL of the leases, which is 0 for the default.
-	connect func(text string, ttl time.Duration) (*Client, error)
+	// connect takes the text after the scheme's colon, which is never empty.
+	connect func(text string) (*Client, error)
 	// connectTLS, if set, serves Scheme and alias with an "s" added.
-	connectTLS func(text string, ttl time.Duration) (*Client, error)
+	connectTLS func(text string) (*Client, error)
 }
 
 // Kinds returns the table of stores. The help texts, configuration checks and tests

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -13,7 +12,7 @@ import (
 	"github.com/idkit/idkit/worker"
 )
 
-func connectKubernetes(text string, _ time.Duration) (*Client, error) {
+func connectKubernetes(text string) (*Client, error) {
 	a, err := parseAddress(text)
 	if err != nil || len(a.hosts) > 1 || a.user != "" || strings.Trim(a.path, "/") != "" {
 		return nil, errors.New("the store's URL is not kubernetes://NAMESPACE; the server and the account come from the pod or from KUBECONFIG")

@@ -1,15 +1,11 @@
 package storeurl
 
-import (
-	"time"
+import "github.com/idkit/idkit/worker"
 
-	"github.com/idkit/idkit/worker"
-)
-
-func connectFolder(path string, _ time.Duration) (*Client, error) {
+func connectFolder(path string) (*Client, error) {
 	return &Client{nodes: func() (worker.Store, error) { return worker.NewFolderStore(path), nil }}, nil
 }
 
-func connectFile(path string, _ time.Duration) (*Client, error) {
+func connectFile(path string) (*Client, error) {
 	return &Client{nodes: func() (worker.Store, error) { return worker.NewFileStore(path), nil }}, nil
 }

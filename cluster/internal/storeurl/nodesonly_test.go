@@ -31,7 +31,7 @@ func TestWrongKubernetesAndRedisURLs(t *testing.T) {
 		"redis://127.0.0.1:1/1?cluster=true":           "neither a database",
 		"redis://127.0.0.1:1?cluster=no":               "takes ?cluster=true",
 	} {
-		_, err := ConnectShared(url, 0)
+		_, err := ConnectShared(url)
 		require.ErrorContains(t, err, want, url)
 		assert.NotContains(t, err.Error(), "s3cret")
 	}

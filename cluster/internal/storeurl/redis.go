@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -17,9 +16,9 @@ import (
 	"github.com/idkit/idkit/worker"
 )
 
-func connectRedis(text string, _ time.Duration) (*Client, error) { return redisClient(text, nil) }
+func connectRedis(text string) (*Client, error) { return redisClient(text, nil) }
 
-func connectRedisTLS(text string, _ time.Duration) (*Client, error) {
+func connectRedisTLS(text string) (*Client, error) {
 	return redisClient(text, &tls.Config{})
 }
 

@@ -29,7 +29,7 @@ func sqlClient(db *sql.DB, dialect worker.Dialect, connections int) *Client {
 	return &Client{DB: db, Dialect: dialect, close: db.Close}
 }
 
-func connectSQLite(path string, _ time.Duration) (*Client, error) {
+func connectSQLite(path string) (*Client, error) {
 	db, err := sql.Open("sqlite", path)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func connectSQLite(path string, _ time.Duration) (*Client, error) {
 	return sqlClient(db, worker.SQLite, 1), nil
 }
 
-func connectPostgres(text string, _ time.Duration) (*Client, error) {
+func connectPostgres(text string) (*Client, error) {
 	a, err := parseAddress(text)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func connectPostgres(text string, _ time.Duration) (*Client, error) {
 }
 
 // connectMySQL takes a URL, or the driver's own USER:PASSWORD@tcp(HOST:PORT)/DATABASE.
-func connectMySQL(text string, _ time.Duration) (*Client, error) {
+func connectMySQL(text string) (*Client, error) {
 	config, err := mysqlConfig(text)
 	if err != nil || !slices.Contains([]string{"tcp", "tcp4", "tcp6", "unix"}, config.Net) {
 		return nil, errMalformed

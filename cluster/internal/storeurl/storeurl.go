@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/worker"
@@ -40,7 +39,7 @@ type Client struct {
 // Open returns the node store that url names, and what closes its client. table is
 // for SQL stores; empty means the default.
 func Open(url, table string) (store worker.Store, closeClient func() error, err error) {
-	client, err := Connect(url, 0)
+	client, err := Connect(url)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,20 +50,20 @@ func Open(url, table string) (store worker.Store, closeClient func() error, err 
 }
 
 // Connect returns a client of the store that url names. It waits for the server only
-// if the client must log in first. ttl is that of the leases; 0 means the default.
-func Connect(url string, ttl time.Duration) (*Client, error) {
+// if the client must log in first.
+func Connect(url string) (*Client, error) {
 	kind, ok := KindOf(url)
 	if !ok {
 		return nil, unknown(Kinds())
 	}
 	_, text, _ := strings.Cut(url, ":")
-	return kind.connect(text, ttl)
+	return kind.connect(text)
 }
 
 // ConnectShared is [Connect] for a store that several hosts can share.
-func ConnectShared(url string, ttl time.Duration) (*Client, error) {
+func ConnectShared(url string) (*Client, error) {
 	if kind, _ := KindOf(url); kind.Shared {
-		return Connect(url, ttl)
+		return Connect(url)
 	}
 	return nil, unknown(SharedKinds())
 }

@@ -44,7 +44,7 @@ func TestErrorsQuoteNoPassword(t *testing.T) {
 		"mysql://me:12?s3cret@127.0.0.1/ids", "mysql:me:s3cret/ids", "mysql:me:s3cret(127.0.0.1)/ids",
 		"etcd://me:s3cret", "etcd://me:s3cret@", "etcd://127.0.0.1:1?s3cret", "zookeeper://me:1/s3cret@127.0.0.1:1",
 	} {
-		_, err := ConnectShared(url, 0)
+		_, err := ConnectShared(url)
 		require.Error(t, err, url)
 		assert.NotContains(t, err.Error(), "s3cret")
 		assert.NotErrorIs(t, err, ErrLogin, "it must be refused before any connection")
@@ -61,9 +61,9 @@ func TestEveryKindIsWhatItsRowSays(t *testing.T) {
 			continue // idkitd's tests run these on real servers
 		}
 		url := kind.Scheme + ":" + filepath.Join(t.TempDir(), "store")
-		_, err := ConnectShared(url, 0)
+		_, err := ConnectShared(url)
 		require.ErrorIs(t, err, errUnknown)
-		client, err := Connect(url, 0)
+		client, err := Connect(url)
 		require.NoError(t, err)
 		_, err = client.Counters()
 		assert.Equal(t, !kind.Counters, errors.Is(err, ErrNoCounters), kind.Name)

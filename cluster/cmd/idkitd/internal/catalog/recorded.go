@@ -92,7 +92,7 @@ func (s *counterStore) next(ctx context.Context, spec *config.Counter) (next int
 	} else {
 		var state counter.State
 		if state, err = s.segments.Load(ctx, storedTag(spec)); state.Found {
-			next = max(state.Record.Next, state.Checkpoint.Floor)
+			next = max(state.Record.Next, state.Checkpoint.Floor, 1) // Leaf allows a max_id of 0.
 		}
 	}
 	if err == nil || errors.Is(err, counter.ErrUnknownTag) || storeurl.IsOutOfReach(err) {

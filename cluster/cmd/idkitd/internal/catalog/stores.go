@@ -42,7 +42,7 @@ func newStores(cfg *config.Config) (*stores, error) {
 	s := &stores{}
 	// Each has a client of its own, so that a flood of tickets cannot starve a lease.
 	for range 2 {
-		client, err := storeurl.ConnectShared(cfg.Store, cfg.LeaseWindow)
+		client, err := storeurl.ConnectShared(cfg.Store)
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("store: %w", err), s.close())
 		}
@@ -70,7 +70,7 @@ func embeddedStores(dir string) (*stores, error) {
 		RawQuery: "_pragma=busy_timeout(1000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)" +
 			"&_pragma=wal_autocheckpoint(1)",
 	}
-	client, err := storeurl.Connect("sqlite:"+file.String(), 0)
+	client, err := storeurl.Connect("sqlite:" + file.String())
 	if err != nil {
 		return nil, err
 	}
