@@ -23,8 +23,12 @@ faults:
 	scripts/install-servers
 	go run ./internal/testkit/faults $(FAULTS)
 
-platforms installation:
-	scripts/test-$@
+platforms:
+	scripts/test-platforms
+
+installation:
+	scripts/sync-modules --check
+	scripts/with-git-url scripts/test-installation
 
 integration:
 	scripts/integration . ./internal/testkit/testserver

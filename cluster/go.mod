@@ -2,12 +2,6 @@ module github.com/idkit/idkit/cluster
 
 go 1.26.0
 
-replace (
-	github.com/idkit/idkit => ../
-	github.com/idkit/idkit/cluster/kubernetes => ./kubernetes
-	github.com/idkit/idkit/cluster/redis => ./redis
-)
-
 require (
 	github.com/go-sql-driver/mysql v1.11.0
 	github.com/go-zookeeper/zk v1.0.4

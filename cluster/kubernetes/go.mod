@@ -2,8 +2,6 @@ module github.com/idkit/idkit/cluster/kubernetes
 
 go 1.26.0
 
-replace github.com/idkit/idkit => ../../
-
 require (
 	github.com/idkit/idkit v0.0.0
 	github.com/stretchr/testify v1.9.0

@@ -2,8 +2,6 @@ module github.com/idkit/idkit/cluster/redis
 
 go 1.26.0
 
-replace github.com/idkit/idkit => ../../
-
 require (
 	github.com/redis/go-redis/v9 v9.0.0
 	github.com/idkit/idkit v0.0.0
