@@ -5,6 +5,8 @@ package judge
 import "github.com/idkit/idkit/internal/judge/verdicts"
 
 // These names are on almost every line of a check.
+//
+//nolint:revive // package verdicts documents each
 type (
 	Verdict = verdicts.Verdict
 	Result  = verdicts.Result
@@ -16,7 +18,10 @@ type (
 
 // The verdicts and claims.
 const (
-	Pass, Warn, Fail, Skip = verdicts.Pass, verdicts.Warn, verdicts.Fail, verdicts.Skip
+	Pass = verdicts.Pass
+	Warn = verdicts.Warn
+	Fail = verdicts.Fail
+	Skip = verdicts.Skip
 
 	Ordered                 = verdicts.Ordered
 	OrderedAcrossGoroutines = verdicts.OrderedAcrossGoroutines

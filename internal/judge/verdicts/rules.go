@@ -51,7 +51,10 @@ func (r Rule) Result(format *oracle.Format, f Finding) Result {
 
 // Goroutines and Threads are one check's names in Go and in the other languages. A
 // policy may use either.
-const Goroutines, Threads = "order/goroutines", "order/threads"
+const (
+	Goroutines = "order/goroutines"
+	Threads    = "order/threads"
+)
 
 const threadsText = "Concurrent calls get different IDs, and one that starts after another has returned should get a higher ID."
 
