@@ -90,6 +90,9 @@ func checkInvalid(t *trial) finding {
 				continue
 			}
 			got, shown, accepted := t.tryReader(r, text)
+			if accepted && r.name == "Scan" && t.storesAsBigint(got, text) {
+				continue
+			}
 			harmless := accepted && (strings.EqualFold(shown, text) || t.spells(text, shown) || len(got) == t.format.Size && t.spells(text, t.show(got)))
 			wrong.Note(!accepted || harmless, "%s reads %.100q as %s", r.name, text, shown)
 			lenient.Note(!harmless, "%s takes %.100q", r.name, text)
@@ -110,6 +113,16 @@ func checkInvalid(t *trial) finding {
 		documented.Or(Warn, "invalid inputs are read as some other ID, by decoders that are documented as lax",
 			lenient.Or(Warn, "invalid inputs are taken as they are, or for the ID within them",
 				found(Pass, "misreads none of %d inputs, and refuses each invalid one", misread.Tried+documented.Tried))))
+}
+
+// storesAsBigint reports whether text is the digits of the signed BIGINT that holds id, and
+// is also what the library's Value writes. An ID with its top bit set is negative there.
+func (t *trial) storesAsBigint(id []byte, text string) bool {
+	if t.Value == nil || !t.format.Decimal || len(id) != t.format.Size {
+		return false
+	}
+	stored, err := ask(t, "Value", t.Value, id)
+	return err == nil && stored == text && text == fmt.Sprint(int64(binary.BigEndian.Uint64(id)))
 }
 
 // tryReader gives text to r. shown is the result in the library's own words where

@@ -48,7 +48,7 @@ func testFleet(t *testing.T, kind storeurl.Kind, s store) {
 		load.awaitProgress()
 		r.stop()
 		r.start()
-		r.node()
+		r.requireSnowflake()
 	}
 	load.awaitProgress()
 	replicas[0].Kill()
@@ -89,12 +89,11 @@ func (r *replica) metric(name string) float64 {
 	return value
 }
 
-func (r *replica) node() int {
+func (r *replica) requireSnowflake() {
 	r.t.Helper()
 	_, text := r.call(http.MethodPost, "/v1/ids:generate", "")
-	id, err := snowflake.Parse(string(text))
+	_, err := snowflake.Parse(string(text))
 	require.NoError(r.t, err)
-	return snowflake.Twitter().Node(id)
 }
 
 type span struct{ Start, End uint64 }

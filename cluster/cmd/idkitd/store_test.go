@@ -177,7 +177,7 @@ func TestDrainDelayAndSecondSignal(t *testing.T) {
 	r := startReplica(t, "--drain-delay", "1h")
 	r.Signal(syscall.SIGTERM)
 	r.await("/readyz", http.StatusServiceUnavailable)
-	r.node()
+	r.requireSnowflake()
 	r.Signal(syscall.SIGTERM)
 	assert.ErrorContains(t, r.Wait(), "terminated")
 }

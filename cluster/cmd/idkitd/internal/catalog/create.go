@@ -20,7 +20,7 @@ var ErrNotCreated = errors.New("the counter is not in the store; run idkitd --in
 
 // CreateCounters adds the tables and counters that a shared store lacks. It takes no ID and no node.
 func (c *Catalog) CreateCounters(ctx context.Context) error {
-	if c.config.Store == "" || c.config.NoCounters() != nil {
+	if hasCounters := c.config.NoCounters() == nil; c.config.Store == "" || !hasCounters {
 		c.Log.Info("there is nothing to create on this kind of store")
 		return nil
 	}
