@@ -36,6 +36,11 @@ func enterPool(ctx context.Context, db *sql.DB) (leave func(), err error) {
 		}
 	}
 	queue := stored.(chan struct{}) //nolint:forcetypeassert // nothing else is stored
+	select {
+	case queue <- struct{}{}: // Room is taken at once, so that a call near its deadline does not blame an idle pool.
+		return func() { <-queue }, nil
+	default:
+	}
 
 	// Under overload each call would otherwise reach the front just as its time ran out, and none would succeed.
 	var tooLate <-chan time.Time
