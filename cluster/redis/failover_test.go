@@ -33,7 +33,7 @@ func startHolder(t *testing.T, store worker.Store, host string, nodes int) (g *s
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		var err error
 		g, err = snowflake.NewLeased(snowflake.Twitter(), worker.NewLease(store, options(host, nodes)), &snowflake.Options{MaxDrift: time.Second})
-		require.NoError(t, err)
+		assert.NoError(t, err)
 	}, patience, 100*time.Millisecond)
 	t.Cleanup(func() { g.Close() })
 	return g
@@ -66,8 +66,8 @@ func loseAClaim(t *testing.T, open func() worker.Store, lose func()) {
 	store := open()
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		nodes, err := worker.List(t.Context(), store, nil)
-		require.NoError(c, err)
-		require.Empty(c, nodes, "the claim must really be lost")
+		assert.NoError(c, err)
+		assert.Empty(c, nodes, "the claim must really be lost")
 	}, patience, 50*time.Millisecond)
 	t.Logf("the lost window has %v left", time.Until(end).Round(time.Millisecond))
 
