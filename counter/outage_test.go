@@ -125,7 +125,7 @@ func TestVanishedTagIsNotCreatedAgain(t *testing.T) {
 
 func TestIdleTagsBackOffTogether(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const count = 1000
+		const count = 10_000
 		store := newMemoryStore("t", 1, 10)
 		tags, err := counter.NewTags(store, &counter.SegmentOptions{Create: true, Step: 10})
 		require.NoError(t, err)
