@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -133,6 +134,58 @@ func TestAFailoverLosesAClaim(t *testing.T) {
 			})
 		})
 	}
+}
+
+// Sentinel's default delay outlasts a lease's default window and TTL, so only a long hold
+// spares the holder the wait that follows a failover.
+func TestAnEstablishedHolderResumesAfterASlowFailover(t *testing.T) {
+	t.Parallel()
+	// The products share one of go test's parallel slots, since they sleep for 90 s.
+	var wg sync.WaitGroup
+	for name, p := range products {
+		wg.Go(func() { t.Run(name, func(t *testing.T) { testSlowFailover(t, p) }) })
+	}
+	wg.Wait()
+}
+
+func testSlowFailover(t *testing.T, p product) {
+	g := (&site{t: t, product: p}).startSentinels()
+	for _, sentinel := range g.others {
+		// The failover-timeout stays short, or a split vote would cost 6 minutes.
+		sentinel.do("SENTINEL", "SET", "main", "down-after-milliseconds", 30_000, "quorum", 2)
+	}
+	store := g.open()
+	skipFirstWait(t, store)
+	var noticed atomic.Bool
+	lease := worker.NewLease(store, &worker.Options{Observer: func(e monotonic.Event) {
+		if e.Kind == monotonic.EventLostWrites {
+			noticed.Store(true)
+		}
+	}})
+	holder, err := snowflake.NewLeased(snowflake.Twitter(), lease, nil)
+	require.NoError(t, err)
+	defer holder.Close()
+	node := holder.Status().Node
+
+	time.Sleep(time.Minute)
+	require.False(t, noticed.Load(), "a loss before the failover")
+	g.stopReplication()
+	g.primary.Kill()
+	killed := time.Now()
+	g.replica.await("role:master", "INFO", "replication")
+	promoted := time.Now()
+
+	var id snowflake.ID
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		id, err = holder.Next()
+		assert.NoError(c, err)
+		assert.True(c, noticed.Load(), "the lease must have seen the new primary")
+	}, patience, 50*time.Millisecond)
+	resumed := time.Since(promoted)
+	t.Logf("the failover took %v, and the holder resumed %v later", promoted.Sub(killed).Round(time.Millisecond), resumed.Round(time.Millisecond))
+	assert.Greater(t, promoted.Sub(killed), 25*time.Second, "the failover must be slow")
+	assert.Less(t, resumed, 15*time.Second)
+	assert.Equal(t, node, snowflake.Twitter().Node(id))
 }
 
 func write(t *testing.T, store worker.Store, key string) error {

@@ -25,9 +25,11 @@ const patience = 90 * time.Second
 // A product starts Redis or Valkey.
 type product func(testing.TB, ...string) *testserver.Server
 
+var products = map[string]product{"redis": testserver.Redis, "valkey": testserver.Valkey}
+
 func onBothProducts(t *testing.T, test func(*testing.T, product)) {
 	t.Parallel()
-	for name, start := range map[string]product{"redis": testserver.Redis, "valkey": testserver.Valkey} {
+	for name, start := range products {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, start)
