@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -89,6 +91,23 @@ func TestZooKeeperWithAPassword(t *testing.T) {
 	addr := testserver.ZooKeeper(t).Addr()
 	requireServes(t, login("zookeeper", password, addr+"/shop/ids"))
 	requireFailsToStart(t, login("zookeeper", password+"x", addr+"/shop/ids"))
+}
+
+// The session bounds how long a crashed replica holds its node.
+func TestALongWindowDoesNotLengthenZooKeepersSession(t *testing.T) {
+	t.Parallel()
+	addr := testserver.ZooKeeper(t).Addr()
+	startReplica(t, "--store", "zookeeper://"+addr, "--lease-window", "10m")
+
+	conn, err := net.Dial("tcp", addr)
+	require.NoError(t, err)
+	defer conn.Close()
+	_, err = io.WriteString(conn, "cons")
+	require.NoError(t, err)
+	connections, err := io.ReadAll(conn)
+	require.NoError(t, err)
+	timeouts := regexp.MustCompile(`\bto=\d+`).FindAllString(string(connections), -1)
+	assert.Equal(t, []string{"to=30000"}, slices.Compact(timeouts), "%s", connections)
 }
 
 func TestEtcdWithTLSAndAPassword(t *testing.T) {

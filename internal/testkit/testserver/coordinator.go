@@ -70,7 +70,7 @@ func ZooKeeper(t testing.TB) *Server {
 	config := strings.Join([]string{
 		"dataDir=" + s.path("data"), "clientPortAddress=127.0.0.1", "clientPort=" + s.port(),
 		"tickTime=200", "maxSessionTimeout=60000", "maxClientCnxns=0", "admin.enableServer=false",
-		"forceSync=no", "preAllocSize=1024",
+		"forceSync=no", "preAllocSize=1024", "4lw.commands.whitelist=srvr,cons",
 	}, "\n")
 	require.NoError(t, os.WriteFile(s.path("zoo.cfg"), []byte(config), 0o600))
 	s.argv = []string{
