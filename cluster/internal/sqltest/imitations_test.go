@@ -28,6 +28,8 @@ func TestServersThatSpeakPostgreSQL(t *testing.T) {
 	t.Run("aurora, whose reader answers first", func(t *testing.T) {
 		c, define := imitate(t, server, "aurora")
 		define("pg_current_wal_lsn() RETURNS pg_lsn", "RAISE feature_not_supported")
+		c.tickets() // Only the writer can create a counter.
+
 		define("pg_is_in_recovery() RETURNS boolean", "RETURN true")
 		nodes := c.nodes()
 		require.NoError(t, nodes.CreateTable(t.Context()))
@@ -37,6 +39,13 @@ func TestServersThatSpeakPostgreSQL(t *testing.T) {
 		require.NoError(t, c.lease(nodes))
 		c.drawInOrder(tickets, 0, 3)
 		assert.Contains(t, fmt.Sprint(c.heard()), "does not tell its timeline")
+	})
+
+	t.Run("a promoted server, on which a new counter starts at its first", func(t *testing.T) {
+		c, define := imitate(t, server, "promoted")
+		define("pg_walfile_name(pg_lsn) RETURNS text", "RETURN '000000020000000000000001'")
+		c.drawInOrder(c.tickets(), 0, 3)
+		assert.Contains(t, fmt.Sprint(c.heard()), "may have been promoted")
 	})
 
 	t.Run("yugabyte, whose nodes each have an identifier", func(t *testing.T) {
