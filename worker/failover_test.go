@@ -26,9 +26,11 @@ const defaultWait = 40 * time.Second
 // A replicated store sends each call to its present primary.
 type replicated struct {
 	primary atomic.Pointer[memstore.Store]
-	// beforeWrite, if set, runs once before the next write.
-	beforeWrite func()
+	hook    atomic.Pointer[func()]
 }
+
+// beforeWrite makes hook run once, before the next write.
+func (r *replicated) beforeWrite(hook func()) { r.hook.Store(&hook) }
 
 func newReplicated(lineage worker.Lineage) *replicated {
 	r := &replicated{}
@@ -48,9 +50,8 @@ func (r *replicated) Read(ctx context.Context, q worker.Query) (worker.Snapshot,
 }
 
 func (r *replicated) Write(ctx context.Context, c worker.Change) error {
-	if hook := r.beforeWrite; hook != nil {
-		r.beforeWrite = nil
-		hook()
+	if hook := r.hook.Swap(nil); hook != nil {
+		(*hook)()
 		ctx = context.WithoutCancel(ctx) // a request that has been sent outlives its deadline
 	}
 	return r.primary.Load().Write(ctx, c)
@@ -224,7 +225,7 @@ func TestPausedHolderGivesUpItsNodeAfterAFailover(t *testing.T) {
 				store.promote(replica, worker.Lineage{ID: "b"})
 			}
 			if pausedInAWrite {
-				store.beforeWrite = pause
+				store.beforeWrite(pause)
 			} else {
 				pause()
 			}
@@ -264,7 +265,7 @@ func TestClaimThatReachesAServerWithoutItsLayoutStopsNobody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newReplicated(worker.Lineage{ID: "a"})
 		require.NoError(t, refusal(worker.NewFixed(store, 9, nil), nil))
-		store.beforeWrite = func() { store.promote(newStore(), worker.Lineage{ID: "b", Inherited: true}) }
+		store.beforeWrite(func() { store.promote(newStore(), worker.Lineage{ID: "b", Inherited: true}) })
 		require.ErrorIs(t, refusal(quietLease(store, worker.Options{FailoverWait: -1}), nil), worker.ErrLostWrites)
 		require.NoError(t, worker.Resume(t.Context(), store, nil))
 		assert.Zero(t, waitToStart(t, store))

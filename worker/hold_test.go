@@ -76,7 +76,7 @@ func TestHolderResumesIfOnlyItsLastAcknowledgementWasLost(t *testing.T) {
 		h := startDistantHolder(t, worker.Options{})
 		time.Sleep(2 * time.Minute)
 		synctest.Wait()
-		h.store.beforeWrite = func() { h.link.losesAcks.Store(true); h.link.down.Store(true) }
+		h.store.beforeWrite(func() { h.link.losesAcks.Store(true); h.link.down.Store(true) })
 		time.Sleep(2 * time.Minute)
 		h.link.losesAcks.Store(false)
 		h.store.promote(h.store.replica(), worker.Lineage{ID: "b"})
@@ -183,12 +183,12 @@ func TestHolderWaitsIfARivalMayHaveHadItsNode(t *testing.T) {
 			h.link.down.Store(true)
 			time.Sleep(time.Minute)
 			done := make(chan struct{})
-			h.store.beforeWrite = func() {
+			h.store.beforeWrite(func() {
 				defer close(done)
 				replica := h.store.replica()
 				takeNode(t, h)
 				h.store.promote(replica, worker.Lineage{ID: "b"})
-			}
+			})
 			h.link.down.Store(false)
 			<-done
 		},

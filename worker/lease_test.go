@@ -101,14 +101,14 @@ func TestSecondCloseWaitsUntilTheNodeIsFree(t *testing.T) {
 	store := newReplicated(worker.Lineage{})
 	g, _ := startStepped(t, worker.NewLease(store, nil))
 	heldAfterSecondClose := make(chan bool)
-	store.beforeWrite = func() { // in the first Close
+	store.beforeWrite(func() { // in the first Close
 		go func() {
 			assert.NoError(t, g.Close())
 			nodes, err := worker.List(t.Context(), store, nil)
 			heldAfterSecondClose <- err != nil || nodes[0].Held
 		}()
 		time.Sleep(20 * time.Millisecond) // a wait for a mutex would stop synctest's clock
-	}
+	})
 	require.NoError(t, g.Close())
 	assert.False(t, <-heldAfterSecondClose)
 }
