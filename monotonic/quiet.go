@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// quietCalls is how many calls in a period it takes to open a run. The call that opens one
-// is many times slower than the rest, so it should be fewer than one in a hundred.
-const quietCalls = 128
+// A run repays the cost of preparing it from about quietCalls calls in a period. A higher
+// number would lower the p99 at 100 calls a period, but add a third or more to the mean.
+const quietCalls = 16
 
 // quiet is the quiet path's own state. It has copies of the little else that the path
 // needs, so that a call touches few cache lines.
