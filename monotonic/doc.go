@@ -33,7 +33,7 @@
 // A call of Next takes one of three paths.
 //
 //   - The quiet path reads the wall clock once, takes the lock, and either counts on
-//     or starts the clock's tick. It serves up to 128 calls in a millisecond.
+//     or starts the clock's tick. It serves up to 16 calls in a millisecond.
 //   - The busy path claims a value from a run: a series of the next values, which
 //     expires within a millisecond. It takes no lock and reads only a stopwatch, which
 //     is the processor's cycle counter where the kernel trusts that.
