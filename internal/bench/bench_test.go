@@ -51,6 +51,7 @@ func TestRunInterleavesAndIgnoresADisturbance(t *testing.T) {
 
 		for i, ns := range []float64{40, 200, 100} {
 			assert.Equal(t, ns, results[0].Timings[i].Ns)
+			assert.Equal(t, ns, results[0].Timings[i].Least)
 		}
 		assert.Equal(t, Speed{Ns: 40, Peer: "quick", PeerNs: 100, Ratio: 2.5}, results[0].Speed())
 		assert.Contains(t, strings.Join(turns, " "), strings.Repeat("idkit slow quick ", 5))

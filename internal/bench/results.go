@@ -20,6 +20,7 @@ type Result struct {
 type Timing struct {
 	Library string
 	Ns      float64
+	Least   float64 // Ns in the quickest turn
 	Allocs  float64
 	Bytes   float64 // allocated
 	Tuned   bool    // see workload.Contender

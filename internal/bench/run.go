@@ -80,7 +80,7 @@ func runRounds(ctx context.Context, contests []workload.Contest, turn time.Durat
 			if c.Op.Interval() > 0 {
 				ns = max(mean(r.ns), 0) // a pool may be refilled only once in several turns
 			}
-			results[i].Timings = append(results[i].Timings, Timing{r.Library, ns, middleMean(r.allocs), middleMean(r.bytes), r.Tuned})
+			results[i].Timings = append(results[i].Timings, Timing{r.Library, ns, slices.Min(r.ns), middleMean(r.allocs), middleMean(r.bytes), r.Tuned})
 		}
 	}
 	return results, nil

@@ -26,9 +26,10 @@ func invented(t *testing.T) measurements {
 	for _, c := range allContests() {
 		result := bench.Result{Format: c.Format, Op: c.Op}
 		for _, contender := range c.Contenders {
-			result.Timings = append(result.Timings, bench.Timing{Library: contender.Library, Ns: 30})
+			result.Timings = append(result.Timings, bench.Timing{Library: contender.Library, Ns: 30, Least: 20})
 		}
 		result.Timings[0].Ns = 10 + map[workload.Op]float64{workload.Next1PerMs: 50, workload.NextAny: 24, workload.OverFloor: 35}[c.Op]
+		result.Timings[0].Least = 28
 		m.speeds = append(m.speeds, result)
 	}
 	return m
@@ -50,8 +51,8 @@ func TestOnlyTheFiguresAreRewritten(t *testing.T) {
 	assert.Contains(t, rewritten, "| tsid | 10 | +4 | 10 |")
 	assert.Contains(t, rewritten, "; Method 2 10 (3.0×)<sup>a</sup>;")
 	assert.Contains(t, rewritten, "\n<sup>a</sup>google-uuid-pool, <sup>b</sup>google-uuid, ")
-	assert.Contains(t, sections["floor"], "| Over the floor | 1.50 | 1.50 | 1.50 | 1.50, missed | 1.50, missed |\n")
-	assert.Contains(t, sections["floor"], "The floor is 30.0 ns. Other formats: uuidv4 1.5, ")
+	assert.Contains(t, sections["floor"], "| Quickest turn | 1.40 | 1.40 | 1.40 | 1.40, missed | 1.40, missed |\n| All turns | 1.50 | ")
+	assert.Contains(t, sections["floor"], "The floor is 20.0 ns. Other formats: uuidv4 1.4, ")
 	assert.NotContains(t, sections["losses"], workload.Floor)
 	assert.Contains(t, sections["losses"], "- xid, rs-xid: 1 a ms\n")
 	assert.NotContains(t, sections["losses"], "Parse")

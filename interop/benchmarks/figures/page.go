@@ -92,16 +92,18 @@ func (f footnotes) String() string {
 // floorLimits are the most that Next may take in a hot loop, over the floor.
 var floorLimits = map[string]float64{"snowflake": 1.3, "tsid": 1.3, "uuidv7": 1.75, "ulid": 1.75, "ksuid": 2}
 
-// floorTable has a column for each format that has a limit, and a list of the others.
+// floorTable has a column for each format that has a limit, and a list of the others. The
+// limits are for a core of one's own, so they apply to the quickest turns: on a virtual machine
+// another guest may be using the core's second thread during any of the rest.
 func (m measurements) floorTable() string {
-	rows := [][]string{{""}, {headings[workload.OverFloor]}, {"Our limit"}}
+	rows := [][]string{{headings[workload.OverFloor]}, {"Our limit"}, {"Quickest turn"}, {"All turns"}}
 	var floors []float64
 	var others []string
 	for _, format := range m.speeds.Formats(workload.OverFloor) {
 		result, _ := m.speeds.Find(format, workload.OverFloor)
 		floor, _ := result.Of(workload.Floor)
-		floors = append(floors, floor.Ns)
-		over := floor.Against(result.Ours()).Ratio
+		floors = append(floors, floor.Least)
+		over := result.Ours().Least / floor.Least
 		limit, limited := floorLimits[format]
 		if !limited {
 			others = append(others, format+" "+bench.Figure(over))
@@ -111,7 +113,9 @@ func (m measurements) floorTable() string {
 		if over > limit {
 			cell += ", missed"
 		}
-		rows[0], rows[1], rows[2] = append(rows[0], format), append(rows[1], cell), append(rows[2], fmt.Sprint(limit))
+		for i, text := range []string{format, fmt.Sprint(limit), cell, fmt.Sprintf("%.2f", result.Ours().Ns/floor.Ns)} {
+			rows[i] = append(rows[i], text)
+		}
 	}
 	slices.Sort(floors)
 	return fmt.Sprintf("%s\nThe floor is %.1f ns. Other formats: %s.\n", bench.MarkdownTable(rows, 0), floors[len(floors)/2], strings.Join(others, ", "))
