@@ -72,6 +72,14 @@ func (s State) stampIsFromAncestor() bool {
 	return slices.ContainsFunc(sqldb.Ancestors(s.History), func(history string) bool { return uint32(digest(history)) == s.Stamp.History })
 }
 
+// skippedHistories returns how many histories lie between the checkpoint's and the present one,
+// or 0 if the store cannot tell. The counter may have jumped in each without this server's knowing.
+func (s State) skippedHistories() int64 {
+	earlier := sqldb.Ancestors(s.History)
+	slices.Reverse(earlier)
+	return int64(max(slices.IndexFunc(earlier, func(history string) bool { return digest(history) == s.Checkpoint.History }), 0))
+}
+
 // doubt says why the counter may be below an ID in use, or returns "". known is the
 // history that the caller last used, which matters only if there is no checkpoint.
 // seen is the highest value that the caller had from the store before it read s.

@@ -51,6 +51,9 @@ const (
 
 	// longestAge is the most of a stamp's age that a jump grows by.
 	longestAge = 30 * time.Minute
+
+	// mostSkipped bounds the jump of a counter that has lain unused through many failovers.
+	mostSkipped = 3
 )
 
 func (r lossRules) check() error {
@@ -75,12 +78,17 @@ func (r lossRules) mayJump(from, size int64) bool {
 // A second failover can lose the first one's jump. Both jumps then start from the same counter
 // and the same stamp, and the second clears the first because it is made later. The growth is
 // faster than the counter's recent rate, so it also clears the IDs issued in between.
+//
+// That fails if the first jump had an older stamp or a higher margin, or if the age has started
+// again. No bounded jump can be above all others that might have been made, except where the
+// store counts its histories: there the margin grows by the largest jump for each one skipped.
 func (r lossRules) jump(measured int64, state State) (margin, growth int64) {
 	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
 	if r.margin > 0 {
 		margin, perMinute = max(r.margin, r.minMargin), r.margin
 	}
 	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that it takes under an eighth of the IDs left
+	margin = plus(margin, min(state.skippedHistories(), mostSkipped)*min(plus(margin, scale(perMinute, longestAge, time.Minute)), mostMargin))
 	age := max(state.Stamp.age(), 0)
 	if age > longestAge {
 		// An idle counter has an old stamp too, and its jump must stay bounded. A fixed limit

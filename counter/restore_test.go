@@ -139,6 +139,45 @@ func TestSecondFailoverClearsTheFirstJump(t *testing.T) {
 	}
 }
 
+// The replicas' stamps differ widely in age, and some ages start again between two failovers.
+func TestSkippedTimelinesClearAnyLostJump(t *testing.T) {
+	for seed := range uint64(200) {
+		synctest.Test(t, func(t *testing.T) {
+			random, store, opts := rand.New(rand.NewPCG(seed, 1)), memcounter.New(), new(journal).options()
+			store.Timelines = true
+			pause := func(most time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(most)))) }
+			open(t, store, opts)
+			replicas := []memcounter.Backup{store.Backup()}
+			pause(2 * time.Hour)
+			last := draw(t, open(t, store, opts), 1)
+			for failover := range 4 {
+				replicas = append(replicas, store.Backup())
+				pause(10 * time.Minute)
+				replicas = replicas[:1+random.IntN(len(replicas))] // those that are ahead of the new primary are rewound
+				store.FailOver(replicas[len(replicas)-1])
+				g := open(t, store, opts)
+				require.Greater(t, draw(t, g, 1), last, "seed %d, failover %d", seed, failover)
+				last = draw(t, g, 1000)
+				g.Close()
+			}
+		})
+	}
+}
+
+func TestJumpAfterManyTimelinesIsBounded(t *testing.T) {
+	for failovers, want := range map[int]int64{1: million, 2: 32 * million, 500: 94 * million} {
+		synctest.Test(t, func(t *testing.T) {
+			store, opts := memcounter.New(), new(journal).options()
+			store.Timelines = true
+			open(t, store, opts)
+			for range failovers {
+				store.FailOver(store.Backup())
+			}
+			assert.InDelta(t, want, draw(t, open(t, store, opts), 1), 1000)
+		})
+	}
+}
+
 func TestStampIsRenewedWhileInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store, opts := memcounter.New(), new(journal).options()

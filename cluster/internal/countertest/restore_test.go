@@ -309,3 +309,26 @@ func TestSecondFailoverLosesTheFirstJump(t *testing.T) {
 	exec(t, db, "SELECT pg_sleep(1)", "DELETE FROM leaf_alloc", "DELETE FROM idkit_tickets", "INSERT INTO leaf_alloc TABLE a", "INSERT INTO idkit_tickets TABLE b")
 	s.serve(4)
 }
+
+// The first replica's stamps are 20 minutes older than the second's, so its jump is the larger by far.
+func TestSkippedTimelineClearsALargerJump(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "pgx")}
+	server := s.b.database
+	nextTimeline := func() {
+		server.Exec("DO $$ BEGIN EXECUTE format('COPY (SELECT) TO %L', current_setting('data_directory') || '/standby.signal'); END $$")
+		server.Stop()
+		server.Start()
+		server.Exec("SELECT pg_promote()")
+	}
+	s.serve(0)
+	server.Exec("CREATE TABLE a AS TABLE leaf_alloc", "CREATE TABLE b AS TABLE idkit_tickets",
+		fmt.Sprintf(`UPDATE leaf_alloc SET description = regexp_replace(description, 'time \d+', 'time %d')`, time.Now().Add(-20*time.Minute).UnixMilli()),
+		"UPDATE idkit_tickets SET last_id = last_id - 1200000 WHERE tag LIKE ' idkit stamp %'")
+	nextTimeline()
+	s.serve(2)
+	require.Greater(t, min(s.segment, s.ticket), int64(20_000_000))
+	server.Exec("DELETE FROM leaf_alloc", "DELETE FROM idkit_tickets", "INSERT INTO leaf_alloc TABLE a", "INSERT INTO idkit_tickets TABLE b")
+	nextTimeline()
+	s.serve(4)
+}
