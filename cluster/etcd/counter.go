@@ -35,7 +35,7 @@ func NewCounterStore(client *clientv3.Client, opts *CounterOptions) (counter.Sto
 		return nil, err
 	}
 	prefix := cmp.Or(cmp.Or(opts, &CounterOptions{}).Prefix, "/idkit/counters")
-	return counterkv.New(&counterKeys{client: retrying, log: raftLog{client: retrying}, prefix: strings.TrimSuffix(prefix, "/") + "/v1/", manyRevisions: 100_000}), nil
+	return counterkv.New(&counterKeys{client: retrying, prefix: strings.TrimSuffix(prefix, "/") + "/v1/", manyRevisions: 100_000}), nil
 }
 
 type counterKeys struct {
@@ -44,7 +44,6 @@ type counterKeys struct {
 
 	manyRevisions int64                  // from which a lack of compaction is worth a warning
 	compaction    atomic.Pointer[string] // that warning or "", once it is known
-	log           raftLog
 }
 
 func (s *counterKeys) Read(ctx context.Context, key string, _ bool) (counterkv.Snapshot, error) {

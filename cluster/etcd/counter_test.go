@@ -24,7 +24,7 @@ func TestTicketsWithoutCompaction(t *testing.T) {
 	require.NoError(t, err)
 	defer client.Close()
 	newStore := func() counter.Store {
-		return counterkv.New(&counterKeys{client: retrier{client}, log: raftLog{client: retrier{client}}, prefix: "/", manyRevisions: 10})
+		return counterkv.New(&counterKeys{client: retrier{client}, prefix: "/", manyRevisions: 10})
 	}
 	warningsOfTwentyTickets := func() (warnings []string) {
 		g, err := counter.NewStoreTickets(ctx, newStore(), "t", &counter.SegmentOptions{

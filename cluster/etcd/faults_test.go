@@ -116,20 +116,6 @@ func TestRepeatedWriteIsNoConflict(t *testing.T) {
 	assert.NotErrorIs(t, err, worker.ErrConflict, "a lease would forget a claim that it holds")
 }
 
-func TestLeasesAreToldIfTheStatusIsDenied(t *testing.T) {
-	t.Parallel()
-	store, err := NewNodeStore(open(t, clientv3.New, clientv3.Config{Endpoints: []string{testserver.Etcd(t).Addr()}}), nil)
-	require.NoError(t, err)
-	risk := func() string {
-		snapshot, err := store.Read(t.Context(), worker.Query{Namespace: "_lineage"})
-		require.NoError(t, err)
-		return snapshot.Lineage.Risk
-	}
-	assert.Empty(t, risk())
-	store.(*nodeStore).log.statusDenied.Store(time.Now().UnixNano()) // as a later etcd would cause
-	assert.Contains(t, risk(), "--initial-cluster-token")
-}
-
 func TestLoginIsRenewed(t *testing.T) {
 	t.Parallel()
 	server := testserver.Etcd(t, "--auth-token-ttl", "1", "--bcrypt-cost", "4")

@@ -36,12 +36,11 @@ func NewNodeStore(client *clientv3.Client, opts *NodeOptions) (worker.Store, err
 		return nil, err
 	}
 	prefix := cmp.Or(cmp.Or(opts, &NodeOptions{}).Prefix, "/idkit/nodes")
-	return &nodeStore{client: retrying, log: raftLog{client: retrying}, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
+	return &nodeStore{client: retrying, prefix: strings.TrimSuffix(prefix, "/") + "/v1/"}, nil
 }
 
 type nodeStore struct {
 	client retrier
-	log    raftLog
 	prefix string
 }
 
@@ -77,13 +76,9 @@ func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, 
 		}
 	}
 	if q.Namespace == "_lineage" {
-		position, err := s.log.position(ctx, found.Header.RaftTerm)
+		position, err := readPosition(ctx, s.client, found.Header.RaftTerm)
 		if err != nil {
 			return worker.Snapshot{}, fmt.Errorf("etcd: %w", err)
-		}
-		if position.index == 0 {
-			snapshot.Lineage.Risk = "the role may not read a member's status, so a restored snapshot can go unnoticed " +
-				"unless it is given a new --initial-cluster-token"
 		}
 		snapshot.Lineage.Copy = func(recorded string) (string, bool) { return position.compare(recorded, copyRevision) }
 	}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
-	"time"
+	"strings"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -18,26 +16,27 @@ import (
 // evidenceFormat is how a counter's stamp and the leases store the position of the Raft log.
 const evidenceFormat = "term %d index %d"
 
-// A raftLog shows a restored snapshot. That keeps the keys and their revisions, and with the
-// same peer URLs and token also the cluster's ID. But it starts a new log, which nothing else does.
-type raftLog struct {
-	client       retrier
-	statusDenied atomic.Int64 // when the role was last refused a member's status, in Unix nanoseconds
-}
+// Without the log's index, a restore can look exactly like a restart, so the stores refuse to run.
+var (
+	errStatusDenied = errors.New("the user may not read a member's status, so a restored snapshot could repeat IDs unnoticed; " +
+		"upgrade etcd to 3.5.32, 3.6.12 or later, which let every user read it, or give the user the role root")
+	errNoRaftLog = errors.New("the server does not tell its Raft index, so a restored snapshot could repeat IDs unnoticed; " +
+		"connect to etcd itself, or use another kind of store")
+)
 
 // A logPosition is the cluster's term, and one member's committed index and revision.
+//
+// It shows a restored snapshot. That keeps the keys and their revisions, and with the same peer
+// URLs and token also the cluster's ID. But it starts a new Raft log, which nothing else does.
 type logPosition struct {
 	term, index uint64
 	revision    int64
 }
 
 func (s *counterKeys) examine(ctx context.Context, state *counter.State, term uint64, stampRevision int64) error {
-	position, err := s.log.position(ctx, term)
+	position, err := readPosition(ctx, s.client, term)
 	if err != nil {
 		return s.explain(err)
-	}
-	if position.index == 0 && state.Risk == "" {
-		state.Risk = "etcd does not tell this role its members' status, so a snapshot restored under the same cluster ID may go unnoticed"
 	}
 	var restored bool
 	if state.Evidence, restored = position.compare(state.Stamp.Evidence, stampRevision); restored {
@@ -59,20 +58,18 @@ func (p logPosition) compare(recorded string, writtenAt int64) (present string, 
 	return fmt.Sprintf(evidenceFormat, p.term, p.index), p.term < oldTerm || behind
 }
 
-// position has only the given term if the server tells the rest only to an administrator, as
-// some versions do, or only imitates etcd.
-func (l *raftLog) position(ctx context.Context, term uint64) (logPosition, error) {
-	if time.Since(time.Unix(0, l.statusDenied.Load())) < time.Minute {
-		return logPosition{term: term}, nil
-	}
+// readPosition asks a member how far its log has come. term is that of the read before it.
+func readPosition(ctx context.Context, client retrier, term uint64) (logPosition, error) {
 	// The client's own Status would open a connection for each call.
-	members := etcdserverpb.NewMaintenanceClient(l.client.ActiveConnection())
-	member, err := onAnyMember(ctx, l.client, func(ctx context.Context) (*etcdserverpb.StatusResponse, error) {
+	members := etcdserverpb.NewMaintenanceClient(client.ActiveConnection())
+	member, err := onAnyMember(ctx, client, func(ctx context.Context) (*etcdserverpb.StatusResponse, error) {
 		return members.Status(ctx, &etcdserverpb.StatusRequest{})
 	})
-	if errors.Is(rpctypes.Error(err), rpctypes.ErrPermissionDenied) || status.Code(err) == codes.Unimplemented {
-		l.statusDenied.Store(time.Now().UnixNano())
-		err = nil
+	switch answer := status.Convert(err); {
+	case strings.HasSuffix(answer.Message(), "permission denied"): // Some versions give it no code.
+		return logPosition{}, errStatusDenied
+	case answer.Code() == codes.Unimplemented, err == nil && member.GetRaftIndex() == 0:
+		return logPosition{}, errNoRaftLog
 	}
 	return logPosition{term, member.GetRaftIndex(), member.GetHeader().GetRevision()}, err
 }

@@ -33,8 +33,8 @@ type Snapshot struct {
 	Counter, Checkpoint, Stamp Entry
 	History, Risk              string
 
-	// Examine sets the state's Evidence and Restore from its stamp, and may set its Risk. It is
-	// nil if nothing in the backend shows a restore.
+	// Examine sets the state's Evidence and Restore from its stamp. It is nil if nothing in
+	// the backend shows a restore.
 	Examine func(context.Context, *counter.State) error
 }
 
