@@ -45,7 +45,9 @@ func OriginSQL(d Dialect, t Traits, table string) (expression string, args []any
 		quoted, _ := QuoteTable(d, table)
 		// A database that is copied from a template keeps its tables' OIDs.
 		const database = `(SELECT CAST(oid AS bigint) FROM pg_catalog.pg_database WHERE datname = current_database())`
-		return `COALESCE((SELECT concat((CAST(oid AS bigint) + ` + database + `) & 4294967295, ':', relfilenode, ':', ` + t.Cluster +
+		// CockroachDB's concat long took only text, so the numbers are cast.
+		return `COALESCE((SELECT concat(CAST((CAST(oid AS bigint) + ` + database + `) & 4294967295 AS text), ':', ` +
+			`CAST(CAST(relfilenode AS bigint) AS text), ':', ` + t.Cluster +
 			`) FROM pg_catalog.pg_class WHERE oid = to_regclass(?)), '')`, []any{quoted}
 	case MySQL:
 		schema, args := "DATABASE()", []any{table}
