@@ -21,6 +21,8 @@ type Pool struct {
 	dialect Dialect
 	answer  atomic.Pointer[answer]
 	pooled  atomic.Bool // a pooler has been seen to mix up prepared statements
+
+	refreshing atomic.Bool // see [Pool.Recheck]
 }
 
 // NewPool does no I/O.

@@ -84,13 +84,28 @@ func (p *Pool) Traits(ctx context.Context) (t Traits, err error) {
 }
 
 // Recheck is like [Pool.Traits], which has succeeded, for a caller that may be in a
-// transaction. It asks on q if the last answer is at least maxAge old. It never asks
-// PostgreSQL, where a function that the server refused would abort the transaction.
+// transaction. It asks on q if the last answer is at least maxAge old.
+//
+// In PostgreSQL a function that the server refused would abort the transaction. So there an
+// expired answer is returned while another connection gets a new one, for later calls.
 func (p *Pool) Recheck(ctx context.Context, q Querier, maxAge time.Duration) (Traits, error) {
-	if p.dialect == Postgres {
-		return p.answer.Load().traits, nil
+	if p.dialect != Postgres {
+		return p.traitsWithin(ctx, q, maxAge)
 	}
-	return p.traitsWithin(ctx, q, maxAge)
+	known := p.answer.Load()
+	if !known.isYounger(TraitsLifetime) && p.refreshing.CompareAndSwap(false, true) {
+		go p.refresh(context.WithoutCancel(ctx))
+	}
+	return known.traits, nil
+}
+
+// refresh may have to wait for a connection until the caller's transaction ends. If it
+// fails, the answer stays expired, and the next Recheck tries again.
+func (p *Pool) refresh(ctx context.Context) {
+	defer p.refreshing.Store(false)
+	ctx, cancel := context.WithTimeout(ctx, TraitsLifetime)
+	defer cancel()
+	_, _ = p.Traits(ctx)
 }
 
 func (p *Pool) traitsWithin(ctx context.Context, q Querier, maxAge time.Duration) (Traits, error) {

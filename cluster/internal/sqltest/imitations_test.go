@@ -3,12 +3,15 @@
 package sqltest
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/internal/sqldb"
 	"github.com/idkit/idkit/internal/testkit/testserver"
 )
@@ -73,6 +76,30 @@ func TestServersThatSpeakPostgreSQL(t *testing.T) {
 		require.NoError(t, c.lease(nodes))
 		assert.Empty(t, c.heard())
 	})
+}
+
+// The writer's refusal aborts the transaction, so the client must learn of it outside one.
+func TestAClientThatOnlyCallsNextTxAsksAgain(t *testing.T) {
+	t.Parallel()
+	c, define := imitate(t, testserver.Postgres(t), "aurora")
+	c.db.SetMaxOpenConns(1)
+	tickets := c.tickets()
+	nextTx := func() (int64, error) {
+		tx, err := c.db.BeginTx(t.Context(), nil)
+		require.NoError(t, err)
+		id, err := tickets.NextTx(t.Context(), tx)
+		return id, cmp.Or(err, tx.Commit())
+	}
+	define("pg_postmaster_start_time() RETURNS timestamptz", "RAISE feature_not_supported")
+	c.db.SetMaxIdleConns(0) // A prepared statement would go on calling the real function.
+	_, err := nextTx()
+	require.ErrorContains(t, err, "feature_not_supported")
+
+	// The server then has no identity, which a gapless counter takes for a possible loss.
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		_, err := nextTx()
+		assert.ErrorIs(t, err, counter.ErrLostWrites)
+	}, sqldb.TraitsLifetime+patience, 100*time.Millisecond)
 }
 
 func TestNeonNeedsNoFsync(t *testing.T) {
