@@ -28,6 +28,13 @@ const (
 // the branch a new ID of its own.
 const neonBranch = "COALESCE(current_setting('neon.timeline_id', true), '')"
 
+// Aurora's timeline shows neither a failover to another region nor a restored cluster, but
+// both change the writer's name. The extension is how Amazon's own drivers recognise Aurora.
+const (
+	isAurora     = "EXISTS (SELECT 1 FROM pg_settings WHERE name = 'rds.extensions' AND strpos(setting, 'aurora_stat_utils') > 0)"
+	auroraWriter = "aurora_db_instance_identifier()"
+)
+
 func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 	t.ReadOnly = "CASE WHEN current_setting('transaction_read_only') = 'on' THEN 1 ELSE 0 END"
 	var version, fsync, branch string
@@ -38,7 +45,11 @@ func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 		t.ManyWriters = true // They are replicated by consensus, and each node has its own control file, or none.
 		return nil
 	}
-	err := scanOne(ctx, c, "SELECT COALESCE(current_setting('fsync', true), ''), "+neonBranch, &fsync, &branch)
+	var aurora bool
+	err := scanOne(ctx, c, "SELECT COALESCE(current_setting('fsync', true), ''), "+neonBranch+", "+isAurora, &fsync, &branch, &aurora)
+	if err == nil && aurora {
+		err = t.askAurora(ctx, c)
+	}
 	if err != nil {
 		return err
 	}
@@ -57,11 +68,23 @@ func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 	case class == Denied:
 		return fmt.Errorf("%w; to notice a failover, the account needs GRANT EXECUTE ON FUNCTION pg_control_system, pg_control_checkpoint, "+
 			"pg_current_wal_lsn, pg_walfile_name, pg_is_in_recovery, pg_postmaster_start_time, which every account has by default", err)
-	case class == Unsupported: // No grant would help, as on Aurora.
+	case class == Unsupported && t.Cluster == auroraWriter:
+		t.Instance = auroraWriter
+		return nil
+	case class == Unsupported: // No grant would help.
 		t.Risk = "a failover cannot be noticed, because the server does not tell its timeline: " + err.Error()
 		return nil
 	case err == nil:
 		t.Identity, t.Instance, t.Promoted, t.AgeMillis = postgresIdentity, postgresInstance, postgresPromoted, postgresAge
 	}
+	return err
+}
+
+func (t *Traits) askAurora(ctx context.Context, c Querier) error {
+	err := scanOne(ctx, c, "SELECT "+auroraWriter, new(string))
+	if Classify(err) == Unsupported {
+		return fmt.Errorf("%w; to notice a failover, upgrade Aurora PostgreSQL to 13.7 or later", err)
+	}
+	t.Cluster = auroraWriter
 	return err
 }

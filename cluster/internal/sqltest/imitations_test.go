@@ -14,6 +14,7 @@ import (
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/internal/sqldb"
 	"github.com/idkit/idkit/internal/testkit/testserver"
+	"github.com/idkit/idkit/worker"
 )
 
 // imitate returns clients for which the functions that define adds hide PostgreSQL's own.
@@ -28,8 +29,8 @@ func TestServersThatSpeakPostgreSQL(t *testing.T) {
 	t.Parallel()
 	server := testserver.Postgres(t, "fsync=on")
 
-	t.Run("aurora, whose reader answers first", func(t *testing.T) {
-		c, define := imitate(t, server, "aurora")
+	t.Run("a writer that hides its timeline, whose reader answers first", func(t *testing.T) {
+		c, define := imitate(t, server, "hidden")
 		define("pg_current_wal_lsn() RETURNS pg_lsn", "RAISE feature_not_supported")
 		c.tickets() // Only the writer can create a counter.
 
@@ -43,6 +44,29 @@ func TestServersThatSpeakPostgreSQL(t *testing.T) {
 		c.drawInOrder(tickets, 0, 3)
 		assert.Contains(t, fmt.Sprint(c.heard()), "does not tell its timeline")
 	})
+
+	for schema, position := range map[string]string{"aurora": "RAISE object_not_in_prerequisite_state", "logical_aurora": "RETURN '0/1'"} {
+		t.Run(schema+", which fails over to a region that lacks writes", func(t *testing.T) {
+			c, define := imitate(t, server, schema)
+			server.Exec("CREATE VIEW " + schema + ".pg_settings AS SELECT 'rds.extensions' AS name, 'apg_plan_mgmt, aurora_stat_utils' AS setting")
+			define("pg_current_wal_lsn() RETURNS pg_lsn", position)
+			nodes := c.nodes()
+			require.ErrorContains(t, nodes.CreateTable(t.Context()), "upgrade Aurora")
+
+			define("aurora_db_instance_identifier() RETURNS varchar", "RETURN 'east-1'")
+			require.NoError(t, nodes.CreateTable(t.Context()))
+			require.NoError(t, c.lease(nodes))
+			c.drawInOrder(c.tickets(), 0, 3)
+			assert.Empty(t, c.heard())
+
+			server.Exec("UPDATE " + schema + ".idkit_tickets SET last_id = 1 WHERE tag = 'orders'")
+			define("aurora_db_instance_identifier() RETURNS varchar", "RETURN 'west-1'")
+			require.ErrorIs(t, c.lease(nodes), worker.ErrLostWrites)
+			id, err := c.tickets().Next()
+			require.NoError(t, err)
+			assert.Greater(t, id, int64(1_000_000))
+		})
+	}
 
 	t.Run("a promoted server, on which a new counter starts at its first", func(t *testing.T) {
 		c, define := imitate(t, server, "promoted")
@@ -81,7 +105,7 @@ func TestServersThatSpeakPostgreSQL(t *testing.T) {
 // The writer's refusal aborts the transaction, so the client must learn of it outside one.
 func TestAClientThatOnlyCallsNextTxAsksAgain(t *testing.T) {
 	t.Parallel()
-	c, define := imitate(t, testserver.Postgres(t), "aurora")
+	c, define := imitate(t, testserver.Postgres(t), "hidden")
 	c.db.SetMaxOpenConns(1)
 	tickets := c.tickets()
 	nextTx := func() (int64, error) {
