@@ -58,9 +58,9 @@ func backfillOf[T ~uint64](s Spec, nextAt func(time.Time) (T, error), err error)
 func (b *Backfill) NextAt(t time.Time) (ID, error) { return b.nextAt(t) }
 
 // A randomBackfill orders the IDs of a tick by writing a counter over the highest of their
-// random bits. The counter is the number of calls so far, for any tick, so nothing need be
-// remembered for each. Added to it is a start that is secret and differs from tick to tick,
-// which keeps jobs apart and hides how many rows lie between two ticks.
+// random bits. The counter is the number of calls so far over all ticks, so nothing need be
+// remembered for each tick. A secret offset, which differs from tick to tick, is added to the
+// counter. The offset keeps jobs apart, and hides how many rows lie between two ticks.
 type randomBackfill struct {
 	spec      Spec
 	secret    string

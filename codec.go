@@ -16,12 +16,12 @@ import (
 // A codec is one format with its layout. Specs are compared with ==, so each codec must
 // be comparable, and equal to another exactly when their IDs mean the same.
 //
-// The IDs that a codec returns need no kind: [Spec.own] sets it.
+// The IDs that a codec returns may leave Kind empty: [Spec.own] then sets it.
 type codec interface {
 	name() string
 
-	// configure returns the codec with the layout that s asks for, and settings
-	// spells how it differs from the one that its name stands for.
+	// configure returns the codec with the layout that s asks for. settings is the inverse: it
+	// lists the settings by which this codec differs from the default one of its name.
 	configure(s *spectext.List) codec
 	settings() []string
 
@@ -39,7 +39,8 @@ type codec interface {
 	newGenerator(c *config, s Spec) (Generator[ID], error) // not called if info is ReadOnly
 }
 
-// unordered and readOnly supply the methods that Spec never calls on such a codec.
+// unordered and readOnly are embedded in the codecs of formats that have no order or no
+// generator. They supply the methods that Spec never calls on such a codec.
 type (
 	unordered struct{}
 	readOnly  struct{ unordered }
@@ -49,12 +50,12 @@ func (unordered) bounds(_, _ time.Time) (_, _ ID)                  { panic("unre
 func (readOnly) newGenerator(*config, Spec) (Generator[ID], error) { panic("unreachable") }
 
 // batchSize is how many IDs are converted at a time: enough to hide the cost of a
-// call, and few enough to stay in the processor's first cache.
+// call, and few enough to stay in the processor's L1 cache.
 const batchSize = 256
 
-// An adapter turns a generator of typed IDs into one of IDs. Those that embed it
-// supply Next and put for a concrete kind of T, because a generic call for each
-// ID would cost more than making it.
+// An adapter turns a generator of a format's own type T into a generator of [ID]. The types
+// that embed it supply Next and put for arrays or for numbers, because calling a conversion
+// function for each ID would cost more than making the ID.
 type adapter[T any] struct {
 	typed   Generator[T]
 	kind    string
@@ -104,7 +105,9 @@ func (a *arrayAdapter[T]) Next() (ID, error) {
 
 func putArrays[T byteArray](dst []ID, src []T, kind string) {
 	for i := range src {
-		id := &dst[i] // field by field: a literal goes through the stack, at thrice the cost
+		// Set the fields one by one. A literal goes through the stack, which costs three times as
+		// much.
+		id := &dst[i]
 		id.Hi, id.Lo = words(bytesOf(&src[i]))
 		if len(src[i]) == ksuidSize {
 			kind = ksuidKind([ksuidHead]byte(bytesOf(&src[i])))
@@ -237,20 +240,21 @@ func (c *arrayCodec[T]) newGenerator(config *config, s Spec) (Generator[ID], err
 	return adaptArrays(typed, s), nil
 }
 
-// recentKinds saves parsing an ID's Kind again. A spec has two places, chosen by its
-// hash, so the memory stays bounded however many TypeID prefixes a program meets.
+// recentKinds caches the result of parsing an ID's Kind. A spec's hash chooses the two slots
+// that it may use, so the memory stays bounded however many TypeID prefixes a program meets.
 var (
 	recentKinds [512][2]atomic.Pointer[knownKind]
 	kindSeed    = maphash.MakeSeed()
 
-	// lastKinds saves the hash too, for a Kind that is only a spec.
+	// lastKinds is a quicker cache in front of recentKinds, which needs no hash. It serves only
+	// a Kind that has nothing after its spec.
 	lastKinds [256]atomic.Pointer[knownKind]
 )
 
 type knownKind struct {
 	spec   string
 	codec  codec
-	isRest func(rest string) bool // nil if the Kind has nothing after the spec
+	isRest func(rest string) bool // checks what follows the spec in a Kind; nil if nothing may
 }
 
 func (id ID) codec() codec {

@@ -25,7 +25,8 @@ const (
 
 func numberID(n uint64) ID { return ID{Hi: n} }
 
-// isNumber tells a 64-bit ID from a NanoID of 8 characters, too.
+// isNumber reports whether c's IDs are 64-bit numbers. The size alone cannot tell, since a
+// NanoID of 8 characters has 8 bytes too.
 func isNumber(c codec) bool {
 	switch c := c.(type) {
 	case numberCodec, snowflakeCodec, tsidCodec:
@@ -78,7 +79,8 @@ type layout[T ~uint64] interface {
 	MaxAt(t time.Time) T
 }
 
-// laidOut is the part of a codec that a layout decides.
+// laidOut has the methods that the codecs of Snowflakes and TSIDs share, which depend only on
+// the layout.
 type laidOut[T ~uint64, L layout[T]] struct {
 	layout L
 	prefix numberPrefix
@@ -146,7 +148,7 @@ func (c snowflakeCodec) configure(s *spectext.List) codec {
 			break
 		}
 	}
-	// In a layout with a field of that name, the key sets the field.
+	// If the layout has a field named "prefix", the setting prefix is that field's value.
 	if !slices.ContainsFunc(layout.Fields(), func(f Field) bool { return f.Name == "prefix" }) {
 		c.prefix.read(s)
 	}

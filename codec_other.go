@@ -84,8 +84,8 @@ func (uuidCodec) newAt(time.Time) (ID, error) {
 
 const typeIDSuffix = 26
 
-// A typeIDCodec is a UUIDv7's with another text, which may hold any UUID. With no
-// prefix it reads every prefix and makes IDs with none.
+// A typeIDCodec is the codec of UUIDv7 with a TypeID's text, which may hold any UUID. If its
+// prefix is empty, it reads IDs of every prefix and makes IDs with none.
 type typeIDCodec struct {
 	*arrayCodec[uuidv7.ID]
 	prefix string
@@ -270,8 +270,8 @@ const (
 	sortableBase32 = "234567" + lowerCase
 )
 
-// foreign is the row of a format that idkit reads and never makes. Its value has up to
-// 16 bytes.
+// foreign is a row in the table of formats, for a format that idkit reads and never makes.
+// Such an ID has up to 16 bytes.
 type foreign struct {
 	Name   string
 	Fields string // the first is time, and ends within the first 8 bytes

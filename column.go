@@ -16,15 +16,15 @@ import (
 
 //go:generate go run github.com/idkit/idkit/internal/format/marshal/gen -wrappers -output column_gen.go
 
-// Storable is satisfied by every format's ID type, by [ID] and by [Pinned]. A
-// pointer to it must have the methods that undo these.
+// Storable is satisfied by every format's ID type, by [ID] and by [Pinned]. To be read back, a
+// pointer to the type must also have Scan, UnmarshalBinary and UnmarshalText.
 type Storable interface {
 	driver.Valuer
 	stdencoding.BinaryAppender
 	stdencoding.TextAppender
 }
 
-// Each wrapper's gorm tags are those of [ID], and have the same purpose.
+// The wrappers in this file have the same gorm tags as [ID], whose fields explain them.
 
 // Text stores an ID as its text, even a 64-bit one, which by itself is an integer.
 // It is for a text column of TSIDs, or of typed IDs with their prefix. Outside a
@@ -216,8 +216,9 @@ func (w *NativeBSON[T]) Scan(src any) error { return wrapped.Scan(&w.ID, src) }
 // GormDataType is the ID's own.
 func (w NativeBSON[T]) GormDataType() string { return wrapped.GormDataType(w.ID) }
 
-// scanColumn has read decode src into a copy of dst. If that fails and src looks like the
-// column of a wrapper other than the one in own, the error says which to use.
+// scanColumn calls read to decode src into a copy of dst, and keeps the copy if that succeeds.
+// If it fails and src looks like the column of another wrapper, the error says which wrapper
+// to use. own is that advice for the calling wrapper, and is never given.
 func scanColumn[T Storable](dst *T, src any, own string, read func(*T) error) error {
 	if src == nil {
 		return wrapped.Scan(dst, nil)
@@ -271,8 +272,8 @@ func storedBytes[T Storable](id T) ([]byte, error) {
 	return rawBytes(id)
 }
 
-// setBytes reads the bytes of a UUID or an ObjectId, which is also what a plain [ID]
-// becomes.
+// setBytes sets id from the 16 bytes of a UUID or the 12 of an ObjectId. A plain [ID] gets the
+// format of that size.
 func setBytes[T Storable](id *T, raw []byte) (err error) {
 	untyped, ok := any(id).(*ID)
 	switch {
@@ -286,8 +287,9 @@ func setBytes[T Storable](id *T, raw []byte) (err error) {
 	return err
 }
 
-// marshalBSON returns the value in a wrapper's document {id: value}. An objectid.ID is
-// binary data there, unlike a bare one, because stored documents hold that.
+// marshalBSON returns the value in a wrapper's document {id: value}. A wrapped objectid.ID is
+// written as binary data, though a bare one is written as an ObjectId. Stored documents have
+// that form, and a query must match it.
 func marshalBSON[T Storable](id T) (byte, []byte, error) {
 	if err := wrapped.CheckSet(id); err != nil {
 		return 0, nil, err

@@ -96,8 +96,9 @@ type candidate struct {
 	row, use  int  // its places in the table and in byUse
 	needsDate bool // it is listed only with a plausible date
 
-	// mayRead rules out texts before they are parsed: those that the format would take
-	// only by chance, and, since an error is slow to build, common ones that it refuses.
+	// mayRead rules out two kinds of text before they are parsed: those that the format would
+	// accept only by chance, and common ones that it would refuse, since its error is slow to
+	// build.
 	mayRead func(text string, isDigits bool) bool
 }
 
@@ -159,7 +160,8 @@ func (c *candidate) restrict(format foreignCodec) (shortest int) {
 		c.mayRead = func(text string, _ bool) bool { return text[0] != row.Alphabet[0] && plausible.LooksRandom(text) }
 		return 10
 	default:
-		// A TID is listed whatever its date, or it would pass for a TSID with another value.
+		// A TID, which is as long as a TSID, is listed whatever its date. Otherwise its text would
+		// be taken for a TSID, which has another value.
 		c.needsDate = row.Length != tsidLength
 		c.mayRead = func(text string, isDigits bool) bool { return !isDigits && format.startsWell(text) }
 	}

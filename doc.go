@@ -15,7 +15,7 @@
 // [Parse] reads a spec's text, and [Detect] reads text without one. [ParseSpec] returns
 // a [Spec] that does more: bounds for queries, IDs for past times, and the format's facts.
 //
-// An [ID] goes into JSON, text and SQL, and is read back by its shape. [Pinned]
-// reads it by a spec instead. [Text], [Binary] and [UUID] store an ID of any
-// package as text, as bytes or in a uuid column.
+// An [ID] goes into JSON, text and SQL. When it is read back, its shape, which is its length
+// and punctuation, decides its format. [Pinned] reads it by a spec instead. [Text], [Binary]
+// and [UUID] store an ID of any package as text, as bytes or in a uuid column.
 package idkit

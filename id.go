@@ -26,7 +26,7 @@ import (
 //     when it is read or already when it is written.
 //   - A Snowflake comes back as a number with no layout, and so with no time. So does a
 //     TSID from a database. From text, a TSID has the default layout.
-//   - Raw bytes are refused, but for the 8 of a number.
+//   - Raw bytes are refused, except the 8 bytes of a number.
 //
 // To get the format's own type, pass [ID.Bytes] to its package's FromBytes; for a TypeID,
 // whose bytes lack the prefix, pass [ID.String] to Parse. [Spec.FromBytes] goes the
@@ -37,17 +37,18 @@ import (
 // The fields are exported only so that an encoder which knows nothing of idkit keeps
 // the ID. Use the methods.
 type ID struct {
-	// GORM takes a slice of structs for a list of models, and would match the wrong rows.
-	// The unknown serializer makes it give that up, and use the slice as a list of keys.
-	// sql.Null[ID] inherits the first such tag, so that one is empty.
+	// The tags are for GORM, which takes a slice of structs for a list of models, and would
+	// match the wrong rows. A serializer that GORM does not know makes it give that up, and use
+	// the slice as a list of keys. sql.Null[ID] inherits the first serializer tag, so the first
+	// is empty.
 
 	Hi uint64 `gorm:"serializer:"` // Hi and Lo are up to 16 bytes, big-endian, and then zeros
 	Lo uint64 `gorm:"serializer:idkit-key"`
 
-	// Kind is the format and layout as a spec, or "" for a number of unknown layout. What
-	// does not fit Hi and Lo follows a space: a KSUID's first four bytes in hex, or a
-	// NanoID's text. With a fifth word, Go would not keep an ID in registers, and Parse
-	// would take three times as long.
+	// Kind is the format and layout as a spec, or "" for a number of unknown layout. What does
+	// not fit Hi and Lo follows a space: a KSUID's first four bytes in hex, or a NanoID's text.
+	// That is not a field of its own because Go keeps a struct in registers only up to four
+	// words, and Parse would take three times as long.
 	Kind string
 }
 
@@ -63,7 +64,7 @@ func (id ID) inline() (b [inlineSize]byte) {
 	return b
 }
 
-// cutKind returns the two parts of the ID's Kind.
+// cutKind splits the ID's Kind into the spec and what follows the space, if anything does.
 func (id ID) cutKind() (spec, rest string) {
 	if at := strings.IndexByte(id.Kind, ' '); at >= 0 {
 		return id.Kind[:at], id.Kind[at+1:]
@@ -116,8 +117,8 @@ type ksuidSecond struct {
 	kind string
 }
 
-// lastKSUIDSecond lets the KSUIDs of one second share their Kind, so that a generator
-// allocates none.
+// lastKSUIDSecond lets the KSUIDs of one second share the string in their Kind, so that a
+// generator need not allocate one for each ID.
 var lastKSUIDSecond atomic.Pointer[ksuidSecond]
 
 func ksuidKind(head [ksuidHead]byte) string {

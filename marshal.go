@@ -28,7 +28,7 @@ func (id ID) AppendText(b []byte) ([]byte, error) {
 	text := c.appendText(b, id)
 	written := marshal.String(text[len(b):])
 	switch shape, name := shapeOf(written), c.name(); {
-	case shape == "" || strings.HasPrefix(name, shape): // refused, or read as it is
+	case shape == "" || strings.HasPrefix(name, shape): // the text will be refused, or read back in its own format
 	case isNumber(c):
 		if shape == "tsid" {
 			text = slices.Insert(text, len(b), '0')
@@ -74,8 +74,8 @@ func closeQuote(opened []byte) ([]byte, error) {
 // null leaves id alone, as a failure does.
 func (id *ID) UnmarshalJSON(data []byte) error { return byShape.JSON(id, data) }
 
-// binaryMark starts the binary form of an ID that is no number. The spec, a line feed and
-// the ID's text follow.
+// binaryMark starts the binary form of an ID that is not a 64-bit number. The spec, a line
+// feed and the ID's text follow.
 const binaryMark = "idkit.ID "
 
 // AppendBinary appends the bytes of [ID.MarshalBinary] to b.
@@ -150,9 +150,10 @@ func (id ID) isColumnText(text string) bool {
 	return id.String() == text
 }
 
-// Scan reads an integer or its digits as a number of unknown layout, and other text by
-// its shape. NULL gives the zero ID. A query by the ID would miss any form that [ID.Value]
-// does not write, such as a TSID's text, so that is an error which names the wrapper to use.
+// Scan reads an integer or its digits as a number of unknown layout, and other text by its
+// shape. NULL gives the zero ID. Scan refuses any form that [ID.Value] does not write, such as
+// a TSID's text, because a query by the ID would not find that row. The error names the
+// wrapper to use.
 func (id *ID) Scan(src any) error { return byShape.Scan(id, src) }
 
 // longestKey is the length that GORM gives a key of text on MySQL.
@@ -244,7 +245,8 @@ func parseShape(text string) (ID, error) {
 		"want a number, a hyphenated UUID, a ULID, a KSUID, a TSID, an ObjectId or a prefixed TypeID; other formats need a spec")
 }
 
-// parseColumnShape reads digits as the integer that Value wrote, even if they are 13.
+// parseColumnShape is parseShape for a column's text. It reads digits as the integer that
+// Value wrote, even 13 digits, which elsewhere have the shape of a TSID.
 func parseColumnShape(text string) (ID, error) {
 	if n, ok := columnInteger(text); ok {
 		return numberID(n), nil

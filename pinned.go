@@ -18,8 +18,8 @@ import (
 //	row := idkit.Pinned{Spec: spec}
 //	err := rows.Scan(&row)
 //
-// In text and bytes it is as the format's own ID type, and the zero ID is the format's
-// zeros. It refuses to write an ID that it could not read back.
+// Its text and bytes are those of the format's own ID type, and it writes the zero ID as that
+// type's zero value. It refuses to write an ID that it could not read back.
 type Pinned struct {
 	_ struct{}
 
@@ -200,7 +200,8 @@ func decodePinned[Source any](p *Pinned, decode func(*marshal.Type[ID], *ID, Sou
 	return nil
 }
 
-// fromBinary also reads an ID of this spec that names its format.
+// fromBinary is [Spec.FromBytes], but also reads the form that [ID.MarshalBinary] writes, if
+// the ID in it is valid in this spec.
 func (s Spec) fromBinary(data []byte) (ID, error) {
 	if !bytes.HasPrefix(data, []byte(binaryMark)) {
 		return s.FromBytes(data)
@@ -212,7 +213,7 @@ func (s Spec) fromBinary(data []byte) (ID, error) {
 	return Pinned{Spec: s, ID: id}.checked()
 }
 
-// parseColumn also reads what a uuid or an integer column makes of the ID.
+// parseColumn is [Spec.Parse], but also reads the ID as a uuid or an integer column gives it.
 func (s Spec) parseColumn(text string) (ID, error) {
 	if n, ok := columnInteger(text); ok && text[0] == '-' && isNumber(s.codec()) {
 		return s.FromBytes(numberID(n).Bytes())
@@ -221,7 +222,7 @@ func (s Spec) parseColumn(text string) (ID, error) {
 	switch c, shape := s.codec(), shapeOf(text); {
 	case c.size() == uuidSize && c.name() != "nanoid" && shape == "uuid":
 		column = presets()[shape]
-	case shape == "tsid" && isDigits(text) && isNumber(c) && c.info().Prefix != "": // its own text is longer
+	case shape == "tsid" && isDigits(text) && isNumber(c) && c.info().Prefix != "": // 13 digits are a number, since a prefixed text is longer
 	case !isNumber(c) || shape != numberShape:
 		return s.Parse(text)
 	}

@@ -29,15 +29,16 @@ type Spec struct {
 	hasNode bool
 	region  nodespace.Region
 
-	// defaultNodeBits says that a TSID's spec gives the default number of node bits, which
-	// its layout cannot show. Bits that are given are not left to the environment.
+	// defaultNodeBits says that a TSID's spec sets nodebits to the default value, which the
+	// layout alone cannot show. It matters because the environment may not override node bits
+	// that a spec sets.
 	defaultNodeBits bool
 }
 
-// ParseSpec reads a format's name and then, after a colon, settings separated by
-// commas, as in "snowflake:epoch=2025-01-01,node=7". docs/specs.md lists the names
-// and settings, which may be in any letter case. Errors match [ErrInvalidSpec], and
-// that for an unknown name or key lists the known ones.
+// ParseSpec reads a format's name and then, after a colon, settings separated by commas, as in
+// "snowflake:epoch=2025-01-01,node=7". docs/specs.md lists the names and settings, which may
+// be in any letter case. Errors match [ErrInvalidSpec]. The error for an unknown name or key
+// lists the known ones.
 //
 // Only [New] finds out whether a format can honour a generator's setting, such as method.
 func ParseSpec(text string) (Spec, error) {
@@ -194,7 +195,7 @@ func (s Spec) Parse(text string) (ID, error) { return s.own(s.codec().parse(text
 // UUID to a ULID or from a bare number to a layout.
 func (s Spec) FromBytes(b []byte) (ID, error) { return s.own(s.codec().fromBytes(b)) }
 
-// own marks id as being of this spec, unless its codec knew better.
+// own sets id's Kind to this spec's, unless the codec has already set one.
 func (s Spec) own(id ID, err error) (ID, error) {
 	if err != nil {
 		return ID{}, err
@@ -212,9 +213,9 @@ func (s Spec) own(id ID, err error) (ID, error) {
 // which have too few random bits to be made this way.
 func (s Spec) NewAt(t time.Time) (ID, error) { return s.own(s.codec().newAt(t)) }
 
-// Bounds returns the lowest ID of from's tick and the highest of to's, for a query
-// with BETWEEN. A time outside the format's range counts as its first or last
-// tick, and the lowest is never the zero ID. It fails if to is before from, or if the format does not sort by time.
+// Bounds returns the lowest ID of from's tick and the highest of to's, for a query with
+// BETWEEN. A time outside the format's range counts as its first or last tick, and the lowest
+// is never the zero ID. It fails if to is before from, or if the format does not sort by time.
 func (s Spec) Bounds(from, to time.Time) (lowest, highest ID, err error) {
 	c := s.codec()
 	switch {

@@ -52,7 +52,8 @@ func asAllowance(text string) (time.Duration, error) {
 	return cmp.Or(d, noAllowance), err
 }
 
-// settings spells what read has read.
+// settings returns the settings that are not at their defaults, as a spec writes them. It
+// leaves out above, which needs the format's text.
 func (t *tuning) settings() []string {
 	var list []string
 	add := func(isSet bool, key string, value any) {
@@ -85,8 +86,8 @@ func (t *tuning) over(o monotonic.Options) monotonic.Options {
 	return o
 }
 
-// readNode reads the node, given whole or field by field. Some of its fields without
-// the others are a region.
+// readNode reads the node, given whole or field by field. If only some of its fields are
+// given, they become the spec's region, within which a lease picks the node.
 func (s *Spec) readNode(list *spectext.List, info Info) {
 	s.hasNode = spectext.Read(list, "node", &s.node, spectext.Between(0, info.Nodes-1))
 	given := map[string]int{}

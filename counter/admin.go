@@ -65,9 +65,9 @@ func ListTickets(ctx context.Context, server TicketServer, opts *TicketOptions) 
 // lowers a counter, and is safe while generators run; they go on to use the segments
 // that they hold.
 //
-// It also declares the counter safe, which ends [ErrLostWrites] and stands in for a
-// jump that is due. So after a failover or a restore, next must be above every ID in
-// use, and above the segments that running generators hold. Stop those first.
+// Raise also declares the counter safe, which ends [ErrLostWrites] and cancels any jump that
+// is due. So after a failover or a restore, next must be above every ID in use, and above the
+// segments that running generators hold. Stop those generators first.
 func Raise(ctx context.Context, store Store, tag string, next int64) error {
 	if store == nil {
 		return errors.New("counter: the store is nil")

@@ -12,16 +12,17 @@ import (
 	"github.com/idkit/idkit/internal/sqldb"
 )
 
-// An allotment is what one ticket server records about another's offset: which server issues
-// the IDs at that offset, and how far it may go.
+// An allotment is what one ticket server records about the offset of another: which server
+// issues the IDs at that offset, and the highest ID that it may issue.
 //
-// A client hands out a ticket only when the other servers that it can reach have allotted it.
-// A server that takes over an offset starts above the allotment and becomes its holder. So it
-// repeats nothing of the old server's, even if that one has lost its data or still has clients.
+// A client hands out a ticket only when the other servers that it can reach have an allotment
+// that covers the ticket. A server that takes over an offset starts above the allotment and
+// becomes its holder. So it repeats no ID of the old server, even if the old server has lost
+// its data or still has clients.
 type allotment struct {
-	holder int64 // the first ID of the server that holds the offset, which tells it from its successors
+	holder int64 // identifies the server that holds the offset by that server's first ID
 	offset int64
-	limit  int64 // the highest ID that it may issue; below holder while it is being created
+	limit  int64 // the highest ID that the server may issue; below holder while its row is being created
 }
 
 func allotmentRow(tag string, offset int64) string {
@@ -49,11 +50,12 @@ const (
 	blockTime  = time.Second
 )
 
-// An allotter is one client's part in keeping a server's allotments.
+// An allotter is what one client remembers of the allotments that it has obtained for one
+// server.
 type allotter struct {
 	limit atomic.Int64 // tickets up to this are allotted
 
-	turn    turn // held to use the rest
+	turn    turn // held to use the fields below
 	block   int64
 	grown   time.Time
 	retryAt time.Time
@@ -62,8 +64,8 @@ type allotter struct {
 
 var errReplaced = refuse("another server has taken over its offset; take it off the list")
 
-// allot returns nil if the tickets from first to last may be handed out. It gives
-// each other server up to limit, and does without those that fail: a server must be
+// allot returns nil if the tickets from first to last may be handed out. It waits up to limit
+// for each of the other servers, and goes on without those that fail, since a server must be
 // able to carry on alone.
 func (s *ticketServer) allot(ctx context.Context, limit time.Duration, first, last int64) error {
 	r := &s.allotter
@@ -112,9 +114,10 @@ func (r *allotter) adapt() {
 	r.grown = time.Now()
 }
 
-// extend has each other server allot tickets up to want, unless its allotment
-// covers need already. It fails only for a missing grant, or if ctx is done.
-// holder is this server's first ID. s.allotter.turn is held, or s is not in use yet.
+// extend asks each of the other servers to allot this server's tickets up to want, unless the
+// allotment there covers need already. It fails only if the account lacks a SQL privilege, or
+// if ctx is done. holder is this server's first ID. The caller holds s.allotter.turn, or s is
+// not in use yet.
 func (s *ticketServer) extend(ctx context.Context, limit time.Duration, holder, need, want int64) error {
 	r := &s.allotter
 	var limits []int64

@@ -91,7 +91,8 @@ func staleUnless(won bool, err error) error {
 	return err
 }
 
-// stale is for a write after which the caller must read again, whether it won or not.
+// stale returns a write's error, or else errStale. It is for a write after which the caller
+// must read again, whether or not the write won its race.
 func stale(_ bool, err error) error { return staleUnless(false, err) }
 
 // A turn is a lock that a caller can stop waiting for. Its capacity is 1.

@@ -20,10 +20,10 @@
 // rate. A client that finds another server, or a number below one that it has seen,
 // makes the counter jump ahead by the margin, or refuses to use it; see [LossPolicy].
 //
-// A restored backup can keep the server's identity. So a [Stamp] beside the checkpoint
-// records facts that a backup does not carry, such as the table's OID. Where only a restore
-// can have changed them, the counter is refused until [Raise] or [RaiseTickets] is called.
-// Where maintenance can have too, it jumps.
+// A restored backup can keep the server's identity. So a [Stamp] beside the checkpoint records
+// facts that a backup does not carry, such as the table's OID. If those facts change in a way
+// that only a restore explains, the counter is refused until [Raise] or [RaiseTickets] is
+// called. If maintenance could also explain the change, the counter jumps.
 //
 // # What must always hold
 //

@@ -12,8 +12,9 @@ import (
 
 // These values of a checkpoint's and a stamp's fields are stored, and must never change.
 const (
-	// historyInDoubt differs from every history's digest. A client that has evidence of a
-	// loss which other clients might not find writes it, so that they notice too.
+	// historyInDoubt is a checkpoint's History that differs from every real history's digest. A
+	// client writes it when it has evidence of a loss that other clients might not find, so that
+	// they notice the loss too.
 	historyInDoubt = -1
 
 	// floorUnknown marks the first checkpoint of a counter that was found on a promoted
@@ -47,7 +48,8 @@ func (s State) newStamp() Stamp {
 	return Stamp{Time: time.Now().UnixMilli(), Rate: s.Stamp.Rate, History: uint32(digest(s.History)), Evidence: s.Evidence}
 }
 
-// restore is the store's own conclusion, as far as it can be trusted.
+// restore returns s.Restore, corrected for a change of server. Evidence from two different
+// servers can differ without any restore.
 func (s State) restore() Restore {
 	switch sameServer := s.Stamp.History == uint32(digest(s.History)); {
 	case s.Stamp.Time == timeOfRestored:
@@ -72,8 +74,9 @@ func (s State) stampIsFromAncestor() bool {
 	return slices.ContainsFunc(sqldb.Ancestors(s.History), func(history string) bool { return uint32(digest(history)) == s.Stamp.History })
 }
 
-// skippedHistories returns how many histories lie between the checkpoint's and the present one,
-// or 0 if the store cannot tell. The counter may have jumped in each without this server's knowing.
+// skippedHistories returns how many histories lie between the checkpoint's and the present
+// one, or 0 if the store cannot tell. The counter may have jumped in each of them, in a write
+// that never reached this server.
 func (s State) skippedHistories() int64 {
 	earlier := sqldb.Ancestors(s.History)
 	slices.Reverse(earlier)

@@ -9,8 +9,8 @@ import (
 	"github.com/idkit/idkit/internal/sqldb"
 )
 
-// drawIn takes one ID within a transaction. It uses no other connection, since the
-// pool may have none, and never jumps.
+// drawIn takes one ID within a transaction. It uses no other connection, since the pool may
+// have none free, and it never makes the counter jump.
 func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 	ceiling, err := s.ceiling(1)
 	if err != nil {
@@ -22,9 +22,12 @@ func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 	c, view := session{s.table.table, tx}, s.known()
 	if view.safe {
 		id, err := drawTickets(ctx, c, view.basis, s.drawArgs(1, view.highest, ceiling))
-		// In MySQL the draw cannot test the table's origin, and no higher ID is remembered that would show a restore.
+		// Check for lost writes if the last check is old, and in MySQL every time. There the draw
+		// cannot test whether the table has been restored. Nor would a lower counter show a
+		// restore, since IDs drawn in a transaction may roll back and so are not remembered.
 		if err == nil && (!view.isRecent() || s.Dialect == MySQL && s.guard.rules.policy != IgnoreLoss) {
-			// Reading first could deadlock two transactions that then both want to write.
+			// The check follows the draw, because two transactions that both read first and then
+			// write could deadlock.
 			_, err = s.reviewIn(ctx, c, view)
 		}
 		if !errors.Is(err, errStale) {
@@ -41,7 +44,7 @@ func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 	return drawTickets(ctx, c, state.basis(s.guard.rules.policy), s.drawArgs(1, view.highest, ceiling))
 }
 
-// reviewIn is like review within a transaction, but writes nothing.
+// reviewIn is like [ticketServer.review], but runs within a transaction and writes nothing.
 func (s *ticketServer) reviewIn(ctx context.Context, c session, view ticketView) (ticketState, error) {
 	state, err := inspectTickets(ctx, c, s.tag)
 	if err == nil {

@@ -12,8 +12,9 @@ import (
 // server goes on drawing without reading the checkpoint and the stamp.
 const reviewPeriod = 10 * time.Second
 
-// Leaf keeps no checkpoints either, so a counter that lacks one and may not jump only gets a
-// warning. Refusing it would stop a program that is correct.
+// A counter that has no checkpoint on a promoted server may simply have been served by Leaf,
+// which keeps none. So if such a counter may not jump, it gets only a warning. Refusing it
+// would stop a program that is correct.
 const (
 	foundOnPromoted = "the counter had no checkpoint, and the server may have been promoted from a replica"
 	unconfirmed     = foundOnPromoted + "; raise the counter above every ID in use to confirm that it is safe"
@@ -46,12 +47,13 @@ type guard struct {
 	meter meter
 
 	history  string // as of the last review that passed
-	floor    int64  // the highest that a checkpoint has had
+	floor    int64  // the highest floor seen in a checkpoint
 	metering bool
 }
 
-// review returns nil if the IDs from state.lowest on are safe to issue. If it has changed the
-// checkpoint or the stamp, or lost a race to do so, it returns errStale.
+// review checks for lost writes, and returns nil if the IDs from state.lowest on are safe to
+// issue. seen is as in [State.doubt]. If review has changed the checkpoint or the stamp, or
+// lost a race to do so, it returns errStale.
 func (g *guard) review(ctx context.Context, state State, seen int64) (err error) {
 	g.warn(state.Risk)
 	if g.rules.policy == IgnoreLoss {
@@ -95,9 +97,9 @@ func (g *guard) follow(state State) {
 	}
 }
 
-// open reports the store's risks and writes a first checkpoint and stamp, but never jumps or
-// refuses. Call it before creating a tag, or on a promoted server another client could
-// find the new tag without a checkpoint and make it jump.
+// open reports the store's risks and writes a first checkpoint and stamp, but never makes the
+// counter jump or refuses it. Call it before creating a tag. Otherwise, on a promoted server,
+// another client could find the new tag without a checkpoint and make it jump.
 func (g *guard) open(ctx context.Context, state State) error {
 	g.warn(state.Risk)
 	if g.rules.policy == IgnoreLoss || !state.Found && state.History == "" { // An empty store may get its history with its first tag.
@@ -133,8 +135,9 @@ func (g *guard) refuseRestored(ctx context.Context, state State) error {
 	return g.refuse(wasRestored)
 }
 
-// moveDoubtToCheckpoint marks the checkpoint, and in a second call accepts the new evidence.
-// Jumping first would make each client that still found the old stamp jump again.
+// moveDoubtToCheckpoint handles data that may have been restored, in two calls. The first
+// marks the checkpoint as in doubt, and the second writes the new evidence to the stamp. The
+// jump comes only after both, or each client that still found the old stamp would jump again.
 func (g *guard) moveDoubtToCheckpoint(ctx context.Context, state State) error {
 	if mark := state.Checkpoint; mark.History != historyInDoubt {
 		mark.History = historyInDoubt
@@ -148,8 +151,9 @@ func (g *guard) moveDoubtToCheckpoint(ctx context.Context, state State) error {
 // jumpSize returns how far to jump beyond from, which is the highest value known.
 func (g *guard) jumpSize(state State, from int64) int64 {
 	margin, growth := g.rules.jump(max(g.meter.margin(state.Checkpoint.Margin), state.Checkpoint.Margin), state)
-	// The growth stands for what has been issued since the stamp. Adding it to a loss that this
-	// client has seen would put the jump above that of a later client which has not.
+	// The growth is an estimate of the IDs issued since the stamp, so it includes any loss that
+	// this client has seen, and that loss is subtracted. Otherwise this jump could end above a
+	// later one by a client that has not seen the loss.
 	return plus(margin, max(growth-(from-state.lowest()), 0))
 }
 

@@ -49,7 +49,7 @@ type lossRules struct {
 const (
 	defaultMargin = 1_000_000
 
-	// longestAge is the most of a stamp's age that a jump grows by.
+	// longestAge is the highest age of a stamp that counts towards the size of a jump.
 	longestAge = 30 * time.Minute
 
 	// mostSkipped bounds the jump of a counter that has lain unused through many failovers.
@@ -79,20 +79,23 @@ func (r lossRules) mayJump(from, size int64) bool {
 // and the same stamp, and the second clears the first because it is made later. The growth is
 // faster than the counter's recent rate, so it also clears the IDs issued in between.
 //
-// That fails if the first jump had an older stamp or a higher margin, or if the age has started
-// again. No bounded jump can be above all others that might have been made, except where the
-// store counts its histories: there the margin grows by the largest jump for each one skipped.
+// The second jump may fail to clear the first if the first saw an older stamp or a higher
+// margin, or if the age has wrapped round, as it does past longestAge. No jump of bounded size
+// can clear every jump that might have been lost. The exception is a store that lists its
+// earlier histories, as PostgreSQL does its timelines. There the margin grows by the largest
+// possible jump for each history that the checkpoint has skipped.
 func (r lossRules) jump(measured int64, state State) (margin, growth int64) {
 	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
 	if r.margin > 0 {
 		margin, perMinute = max(r.margin, r.minMargin), r.margin
 	}
-	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that it takes under an eighth of the IDs left
+	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that the growth takes under an eighth of the IDs left
 	margin = plus(margin, min(state.skippedHistories(), mostSkipped)*min(plus(margin, scale(perMinute, longestAge, time.Minute)), mostMargin))
 	age := max(state.Stamp.age(), 0)
 	if age > longestAge {
-		// An idle counter has an old stamp too, and its jump must stay bounded. A fixed limit
-		// would make two jumps equal, so the age runs through its upper half again and again.
+		// An idle counter has an old stamp too, and its jump must stay bounded. Capping the age
+		// would make two successive jumps equal, so the age cycles between half of longestAge and
+		// all of it.
 		age = longestAge/2 + age%(longestAge/2)
 	}
 	return margin, scale(perMinute, age, time.Minute)

@@ -20,8 +20,9 @@ const (
 // A meter estimates how far a counter can move in a minute. It is given the stored
 // counter's values, so it measures all clients together, Leaf servers included.
 //
-// A sample's pace is projected over a whole minute only up to twice the pace of the sample before.
-// So one large reservation is not taken for a rate, and counts only for what it took.
+// A sample is the counter's movement between two readings, and its pace is that movement
+// scaled to a minute. A pace counts only up to twice the pace of the sample before. So one
+// large reservation is not taken for a lasting rate, and counts only with its own size.
 type meter struct {
 	mu       sync.Mutex
 	at       time.Time // when the current sample began
@@ -81,8 +82,8 @@ func (m *meter) margin(stored int64) int64 {
 	return m.cover(stored, m.movement())
 }
 
-// rate returns the IDs a second to keep in a stamp in place of stored. It is 0 where a jump
-// would grow faster than that in any case.
+// rate returns the IDs a second to keep in a stamp in place of stored. It returns 0 for a rate
+// of up to defaultMargin a minute, since a jump grows at least that fast anyway.
 func (m *meter) rate(stored uint32) uint32 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -93,8 +94,9 @@ func (m *meter) rate(stored uint32) uint32 {
 	return uint32(min(perMinute/60, math.MaxUint32))
 }
 
-// cover returns at least three times recent, because the next segments can be far larger than the
-// last ones. It keeps stored within a wide band, so that a steady rate causes no write.
+// cover returns the value to store for a measurement, recent. That is at least three times
+// recent, because the next segments can be far larger than the last ones. It is stored itself
+// unless that is too low or far too high, so that a steady rate causes no write.
 func (m *meter) cover(stored, recent int64) int64 {
 	if 3*recent > stored || m.settled && 8*recent < stored {
 		return 4 * recent

@@ -7,9 +7,10 @@ import (
 	"github.com/idkit/idkit/internal/sqldb"
 )
 
-// Segments and tickets are kept in two tables. A program that changes a tag from one kind to the
-// other, or back, would carry on from a counter that knows nothing of the IDs issued meanwhile.
-// So at start-up each kind looks at the other's table, where both have their default names.
+// Segments and tickets are kept in two tables. A program that changes a tag from one kind to
+// the other, or back, would carry on from a counter that knows nothing of the IDs issued
+// meanwhile. So at start-up a generator of either kind looks for its tag in the other kind's
+// table. It can do so only if both tables have their default names.
 
 // NextTicket returns the tag's next ticket in the table idkit_tickets, or 0 if there is none.
 func (s *SQLStore) NextTicket(ctx context.Context, tag string) (int64, error) {
@@ -38,7 +39,7 @@ func (t *table) readSibling(ctx context.Context, own, other, template, tag strin
 		return 0, err
 	}
 	err = t.do(ctx, func(c session) (err error) {
-		if t.dialect == Postgres { // which would log an error at each start
+		if t.dialect == Postgres { // PostgreSQL would log an error at each start for a query of a missing table
 			if n, err = queryNumber(ctx, c, `SELECT count(to_regclass($1))`, quoted); n == 0 {
 				return err
 			}

@@ -5,7 +5,7 @@ import "sync"
 // An outage lets the generators of one store back off together, so that ten thousand tags
 // try a store that is down no more often than one does.
 type outage struct {
-	probing turn // held during the pause before an attempt
+	probing turn // held by the one generator that is waiting to try the store
 
 	mu       sync.Mutex
 	failures int
@@ -29,7 +29,7 @@ func (o *outage) countFailure() int {
 	return o.failures
 }
 
-// end says that a generator which had been failing has had an answer.
+// end is called when the store has answered a generator whose fetches had been failing.
 func (o *outage) end() {
 	o.mu.Lock()
 	defer o.mu.Unlock()

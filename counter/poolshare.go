@@ -37,12 +37,13 @@ func enterPool(ctx context.Context, db *sql.DB) (leave func(), err error) {
 	}
 	queue := stored.(chan struct{}) //nolint:forcetypeassert // nothing else is stored
 	select {
-	case queue <- struct{}{}: // Room is taken at once, so that a call near its deadline does not blame an idle pool.
+	case queue <- struct{}{}: // Take a free place before any deadline is looked at, so that an idle pool is never reported as busy.
 		return func() { <-queue }, nil
 	default:
 	}
 
-	// Under overload each call would otherwise reach the front just as its time ran out, and none would succeed.
+	// Stop waiting when a quarter of the time is left. Under overload each call would otherwise
+	// reach the front just as its time ran out, and none would succeed.
 	var tooLate <-chan time.Time
 	if deadline, ok := ctx.Deadline(); ok {
 		tooLate = time.After(time.Until(deadline) * 3 / 4)

@@ -56,8 +56,9 @@ func (g *Segments) refill() {
 	}
 }
 
-// backOff waits before the next attempt. While calls want IDs, that is a pause of g's own.
-// Otherwise g waits for its turn, or until over shows that another generator has got through.
+// backOff waits before the next attempt at a store that is down. While calls are waiting for
+// IDs, g pauses by its own count of failures. Otherwise it takes turns with the store's other
+// generators, and stops waiting when over shows that one of them has reached the store.
 func (g *Segments) backOff(failures int, over <-chan struct{}) {
 	if !g.hasWaiters() {
 		select {
@@ -131,7 +132,7 @@ func (g *Segments) serve(w *waiter) (served bool) {
 	return served
 }
 
-// fail gives err to each waiting call that needs that many IDs or more.
+// fail gives err to each waiting call that needs least IDs or more.
 func (g *Segments) fail(least int64, err error) {
 	g.waiters = slices.DeleteFunc(g.waiters, func(w *waiter) bool {
 		if w.least < least {

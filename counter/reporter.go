@@ -15,7 +15,7 @@ type reporter struct {
 	observer func(monotonic.Event)
 
 	doubted atomic.Bool // a loss has been reported, and has not been mended yet
-	refused atomic.Bool // so has the refusal that it led to
+	refused atomic.Bool // a refusal to issue has been reported for that loss
 	warned  sync.Map    // the risks that have been reported
 }
 

@@ -24,7 +24,7 @@ type Segments struct {
 
 	tag     string
 	timeout time.Duration
-	source  *source //  used only by the one running refill
+	source  *source // used only by the one running refill
 	outage  *outage
 	called  chan struct{}   // has a value if a call has wanted the store since the last attempt
 	life    context.Context // ends at Close
@@ -102,8 +102,8 @@ func (g *Segments) NextContext(ctx context.Context) (int64, error) {
 	return g.finishNext(ctx, s, used)
 }
 
-// finishNext is the slow path of Next, whose add has brought s.used to used. Either s
-// has run out, or it is time to ask for the next segment.
+// finishNext is the slow path of Next. used is the value to which the call has raised s.used.
+// Either s has run out, or it is time to ask for the next segment.
 func (g *Segments) finishNext(ctx context.Context, s *segment, used uint64) (int64, error) {
 	if used > s.size {
 		got, err := g.take(ctx, 1, 1)

@@ -28,8 +28,8 @@ func newSource(store Store, tag string, opts SegmentOptions) *source {
 	}}
 }
 
-// fetch takes the least IDs that a caller is waiting for, and the rest of a step
-// beyond them. The segment is shorter if it would pass the highest ID.
+// fetch takes a segment that has the least IDs that a caller is waiting for, and one step less
+// one beyond them. The segment is shorter if it would pass the highest ID.
 func (s *source) fetch(ctx context.Context, least int64) (got span, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()

@@ -6,8 +6,8 @@ import (
 	"fmt"
 )
 
-// A checkpoint and a stamp are each the description of a row, in these stored formats.
-// Leaf never writes that column, so it cannot spoil them.
+// A checkpoint and a stamp each have a row of their own, and are kept in its description
+// column in these stored formats. Leaf never writes that column, so it cannot spoil them.
 const (
 	checkpointFormat = "idkit checkpoint: history %d floor %d margin %d"
 	stampFormat      = "idkit stamp: time %d rate %d history %d evidence %q"
@@ -62,7 +62,7 @@ func (s *SQLStore) SwapCheckpoint(ctx context.Context, from State, next Checkpoi
 	return s.swap(ctx, from.History, checkpointRow(from.Tag), from.Checkpoint == Checkpoint{}, from.Checkpoint.description(), next.description())
 }
 
-// SwapStamp writes the stamp to another such row.
+// SwapStamp writes the stamp to a row of its own, whose biz_tag starts with a space.
 func (s *SQLStore) SwapStamp(ctx context.Context, from State, next Stamp) (bool, error) {
 	return s.swap(ctx, from.History, stampRow(from.Tag), from.Stamp == Stamp{}, from.Stamp.description(), next.description())
 }

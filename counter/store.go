@@ -40,7 +40,7 @@ type Lister interface {
 }
 
 // A TicketReader is a [Store] whose database may hold [Tickets] too. A generator asks it at
-// start-up, so as not to repeat the IDs of a tag that used to be served as tickets.
+// start-up, so as not to repeat the IDs that its tag has issued as tickets.
 type TicketReader interface {
 	// NextTicket returns the tag's next ticket, or 0 if none has been issued.
 	NextTicket(ctx context.Context, tag string) (int64, error)
@@ -71,9 +71,9 @@ type State struct {
 	History  string
 	Promoted bool // the server may once have been a replica
 
-	// Evidence describes the present copy of the data, in a way that a backup does not carry
-	// with it, such as a table's OID. It is kept in the next stamp. Restore is the store's
-	// conclusion from comparing it with Stamp.Evidence.
+	// Evidence describes the present copy of the data by something that a backup does not carry,
+	// such as a table's OID. The generator keeps it in the next stamp. Restore is what the store
+	// concludes from comparing Evidence with Stamp.Evidence.
 	Evidence string
 	Restore  Restore
 
@@ -91,7 +91,8 @@ const (
 	// like a failover.
 	MaybeRestored
 
-	// Restored means that nothing else could. The counter is refused until it is raised.
+	// Restored means that only a restore can explain the evidence. The counter is refused until
+	// it is raised.
 	Restored
 )
 

@@ -10,7 +10,7 @@ import (
 // its IDs rise across all of a tag's StoreTickets. It is for stores such as etcd; in
 // SQL, [Tickets] are faster. It is safe for concurrent use.
 type StoreTickets struct {
-	turn   turn // Calls go one at a time, or they would only undo each other.
+	turn   turn // Calls go one at a time, or their conditional writes would only conflict.
 	source *source
 	closed atomic.Bool
 }

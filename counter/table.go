@@ -32,7 +32,7 @@ type table struct {
 	key          string // the column that holds the tag
 
 	traits atomic.Pointer[tableTraits]
-	stuck  sync.Map // the rows whose last write was given up, in MySQL
+	stuck  sync.Map // in MySQL, the rows whose last write timed out or was cancelled
 }
 
 // tableTraits are the server's traits, and the statements that were made from them.
@@ -258,9 +258,10 @@ func (c session) queryRow(ctx context.Context, template string, args []any, dst 
 	return queryRow(ctx, c.querier, c.table.statement(template, false), args, dst...)
 }
 
-// confirm calls read, and calls it again if the state seems to show a failover while
-// the server's traits were out of date. Another client may have written the checkpoint
-// with newer ones, and the two would make the counter jump in turn.
+// confirm calls read. If the state seems to show a failover, confirm asks for the server's
+// traits again, and repeats the read if they have changed. The traits decide how the history
+// is computed. So two clients, one with old traits and one with new, would each take the
+// other's checkpoint for a failover, and make the counter jump again and again.
 func (c session) confirm(ctx context.Context, read func() (State, error)) error {
 	used := c.table.traits.Load()
 	state, err := read()
@@ -274,11 +275,12 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 	return err
 }
 
-// A serverCopy tells apart the running servers, and the copies of a table on one of them.
+// A serverCopy identifies a running server, and the copy of the table that it has.
 type serverCopy struct{ instance, origin string }
 
-// inspect reads columns of the tag's row, c, of its checkpoint's row, k, and of its stamp's row,
-// s. They are NULL where a row is missing. The state that it returns describes only the server.
+// inspect reads the given columns into dst. They name the tag's row as c, its checkpoint's row
+// as k and its stamp's row as s, and are NULL where a row is missing. The state that inspect
+// returns describes only the server.
 func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, serverCopy, error) {
 	key := c.table.key
 	query := `SELECT ` + columns + `, {origin}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?

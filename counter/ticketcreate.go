@@ -68,8 +68,9 @@ func (f finding) add(ctx context.Context, found []finding, below int64, limit ti
 	})
 }
 
-// startAbove returns the last ID to store for a new server: the highest at its
-// offset that is not above below or above an allotment.
+// startAbove returns the last_id to store for a new server. It is chosen so that the server's
+// first ID is the lowest at its offset that exceeds both the parameter below and every
+// allotment for that offset.
 func (f finding) startAbove(found []finding, below int64) (last int64, err error) {
 	s, above := f.server, below
 	// If no server has the tag, its rows were deleted in order to start again.

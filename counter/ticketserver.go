@@ -27,17 +27,18 @@ type ticketServer struct {
 	unreachable bool
 }
 
-// A ticketView is what this process knows of the row.
+// A ticketView is what this process knows of a tag's row on one server.
 type ticketView struct {
 	highest  int64  // the highest committed ID that it has had from the server
-	safe     bool   // the counter has been found safe under the next two
+	safe     bool   // the counter has been found safe under history and basis
 	history  string // empty if the server does not tell, or the policy does not ask
 	basis    drawBasis
 	margin   int64     // the checkpoint's, as of the last review
 	reviewed time.Time // when the checkpoint and the stamp were last read
 }
 
-// isRecent reports whether a draw may rely on the view. Its basis does not show every restore.
+// isRecent reports whether a draw may rely on the view. A view expires, because the basis that
+// each draw checks does not show every restore.
 func (v ticketView) isRecent() bool { return v.safe && time.Since(v.reviewed) < reviewPeriod }
 
 func (s *ticketServer) prepare(opts *TicketOptions) (err error) {
@@ -161,7 +162,8 @@ func (s *ticketServer) drawOn(ctx context.Context, view ticketView, n, ceiling i
 	return last, err
 }
 
-// reviewUnlessDone reviews the row, unless another call has done so since the caller had old.
+// reviewUnlessDone reviews the row, unless another call has done so since the caller read the
+// view old.
 func (s *ticketServer) reviewUnlessDone(ctx context.Context, old ticketView) error {
 	if err := s.reviewing.take(ctx); err != nil {
 		return err

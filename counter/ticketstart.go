@@ -141,8 +141,9 @@ func (f *finding) look(ctx context.Context, opts *TicketOptions) (err error) {
 	return err
 }
 
-// open gives the counter its first checkpoint and stamp, and has the other servers record
-// that its offset is in use. What fails only for the moment is tried again by the first draw.
+// open gives the counter its first checkpoint and stamp, and has the other servers record that
+// this server's offset is in use. It ignores a temporary failure, since the first draw tries
+// again.
 func (f finding) open(ctx context.Context, limit time.Duration) error {
 	s, row := f.server, f.state.row
 	bounded, cancel := context.WithTimeout(ctx, limit)

@@ -25,8 +25,10 @@ func (t ticketTable) create(ctx context.Context) error {
 		last_id bigint NOT NULL)`+tableOptions(t.dialect))
 }
 
-// A ticketRow records the offset, in first, and the step, so that a client that
-// is set up otherwise is refused. Until an ID is issued, last is first - step.
+// A ticketRow is a row of the table. A tag's row records the step and, through first, the
+// offset, so that a client with other settings is refused. Until an ID is issued, last is
+// first - step. Checkpoints, stamps and allotments use the same three columns in rows of their
+// own.
 type ticketRow struct{ first, step, last int64 }
 
 // offsetOf returns the offset, from 1 to the step, that issues id.
@@ -43,8 +45,8 @@ func lastUpTo(id, offset, step int64) int64 { return id - (offsetOf(id, step)-of
 // plus adds a number that is not negative, and stops at the highest int64.
 func plus(a, b int64) int64 { return min(a, math.MaxInt64-b) + b }
 
-// A ticketState is a tag's row, and the same seen as a counter whose Next is the
-// next ticket.
+// A ticketState is a tag's row, together with a [State] that presents the row as a counter
+// whose Next is the next ticket.
 type ticketState struct {
 	State
 	row    ticketRow
@@ -117,12 +119,12 @@ func (t ticketTable) SwapStamp(ctx context.Context, from State, next Stamp) (boo
 // ticketRow fits the checkpoint into the table's three columns, in a stored format.
 func (c Checkpoint) ticketRow() ticketRow { return ticketRow{c.History, c.Margin, c.Floor} }
 
-// ticketRow does the same for a stamp.
+// ticketRow fits the stamp into the table's three columns, in a stored format.
 func (s Stamp) ticketRow() ticketRow {
 	return ticketRow{int64(parseOrigin(s.Evidence)), int64(s.History)<<32 | int64(s.Rate), s.Time}
 }
 
-// swap replaces a row if it is still old. The zero row stands for a missing one.
+// swap replaces a row if it still equals old. The zero row stands for a missing one.
 func (t ticketTable) swap(ctx context.Context, history, name string, old, next ticketRow) (bool, error) {
 	if old == (ticketRow{}) {
 		return t.insert(ctx, history, name, `first_id, step, last_id`, next.first, next.step, next.last)
@@ -170,7 +172,7 @@ func drawTemplate(d Dialect, onBasis bool) string {
 		// MySQL lets an UPDATE read its own table only through a derived table that it cannot merge.
 		where += ` AND ({instance}) = ? AND (SELECT n FROM (SELECT COUNT(*) AS n FROM %[1]s AS k
 			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ?)) AS newer) = 0`
-		if d == Postgres { // MySQL's is too slow for each draw, and waits for the next review.
+		if d == Postgres { // MySQL is too slow at finding a table's origin, so there only reviews check it.
 			where += ` AND {origin} = ?`
 		}
 	}

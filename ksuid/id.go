@@ -2,12 +2,11 @@
 //
 //	| time 32 | payload 128 |
 //
-// The tick is a second, and the range is 2014-05-13 to 2150-06-19. The original
-// library orders the IDs of a second at random. Here the payload is a 32-bit
-// counter, which starts each tick at a random value with its top bit clear, and 96
-// fresh random bits, so they keep the promise of order in package [monotonic]. A
-// full counter borrows the next tick, and a clock that goes back by up to 10 s is
-// ridden out on the last one.
+// The tick is a second, and the range is 2014-05-13 to 2150-06-19. The original library orders
+// the IDs of a second at random. Here the payload is a 32-bit counter, which starts each tick
+// at a random value with its top bit clear, and 96 fresh random bits, so the IDs keep the
+// promise of order in package [monotonic]. A full counter borrows the next tick. If the clock
+// goes back by up to 10 s, the generator keeps counting in the last tick that it used.
 package ksuid
 
 import (
@@ -48,7 +47,7 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time outside
 // the format's range counts as its first or last tick.
-// It never returns the zero ID, which a database refuses.
+// It never returns the zero ID, which cannot be passed to a database.
 func MinAt(t time.Time) (id ID) {
 	id.pack(scale.Clamp(t), 0, 0)
 	marshal.AvoidZero(id[:])

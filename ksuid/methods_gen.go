@@ -61,8 +61,9 @@ func (id ID) MarshalBSONValue() (byte, []byte, error) {
 	return marshal.BSONBytes(id[:])
 }
 
-// Scan reads the text that Value writes. NULL gives the zero ID. A query by the ID
-// would miss any other form, so that is an error, which names the wrapper to use.
+// Scan reads the text that Value writes. NULL gives the zero ID. Any other form is an
+// error, because a query by the ID would not find that row. The error names the wrapper
+// to use.
 func (id *ID) Scan(src any) error { return decode.Scan(id, src) }
 
 // UnmarshalBSONValue reads what [ID.MarshalBSONValue] writes, and refuses the forms

@@ -6,15 +6,17 @@ import (
 	"time"
 )
 
-// This file turns random bytes into the values of one tick: RFC 9562's three
-// methods. It has no lock, clock or I/O.
+// This file turns random bytes into the values of one tick, by RFC 9562's three methods. A
+// value is the part of an ID that orders it within its tick: a counter, and then any fresh
+// random bits, which are called the tail. Noise is the random bytes from which values are
+// made. The file has no lock, clock or I/O.
 
 const (
 	fractionBits = 12 // method 3: the fraction of the millisecond
 	sliceBits    = 14 // method 3: the counter within one fraction
 	positions    = 1 << (fractionBits + sliceBits)
 	stepBits     = 32      // method 2
-	plenty       = 1 << 62 // the room of a counter that cannot fill
+	plenty       = 1 << 62 // the number of values left in a counter that cannot fill
 	skipShift    = 16      // a skip takes at most 2^-16 of the values that are left
 
 	// One reading of the clock serves at most maxBatch values with random bits, or
@@ -54,7 +56,8 @@ func newScheme(f *Format, o *Options) scheme {
 	switch sch.method {
 	case Counter:
 		sch.counterBits, sch.start = uint(cmp.Or(o.CounterBits, f.CounterBits, f.Bits)), cmp.Or(f.Start, StartGuarded)
-		// Under OverflowFail, a tick that lacked half of its values would fail calls.
+		// Spreading gives up as much as half of a tick's values, which under OverflowFail would
+		// make calls fail.
 		if sch.start == StartSpread && (o.NoSpread || cmp.Or(o.Overflow, f.Overflow) == OverflowFail) {
 			sch.start = StartZero
 		}
@@ -104,7 +107,8 @@ func (sch *scheme) startFrom(random uint128) uint128 {
 	return seed
 }
 
-// scatter stands in for random bits under StartSpread, which needs them only to look even.
+// scatter returns the bits from which a tick's counter starts under StartSpread. They need
+// only be evenly spread, not unpredictable, so they are a hash of the tick and the node.
 func scatter(tick int64, node int) uint64 {
 	const golden = 0x9e3779b97f4a7c15
 	x := (uint64(tick) + uint64(node)<<32) * golden
@@ -182,9 +186,9 @@ func (c *counter) setPosition(sch *scheme, position uint64) {
 	c.room = positions - position
 }
 
-// catchUp returns method 3's next position. That is next if it has reached the clock's
-// fraction, and otherwise a random start in that fraction. into is how far the clock is into the
-// tick, or negative if it is in another.
+// catchUp returns method 3's next position. That is next itself if next has reached the
+// clock's fraction of the millisecond, and otherwise a random start in that fraction. into is
+// how far the clock is into the tick, or negative if the clock is in another tick.
 func catchUp(next uint64, into time.Duration, random uint64) uint64 {
 	if into < 0 {
 		return next
@@ -196,8 +200,9 @@ func catchUp(next uint64, into time.Duration, random uint64) uint64 {
 	return floor | random&(1<<(sliceBits-1)-1)
 }
 
-// fit returns how many of n values one series can hold, if it has noise for capacity of
-// them. Consecutive ones need none; they differ only in their low word, and do not wrap.
+// fit returns how many of n values one series can hold, given random bytes for capacity
+// values. Consecutive values need no random bytes, but those of one series must differ only in
+// their low word, and must not wrap.
 func (c *counter) fit(sch *scheme, n, capacity int) int {
 	more := min(uint64(n)-1, c.room-1)
 	if sch.consecutive {

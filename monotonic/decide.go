@@ -16,7 +16,7 @@ type rules struct {
 	waitFirst         bool // try to wait a rollback out before the policy applies
 	overflow          Overflow
 	maxWait, maxDrift time.Duration
-	maxLag            int64 // the most ticks behind the clock that a call that overslept may use
+	maxLag            int64 // the most ticks by which an ID may be behind the clock after a call has overslept
 	maxBorrow         int64 // the most ticks to borrow
 	maxBehind         int64 // the largest rollback, in ticks
 	endNear           int64 // the first tick that warns of the end
@@ -82,8 +82,8 @@ type call struct {
 	rollbackSlept time.Duration
 	overflowSlept time.Duration
 	leaseSlept    time.Duration
-	waitingOn     int64 // the full tick whose end it is waiting for
-	lowest        int64 // the lowest reading while waiting on it
+	waitingOn     int64 // the full tick whose end the caller is waiting for
+	lowest        int64 // the clock's lowest reading during that wait
 	stepsBack     int
 	leaseErr      error
 }
@@ -161,9 +161,10 @@ func (s *state) step(r *rules, now reading, full bool, c *call, out *outcome) {
 	}
 }
 
-// settled reports whether, just after an ID was issued at now, the state is so
-// ordinary that step would do no more than advance does when the clock reaches a
-// later tick. That holds for ticks up to lastTick, unless the tick in use is full.
+// settled is called just after an ID was issued at now. It reports whether nothing unusual is
+// going on, such as a rollback, an overflow or a wait for a lease. If so, the quiet path may
+// move to any later tick up to lastTick with advance in place of step, as long as the tick in
+// use is not full.
 func (s *state) settled(r *rules, now reading) (lastTick int64, ok bool) {
 	lastTick = min(r.scale.Last(), s.window.final)
 	if !s.warned {
@@ -223,8 +224,9 @@ func (s *state) follow(r *rules, now reading, c *call, out *outcome) bool {
 	return true
 }
 
-// leaveBarredTick opens the first tick of a node, which is the one after its generator
-// was made or after its window starts. No overflow policy applies.
+// leaveBarredTick opens the first tick that the generator may use on its node. That tick comes
+// after the one in which the generator was made, and after the start of its window. No
+// overflow policy applies.
 func (s *state) leaveBarredTick(r *rules, now reading, c *call, out *outcome) {
 	if gap := s.window.first - 1 - now.tick; gap > r.maxBehind {
 		out.action, out.behind = refuseRollback, gap
@@ -269,10 +271,10 @@ func (s *state) leaveFullTick(r *rules, now reading, kept bool, c *call, out *ou
 	}
 }
 
-// awaitDue reports whether the clock has reached due. If not, it makes the call sleep,
-// or fail if it has already slept for a tick, coarsestStep and MaxWait. So that only a clock
-// that stands still fails a call, the count of its sleep starts again when another caller
-// opens a tick, and when the clock catches up or steps back.
+// awaitDue reports whether the clock has reached due. If not, it makes the call sleep, or fail
+// if the call has already slept for a tick, coarsestStep and MaxWait together. Only a clock
+// that stands still should fail a call. So the time slept counts from zero again when another
+// caller opens a tick, and when the clock catches up or steps back.
 func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
 	if now.tick >= s.due {
 		return true
@@ -301,8 +303,8 @@ func (s *state) awaitDue(r *rules, now reading, c *call, out *outcome) bool {
 	return paced && left <= 0
 }
 
-// spend returns how long to sleep for something that is gap away, at most left, and
-// adds that to slept.
+// spend returns how long to sleep for an event that is gap away, and adds that time to slept.
+// The result is at most left.
 func spend(slept *time.Duration, gap, left time.Duration) time.Duration {
 	if *slept > 0 {
 		gap = max(gap, retrySleep)

@@ -23,24 +23,26 @@
 // so borrowing ticks is not one. The system clock is followed through steps and
 // suspend within a millisecond. A clock that moves in steps of up to 16 ms is waited for.
 //
-// An ID normally carries the tick in which it was made. It is ahead of the clock
-// after a rollback or borrowing. It is behind, by at most MaxWait and a tick,
-// while a generator that waits for a full counter uses up the ticks that it
+// An ID normally carries the tick in which it was made. Its tick is ahead of the clock after a
+// rollback or borrowing. Its tick can also be behind the clock, by at most MaxWait and one
+// tick: a generator that has slept because its counter was full uses up the ticks that it
 // slept through.
 //
 // # How it works
 //
 // A call of Next takes one of three paths.
 //
-//   - The quiet path reads the wall clock once, takes the lock, and either counts on
-//     or starts the clock's tick. It serves up to 16 calls in a millisecond.
-//   - The busy path claims a value from a run: a series of the next values, which
-//     expires within a millisecond. It takes no lock and reads only a stopwatch, which
-//     is the processor's cycle counter where the kernel trusts that.
-//   - The slow path does all the rest: rollbacks, full counters, leases, batches,
-//     custom clocks and entropy, and the methods [Precision] and [None]. It stops the other
-//     two when it starts. When it ends, it opens a run if calls are frequent. If they
-//     are not and nothing is unusual, it lets the quiet path serve.
+//   - The quiet path reads the wall clock once and takes the lock. It then advances the
+//     counter, or starts a new tick if the clock has reached one. It serves up to 16 calls in
+//     a millisecond.
+//   - The busy path claims a value from a run, which is a series of the next values that
+//     expires within a millisecond. It takes no lock. To tell whether the run has expired it
+//     reads a stopwatch, which is the processor's cycle counter where the kernel trusts that
+//     counter.
+//   - The slow path does all the rest: rollbacks, full counters, leases, batches, custom
+//     clocks and entropy, and the methods [Precision] and [None]. It stops the other two paths
+//     when it starts. When it ends, it opens a run if calls are frequent. If calls are few and
+//     nothing is unusual, it lets the quiet path serve.
 //
 // These must always hold:
 //

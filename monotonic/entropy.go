@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// There are three sources, and each costs less per byte than the one before but
-	// more to set up. The bytes used in this period or the last one decide between
-	// them. Setting up the third allocates, so it serves only above about a million
-	// IDs a second.
+	// There are three sources of random bytes, and each costs less per byte than the one before
+	// but more to set up. The choice depends on how many bytes were used in this period (see
+	// period.go) or the last. Setting up the third source allocates, so it serves only above
+	// about a million IDs a second.
 	directBytes = 24       // up to here, crypto/rand itself
 	blockBytes  = 16 << 10 // up to here, expandBlocks; beyond, AES-CTR with a new key
 )
@@ -27,8 +27,8 @@ type entropy struct {
 	spareBytes int           // how many of spare's random bytes are unused, counted from the first
 	stream     cipher.Stream // this period's, or nil
 
-	// spare holds the quiet path's bytes. They come straight from crypto/rand, because for
-	// so few, fetching the code of AES into the caches costs more than it saves.
+	// spare holds the quiet path's bytes. They come straight from crypto/rand, because for so
+	// few bytes, loading the code of AES into the processor's caches costs more than AES saves.
 	spare [noisePad + 128]byte
 
 	secret [aes.BlockSize]byte
@@ -36,7 +36,8 @@ type entropy struct {
 	custom io.Reader
 }
 
-// enter must come before a read in period p. It discards all that was drawn in another.
+// enter must be called before a read in period p. It discards all that was drawn in any other
+// period.
 func (e *entropy) enter(p uint64) {
 	if e.used.enter(p) {
 		e.hasSecret, e.stream, e.spareBytes = false, nil, 0

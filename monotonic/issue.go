@@ -11,7 +11,7 @@ import (
 // This file is the slow path. It puts the lock, the clock and the waits around the
 // decisions of decide.go and counter.go.
 
-// A request is one call's demand for stamps of one tick, and the answer.
+// A request is what one call asks for, which is some stamps of one tick, and what it gets.
 type request struct {
 	limit  int
 	single bool            // the caller is Next, which can use a run
@@ -19,11 +19,11 @@ type request struct {
 
 	first    Stamp
 	n        int
-	cutShort bool // by ctx
+	cutShort bool // ctx ended the wait
 
 	call
 	attempt
-	sleeper *sleeper // its place in the queue
+	sleeper *sleeper // the call's place in the queue, if it has slept
 }
 
 // A sink is where a batch goes. It is separate from the request because a request's

@@ -6,12 +6,13 @@ import (
 )
 
 // This file is the busy and the quiet path. Calls that are far apart find little in the
-// processor's caches, so they cost by how much code they run and on how many pages it
-// lies. That is why Next is long, and the functions that it needs stand beside it.
+// processor's caches, so their cost depends on how much code they run and on how many pages of
+// memory that code is spread over. That is why Next is long, and why the functions that it
+// calls are in this file.
 
-// NextPacked is Next for idkit's own 64-bit formats, and is of no use to other programs.
-// After an error it returns 0. In another package, and so on another page of memory, it
-// would add a quarter to the cost of calls that are far apart.
+// NextPacked is Next for idkit's own 64-bit formats, and is of no use to other programs. After
+// an error it returns 0. It is here and not in the formats' packages because code on another
+// page of memory would add a quarter to the cost of calls that are far apart.
 func (s *Sequencer) NextPacked(p packer.Packer) (uint64, error) {
 	stamp, err := s.Next()
 	return p.Pack(stamp.Tick, stamp.Node, stamp.Lo), err
@@ -83,8 +84,9 @@ func (s *Sequencer) Next() (Stamp, error) {
 	return s.nextSlow()
 }
 
-// takeQuietly is the rest of the quiet path, for a call whose clock read now, in the given
-// tick. It reports false if calls are many or the counter is full.
+// takeQuietly is the rest of the quiet path. now is the clock's reading in Unix nanoseconds,
+// and tick is the tick of that time. It reports false if this period has had too many calls
+// for the quiet path, or if the counter is full.
 func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 	q, c, sch, e := &s.quiet, &s.counter, &s.scheme, &s.entropy
 	if s.calls.enter(periodAt(now)); s.calls.now >= quietCalls || c.room == 0 {
@@ -102,7 +104,8 @@ func (s *Sequencer) takeQuietly(tick, now int64) (_ Stamp, ok bool) {
 	if n > 0 {
 		e.enter(s.calls.period)
 		if e.spareBytes < n {
-			// Draw for as many calls as the last period had. Past that, double this period's.
+			// Draw enough to bring this period up to the bytes that the last one used. Once it has
+			// used more, draw as much again as it has used.
 			ahead := e.used.before - e.used.now
 			if ahead <= 0 {
 				ahead = e.used.now
@@ -139,7 +142,9 @@ func (c *counter) begin(sch *scheme, random uint128) {
 		return
 	}
 	seed := sch.startFrom(random)
-	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi}) // a seed that has a high word fills the value, so its unit is 1
+	// A seed has a high word only if the counter is the whole value. The unit is then 1, so that
+	// word needs no shift.
+	c.last = sch.unit.times(seed.lo).add(uint128{hi: seed.hi})
 	c.room = sch.roomFrom(seed) - 1
 }
 

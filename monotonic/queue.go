@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-// A queue holds the calls that are asleep, waiting for a new tick. Callers that are
-// awake could use up every new tick before those woke. To bound the wait, a call that
-// issues first sets aside one stamp for each sleeper ahead of it.
+// A queue holds the calls that are asleep, waiting for a new tick. Callers that are awake
+// could use up every new tick before the sleepers woke. To bound the wait, a call that is
+// about to issue sets aside one stamp for each sleeper ahead of it, and only then takes its
+// own.
 type queue struct {
 	waiting []*sleeper // not yet served, the oldest first
 	spare   []*sleeper // kept so that a wait does not allocate

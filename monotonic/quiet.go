@@ -6,21 +6,23 @@ import (
 	"time"
 )
 
-// A run repays the cost of preparing it from about quietCalls calls in a period. A higher
-// number would lower the p99 at 100 calls a period, but add a third or more to the mean.
+// quietCalls is the most calls in a period that the quiet path serves. From about that many, a
+// run repays the cost of preparing it. A higher number would lower the 99th percentile of
+// latency at 100 calls a period, but add a third or more to the mean.
 const quietCalls = 16
 
-// quiet is the quiet path's own state. It has copies of the little else that the path
-// needs, so that a call touches few cache lines.
+// quiet is the quiet path's own state. It also has copies of the few other fields that the
+// path needs, so that a call touches few cache lines.
 type quiet struct {
-	// The path may serve for span nanoseconds from start, which is the Unix time at which
-	// the tick firstTick began. Later, a lease, a warning, an error or the limit of perTick
-	// needs the slow path.
+	// The path may serve for span nanoseconds from start, which is the Unix time at which the
+	// tick firstTick began. The span ends where the slow path is needed: at the end of the
+	// lease's window, at the warning of the format's end or the end itself, or where multiplying
+	// by perTick stops being exact.
 	start, firstTick int64
 	span             uint64
 	perTick          uint64 // 2^64 over the length of a tick, rounded up
 
-	tick int64 // the tick in use, which syncState passes on
+	tick int64 // the tick in use, which syncState copies to the sequencer's state
 	node int
 
 	// These are 0 unless the counter needs no random bits.
@@ -45,9 +47,9 @@ func (q *quiet) tickAt(now int64) int64 {
 
 // newQuiet returns a state for the ticks from first to last, of which first began at start.
 func newQuiet(start int64, first, last int64, length time.Duration) quiet {
-	// Multiplying by perTick is quicker than dividing, but exact only for numbers below
-	// perTick. For a tick of a millisecond, that is five hours; for one of over 4 s, less
-	// than the tick.
+	// Multiplying by perTick is quicker than dividing, but is exact only for times below perTick
+	// nanoseconds. For a tick of a millisecond, that limit is five hours. For a tick of over 4
+	// s, it is less than one tick.
 	perTick := math.MaxUint64/uint64(length) + 1
 	ticks := min(uint64(max(last+1-first, 0)), max(perTick/uint64(length), 1))
 	if ticks == 1 {
@@ -60,8 +62,8 @@ func (s *Sequencer) hasQuietPath() bool {
 	return (s.scheme.method == Counter || s.scheme.method == Random) && s.entropy.custom == nil
 }
 
-// allowQuiet lets the quiet path serve the next calls, if the slow path has just
-// issued in the ordinary way. The clock read at, which is now in ticks.
+// allowQuiet lets the quiet path serve the next calls, if the slow path has just issued in the
+// ordinary way. at is the clock's reading, and now is the same time in ticks.
 func (s *Sequencer) allowQuiet(at time.Time, now reading) {
 	lastTick, ok := s.state.settled(&s.rules, now)
 	if !ok || !s.hasQuietPath() || len(s.queue.waiting) > 0 {

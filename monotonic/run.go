@@ -11,14 +11,15 @@ import (
 // lock. Callers claim them with an atomic add and no lock, until they are used
 // up or the stopwatch says that the tick or the period may have ended.
 //
-// A run is closed and opened again many times, and three rules make that safe.
+// The same run is closed and opened again many times, each time with new values. The field
+// opening numbers these openings. Three rules make that safe.
 //
 //   - Opening writes the values first and the cursor after them, so a caller whose
 //     add finds the cursor open sees them complete.
 //   - Closing swaps the cursor, so every add is either counted or finds it closed.
-//   - Opening changes its number before anything else. A caller reads that number before
-//     its add and again after it has read its value. If the two differ, the value may be
-//     of another opening, so the caller discards it and takes the slow path.
+//   - Opening changes the number before anything else. A caller reads the number before its
+//     add and again after it has read its value. If the two differ, the value may belong to
+//     another opening, so the caller discards it and takes the slow path.
 //
 // A caller may check the time against one opening and claim from the next. Its
 // value is still timely, because that opening was prepared during its call.
@@ -40,7 +41,7 @@ type run struct {
 
 	// Callers write only this, so it has a cache line of its own.
 	_      [64]byte
-	cursor atomic.Uint64 // closed, or the count of adds; Precision keeps its position above that
+	cursor atomic.Uint64 // closed, or the count of adds; under Precision the high half holds the next position
 	_      [64]byte
 }
 
@@ -60,7 +61,8 @@ func newRun(sch *scheme) *run {
 	return r
 }
 
-// value returns the value of claim i, which is sound if the opening has not changed by then.
+// value returns the run's i'th value. The caller must check afterwards that the opening has
+// not changed.
 func (r *run) value(i uint64) uint128 {
 	if r.values == nil {
 		return uint128{r.firstHi.Load(), r.firstLo.Load() + i}
@@ -95,7 +97,8 @@ func (s *Sequencer) nextPrecise(opening uint64, now int64) (Stamp, error) {
 		if position >= positions || r.opening.Load() != opening {
 			break
 		}
-		// The cursor may have come to the same value in a later opening.
+		// A later opening may have brought the cursor to the same value, so check the opening
+		// after the swap too.
 		if r.cursor.CompareAndSwap(cursor, (position+1)<<positionShift|cursor&claimsMask) && r.opening.Load() == opening {
 			value := uint128{lo: position}.shiftLeft(sch.tailBits).add(random.and(sch.tailMask))
 			stamp.Hi, stamp.Lo = value.hi, value.lo
@@ -111,11 +114,11 @@ func (s *Sequencer) isBusy() bool {
 	return calls >= quietCalls || calls >= slowCalls && !s.hasQuietPath()
 }
 
-// openRun prepares the values that follow the one just issued, and reports true, if a
-// run is worth while and safe. now is at.wall in ticks.
+// openRun prepares the values that follow the one just issued, and reports true, if a run is
+// worth while and safe. now is the wall time of the instant at, in ticks.
 func (s *Sequencer) openRun(at instant, now reading) bool {
 	r := s.run
-	// The call may have begun a period after a pause, and so no longer be busy.
+	// This call may be the first after a pause, in which case calls have stopped being frequent.
 	if !s.isBusy() || s.counter.room == 0 {
 		return false
 	}
@@ -131,8 +134,9 @@ func (s *Sequencer) openRun(at instant, now reading) bool {
 		life = min(life, kept.into-now.into)
 	}
 
-	// So that few random bits are drawn in vain, expect a little more than the last
-	// period's calls. Past that, each run doubles this period's.
+	// So that few random bits are drawn in vain, prepare for a little more than the last
+	// period's calls. Once this period has had that many, each run is as large as its calls so
+	// far.
 	size := int(s.calls.now)
 	if left := s.calls.before - s.calls.now; left > 0 {
 		size = int(left + s.calls.before/16 + 1)
@@ -163,7 +167,8 @@ func (s *Sequencer) openRun(at instant, now reading) bool {
 		r.firstLo.Store(v.first.lo)
 	} else {
 		s.entropy.readDefault(r.noise[noisePad:][:size*v.width])
-		// The atomic load keeps the plain stores that follow from being seen before the new number.
+		// Loading size atomically keeps the plain stores of publish from being seen before the new
+		// opening number.
 		v.publish(r.values[:r.size.Load()])
 	}
 

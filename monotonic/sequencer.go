@@ -125,8 +125,8 @@ func newSequencer(f *Format, o *Options) (*Sequencer, error) {
 	return s, nil
 }
 
-// waitAbove returns the tick of an existing ID once the clock has reached it, or never
-// if the ID is 0.
+// waitAbove waits until the clock has reached the tick of an existing ID, and returns that
+// tick. If the ID is 0, it returns the constant never.
 func (s *Sequencer) waitAbove(f *Format, id uint64) (tick int64, err error) {
 	scale, tick := s.rules.scale, int64(id>>f.lowBits())
 	switch {

@@ -15,8 +15,8 @@ type series struct {
 	cumulative  bool
 }
 
-// noisePad bytes stand before the random ones, so that a number of any width
-// can be loaded as the 16 bytes that it ends.
+// noisePad is the number of unused bytes before the random ones in a buffer. It lets a number
+// of any width be read with one load of 16 bytes, which ends where the number does.
 const noisePad = 16
 
 // loadNoise returns the big-endian number that ends with random byte end-1.
@@ -50,9 +50,10 @@ func (v *series) write(dst []Stamp) {
 	}
 }
 
-// publish is write for the values of a run. A caller that was interrupted in the run's last
-// opening may still be loading one, and will then discard it. The race detector cannot know
-// that, so it is kept from seeing these stores, which would cost too much if they were atomic.
+// publish fills dst, the values of a run, with the first values of v. A caller that was
+// interrupted in the run's previous opening may still be loading a value, and will then
+// discard it. The race detector cannot know that, so it is kept from seeing these stores,
+// which would cost too much if they were atomic.
 //
 //go:norace
 func (v *series) publish(dst []uint128) {

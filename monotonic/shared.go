@@ -11,9 +11,10 @@ import (
 
 // A sharedNode keeps apart the sequencers of this process that have the same fixed node.
 //
-// One of them at a time is the holder, and only the holder issues. Another that gets a
-// call stops the holder's fast paths, copies its tick and counter, and becomes the holder.
-// So each keeps its own options, and one that is alone pays nothing on its fast paths.
+// One of them at a time is the holder, and only the holder issues. When another gets a call,
+// it stops the holder's quiet and busy paths, copies the holder's tick and counter, and
+// becomes the holder. So each sequencer keeps its own options, and one that is alone pays
+// nothing on those two paths.
 //
 // The node remembers the spans of time in which it has issued. After the clock has leapt
 // ahead and returned, a new sequencer can therefore use the time in between. When the
@@ -99,7 +100,9 @@ func (n *sharedNode) admit(s *Sequencer, now int64) {
 	default:
 		st.bar(joined.last)
 		st.highest = max(st.highest, joined.last)
-		n.queue.waiting = nil // stamps of this span could be out of order for the sleepers of another
+		// Calls that fell asleep in another span must not be served from this one, or their IDs
+		// could be out of order.
+		n.queue.waiting = nil
 	}
 	st.window.final = max(at, joined.last) + gap
 	n.holder = s
@@ -112,8 +115,8 @@ func (s *Sequencer) canCountOnFrom(holder *Sequencer) bool {
 		s.scheme.method == holder.scheme.method && s.scheme.counterBits == holder.scheme.counterBits
 }
 
-// preview changes trial, a copy of the state of s, as far as Status needs to tell what
-// would follow admit.
+// preview shows Status what admit would do, without making s the holder. It applies the
+// changes that Status needs to trial, which is a copy of the state of s.
 func (n *sharedNode) preview(s *Sequencer, trial *state, now int64) {
 	if holder := n.holder; holder != nil && holder != s {
 		holder.mu.Lock()

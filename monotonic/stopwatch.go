@@ -10,7 +10,7 @@ import (
 type clocks uint8
 
 const (
-	undecided   clocks = iota // the first ID decides between the next two
+	undecided   clocks = iota // the first ID decides between fastClocks and timeClocks
 	fastClocks                // package machine, which cannot see a testing/synctest bubble
 	timeClocks                // package time
 	customClock               // Options.Clock, which only the slow path reads

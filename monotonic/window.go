@@ -64,7 +64,8 @@ func (s *Sequencer) acquire(layout string) error {
 	return nil
 }
 
-// checkNode keeps a faulty lease from spilling its node into other fields.
+// checkNode refuses a node that does not fit the layout, whose bits would spill into an ID's
+// other fields.
 func (s *Sequencer) checkNode(w Window) error {
 	if w.Node < 0 || w.Node >= s.nodes {
 		return fmt.Errorf("the lease gave node %d, which is not from 0 to %d", w.Node, s.nodes-1)
@@ -115,9 +116,10 @@ func (s *Sequencer) askLease(a *attempt, req *request) bool {
 	return improved || wait
 }
 
-// takeWindow adopts w and reports whether the window is now better than the one
-// that attempt a found, or else whether to wait. Once one call has waited in vain,
-// later calls do not wait, so that they fail promptly while the store is down.
+// takeWindow adopts w. improved says that the sequencer's window has become better than the
+// one that attempt a found. If it has not, wait says whether the call should wait for one.
+// Once one call has waited in vain, later calls do not wait, so that they fail promptly while
+// the store is down.
 func (s *Sequencer) takeWindow(a *attempt, w Window, patient bool) (improved, wait bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -36,7 +36,7 @@ func newClient[T any](parse func(string) (T, error), opts Options) *client[T] {
 	c.http.Transport = opts.Transport
 	// idkitd never redirects, and the token should go nowhere else.
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	c.body, _ = json.Marshal(struct { // a number and a string cannot fail
+	c.body, _ = json.Marshal(struct { // marshalling a number and a string cannot fail
 		Count     int    `json:"count"`
 		Generator string `json:"generator,omitempty"`
 	}{opts.BatchSize, opts.Generator})

@@ -24,7 +24,7 @@ const (
 // A fleet chooses which replica to ask. One fetch at a time uses it.
 type fleet[T any] struct {
 	client   *client[T]
-	replicas []*replica // whose turn it is comes first
+	replicas []*replica // the one whose turn it is comes first
 	failures int        // rounds in a row in which no replica gave a batch
 }
 
@@ -41,12 +41,12 @@ func newFleet[T any](urls []string, parse func(string) (T, error), opts Options)
 	for i, text := range urls {
 		u, err := url.Parse(text)
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
-			// It is not quoted, since it may hold a password.
+			// The error does not quote the URL, which may hold a password.
 			return nil, fmt.Errorf("replica %d is not a URL such as http://HOST:PORT, with no user or query", i+1)
 		}
 		f.replicas = append(f.replicas, &replica{url: u.JoinPath("v1/ids:generate").String()})
 	}
-	// Otherwise every short-lived client would ask only the first.
+	// Otherwise every short-lived client would ask only the first replica.
 	rand.Shuffle(len(f.replicas), func(i, j int) { f.replicas[i], f.replicas[j] = f.replicas[j], f.replicas[i] })
 	return f, nil
 }
@@ -79,8 +79,8 @@ func (f *fleet[T]) fetch(ctx context.Context) (batch[T], error) {
 	return batch[T]{}, errors.Join(failures...)
 }
 
-// inTurn returns the replicas in the order to ask them. Those that failed lately
-// come last, and of those the ones that hung.
+// inTurn returns the replicas in the order to ask them. Those that are resting after a failure
+// come last, ordered by when their rest ends, so one that hung is usually the very last.
 func (f *fleet[T]) inTurn() []*replica {
 	at, order := time.Now(), slices.Clone(f.replicas)
 	slices.SortStableFunc(order, func(a, b *replica) int {

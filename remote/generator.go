@@ -34,7 +34,7 @@ type Generator[T any] struct {
 	mu       sync.Mutex
 	batches  []batch[T] // the oldest first, and none empty
 	held     int
-	waiters  list.List     // of *waiter[T], in turn; empty unless batches is
+	waiters  list.List     // of *waiter[T], in turn; always empty while there are batches
 	fetching chan struct{} // closed when the running fetch ends; nil if there is none
 	answered time.Time     // when the last batch arrived
 	lastErr  error
@@ -140,8 +140,8 @@ func (g *Generator[T]) takeOrQueue(dst []T, called instant) (n int, w *waiter[T]
 	return n, w
 }
 
-// appendHeld moves IDs from memory to ids until that has want. It drops those that
-// were too old at the time of the call.
+// appendHeld moves IDs from memory to ids until its length is want. It drops the IDs that were
+// too old at the time of the call.
 func (g *Generator[T]) appendHeld(ids []T, want int, called instant) []T {
 	for len(ids) < want && len(g.batches) > 0 {
 		b := &g.batches[0]
@@ -165,8 +165,9 @@ func (g *Generator[T]) fetchIfLow() {
 	}
 }
 
-// fetch asks the replicas once, and hands the batch to the waiters in turn. If they took
-// from it themselves, the calls that were already running would always come first.
+// fetch asks the replicas once, and hands the batch to the waiters in turn. If the waiters had
+// to wake and take their own IDs, calls that were already running would always get there
+// first.
 func (g *Generator[T]) fetch() {
 	b, err := g.fleet.fetch(g.life)
 	g.mu.Lock()

@@ -59,7 +59,8 @@ func newGenerator(layout Layout, format monotonic.Format, opts *Options) (*Gener
 // a standby node. Two generators are not ordered against each other. After an
 // error, g stays usable.
 func (g *Generator) Next() (ID, error) {
-	// Keep this small enough to inline, which saves a tenth when calls are far apart.
+	// Keep this small enough to inline, which saves a tenth of the time when calls are far
+	// apart.
 	id, err := g.core.Sequencer.NextPacked(g.core.Packer)
 	return ID(id), err
 }

@@ -7,10 +7,11 @@
 // processes may use one node at the same time. The node is never defaulted.
 // Package worker leases nodes, and keeps them safe across restarts and wrong clocks.
 //
-// The sequence starts each tick somewhere in its lower half, so that id % n is even at
-// low rates. A full one waits for the next tick, which starts at 0. A
-// clock that goes back is waited for if it will catch up within 10 ms, and is
-// otherwise ridden out, up to 10 s. Package [monotonic] states the promise of order.
+// The sequence starts each tick somewhere in its lower half, so that id % n is evenly spread
+// even at low rates. When the sequence is full, the generator waits for the next tick and
+// starts that one at 0. If the clock goes back and will catch up within 10 ms, the generator
+// waits for it. After a larger step, of up to 10 s, it keeps counting in the last tick that it
+// used. Package [monotonic] states the promise of order.
 package snowflake
 
 import (

@@ -17,7 +17,8 @@ type Layout struct{ bits bitfield.Layout }
 
 const sequenceStart = monotonic.StartSpread
 
-// forIssuing is where package tsid, which has a copy of the generator, checks the environment.
+// forIssuing does nothing here. Package tsid has a generated copy of this package's generator
+// and backfill, and its forIssuing checks the environment.
 func (l Layout) forIssuing() (Layout, error) { return l, nil }
 
 // A Field is a named run of bits in a layout.

@@ -8,12 +8,14 @@ import (
 	"strings"
 )
 
-// NewFromEnv returns a generator that is set up as the Java libraries are.
-// TSIDCREATOR_NODE (or TSID_NODE) is the node. TSIDCREATOR_NODE_COUNT (or
-// TSID_NODE_COUNT) replaces the layout's node bits with as many as that count needs.
-// Values are decimal, hex after 0x or #, or octal after 0. Unlike there, a value
-// that is empty, mistyped or too large, or two that disagree, is an error. So is a
-// node that is not set: those libraries pick one at random, which two processes may share.
+// NewFromEnv returns a generator that is set up as the Java libraries are. TSIDCREATOR_NODE
+// (or TSID_NODE) is the node. TSIDCREATOR_NODE_COUNT (or TSID_NODE_COUNT) replaces the
+// layout's node bits with as many as that count needs. Values are decimal, hex after 0x or #,
+// or octal after 0.
+//
+// Unlike those libraries, it returns an error for a value that is empty, mistyped or too
+// large, and for two names of one setting that disagree. A node that is not set is an error
+// too: those libraries pick one at random, which two processes may share.
 func NewFromEnv(layout Layout, opts *Options) (*Generator, error) {
 	nodeBits, countVar, err := nodeBitsFromEnv()
 	switch {
@@ -39,8 +41,8 @@ func NewFromEnv(layout Layout, opts *Options) (*Generator, error) {
 	return NewGenerator(layout, node, opts)
 }
 
-// KeepNodeBits returns l marked to say that its node bits are meant, whatever the
-// environment holds. It is what nodebits does in a spec.
+// KeepNodeBits returns l with a mark that says that its node bits were chosen on purpose,
+// whatever the environment holds. The setting nodebits in a spec has the same effect.
 //
 // Generators with different node bits can make the same ID on different nodes. So if
 // TSIDCREATOR_NODE_COUNT (or TSID_NODE_COUNT) asks for other than the default 10 bits,
@@ -50,7 +52,7 @@ func (l Layout) KeepNodeBits() Layout { return Layout{bits: l.bits, kept: true} 
 
 // forIssuing makes the check that KeepNodeBits describes, and returns l without the mark.
 func (l Layout) forIssuing() (Layout, error) {
-	nodeBits, variable, _ := nodeBitsFromEnv() // a bad count sets up no generator
+	nodeBits, variable, _ := nodeBitsFromEnv() // no generator can start from an invalid count, so ignore it
 	if variable != "" && nodeBits != l.NodeBits() && l.NodeBits() == defaultLayout.NodeBits() && !l.kept {
 		return Layout{}, fmt.Errorf("%s: the layout has the default %d node bits, but %s gives %d to the generators that read it, "+
 			"so different nodes could make the same ID; say which is meant with nodebits=%[4]d or nodebits=%[2]d in the spec "+

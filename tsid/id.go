@@ -3,12 +3,12 @@
 //
 //	| time 42 | node n | sequence 22-n |
 //
-// The tick is a millisecond. By default the epoch is 2020-01-01 and n is 10, and
-// IDs fit a BIGINT until 2089-09-06. The sequence starts each tick at a random
-// value below its top eighth, or at 0 after a full tick, and a full one waits for
-// the next tick. A clock that goes back is waited for if it will catch up within
-// 10 ms, and is otherwise ridden out, up to 10 s. Package [monotonic] states the
-// promise of order.
+// The tick is a millisecond. By default the epoch is 2020-01-01 and n is 10, and IDs fit a
+// BIGINT until 2089-09-06. The sequence starts each tick at a random value below its top
+// eighth. When the sequence is full, the generator waits for the next tick and starts that one
+// at 0. If the clock goes back and will catch up within 10 ms, the generator waits for it.
+// After a larger step, of up to 10 s, it keeps counting in the last tick that it used. Package
+// [monotonic] states the promise of order.
 //
 // A TSID is only as unique as its node: no two processes may use one node at the
 // same time. The node is never defaulted. Package worker leases nodes.

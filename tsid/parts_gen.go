@@ -47,9 +47,9 @@ func (l Layout) Compose(t time.Time, node, sequence int) (ID, error) {
 	return ID(id), nil
 }
 
-// MinAt returns the lowest ID of t's tick, as a bound for a query. A time before
-// the epoch or after [Layout.End] counts as that, so a bound always fits a BIGINT.
-// It never returns the zero ID, which a database refuses.
+// MinAt returns the lowest ID of t's tick, as a bound for a query. A time before the epoch
+// counts as the epoch, and one after [Layout.End] as that end, so a bound always fits a
+// BIGINT. It never returns the zero ID, which cannot be passed to a database.
 func (l Layout) MinAt(t time.Time) ID { return ID(l.bits.MinAt(t)) }
 
 // MaxAt returns the highest ID of t's tick, clamped like [Layout.MinAt].

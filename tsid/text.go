@@ -29,8 +29,9 @@ func Parse(s string) (ID, error) {
 	return ID(n), nil
 }
 
-// parseColumn also reads a BIGINT that a driver gives as digits. A number has 13
-// digits only in the first 40 minutes after the epoch.
+// parseColumn also reads a BIGINT that a driver gives as digits, unless there are 13, which it
+// reads as a TSID's text. A TSID's number has 13 digits only in the first 40 minutes after the
+// epoch.
 func parseColumn(s string) (ID, error) {
 	if len(s) != textSize {
 		if n, err := encoding.ParseDecimal(s); err == nil {

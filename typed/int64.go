@@ -143,7 +143,8 @@ func parseInt64Column(prefix, s string) ([8]byte, error) {
 		return parseInt64(prefix, s)
 	}
 	n, err := strconv.ParseInt(s, 10, 64)
-	// 13 digits that start with 0 are base32, a TSID or an ID that has lost its prefix.
+	// Refuse 13 digits that start with 0. They are base32: a TSID, or an ID that has lost its
+	// prefix.
 	if err != nil || len(s) == int64Digits && s[0] == '0' {
 		return [8]byte{}, invalid.Text(name, s, "want a 64-bit integer, or text with the prefix "+strconv.Quote(prefix))
 	}

@@ -46,8 +46,9 @@ func (id *Int64[K]) UnmarshalJSON(data []byte) error {
 	return int64Decoder(prefixOf[K]()).JSON((*[8]byte)(id), data)
 }
 
-// Scan reads an integer or its digits. NULL gives the zero ID. A query by the ID would
-// miss any other form, so that is an error, which names the wrapper to use.
+// Scan reads an integer or its digits. NULL gives the zero ID. Any other form is an
+// error, because a query by the ID would not find that row. The error names the wrapper
+// to use.
 func (id *Int64[K]) Scan(src any) error { return int64Decoder(prefixOf[K]()).Scan((*[8]byte)(id), src) }
 
 // UnmarshalBSONValue reads what [Int64.MarshalBSONValue] writes, and refuses the forms

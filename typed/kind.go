@@ -59,8 +59,8 @@ func textError(s, prefix string, digits int, maxFirst rune) error {
 	return invalid.Text(name, s, fmt.Sprintf("value is too large: byte %d is above %c", start, maxFirst))
 }
 
-// notSet is the error for writing the zero ID. bare names the method that gives the
-// column's value.
+// notSet is the error for writing the zero ID. bare is the name of the method that returns the
+// ID without its kind, which a query can use as a bound.
 func notSet(prefix, bare string) error {
 	return fmt.Errorf("%s: %w: the %s ID is not set; for NULL pass a nil pointer, and for a lower bound id.%s()",
 		name, invalid.Err, prefix, bare)

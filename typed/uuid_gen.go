@@ -46,9 +46,9 @@ func (id *UUID[K]) UnmarshalJSON(data []byte) error {
 	return uuidDecoder(prefixOf[K]()).JSON((*[16]byte)(id), data)
 }
 
-// Scan reads the hyphenated UUID that Value writes. NULL gives the zero ID. A query by
-// the ID would miss any other form, so that is an error, which names the wrapper to
-// use.
+// Scan reads the hyphenated UUID that Value writes. NULL gives the zero ID. Any other
+// form is an error, because a query by the ID would not find that row. The error names
+// the wrapper to use.
 func (id *UUID[K]) Scan(src any) error { return uuidDecoder(prefixOf[K]()).Scan((*[16]byte)(id), src) }
 
 // UnmarshalBSONValue reads what [UUID.MarshalBSONValue] writes, and refuses the forms

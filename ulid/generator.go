@@ -9,9 +9,9 @@ import (
 	"github.com/idkit/idkit/monotonic"
 )
 
-// Options configure a [Generator]. ULID takes every policy, and every method but
-// Precision. The default is Random, and Counter is the spec's plus one. CounterBits
-// is refused.
+// Options configure a [Generator]. ULID takes every policy, and every method but Precision.
+// The default is Random. Counter adds one for each ID, as the ULID spec says. CounterBits is
+// refused.
 type Options = monotonic.Options
 
 const (

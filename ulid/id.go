@@ -2,11 +2,11 @@
 //
 //	| time 48 | random 80 |
 //
-// The tick is a millisecond, and the range is 1970 to the year 10889. Each ID of a
-// tick is above the last by a random step of up to 2^32. That departs from the ULID
-// spec, whose step of one lets an ID give away the next; the method [monotonic.Counter]
-// follows the spec. A clock that goes back by up to 10 s is ridden out on the last
-// tick. Package [monotonic] states the promise of order.
+// The tick is a millisecond, and the range is 1970 to the year 10889. Each ID of a tick is
+// above the last by a random step of up to 2^32. That departs from the ULID spec, whose step
+// of one lets an ID give away the next; the method [monotonic.Counter] follows the spec. If
+// the clock goes back by up to 10 s, the generator keeps counting in the last tick that it
+// used. Package [monotonic] states the promise of order.
 package ulid
 
 import (
@@ -64,7 +64,7 @@ func (id ID) LossyUUIDv7() uuidv7.ID {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time outside
 // the format's range counts as its first or last tick.
-// It never returns the zero ID, which a database refuses.
+// It never returns the zero ID, which cannot be passed to a database.
 func MinAt(t time.Time) (id ID) {
 	id.pack(scale.Clamp(t), 0, 0)
 	marshal.AvoidZero(id[:])

@@ -81,7 +81,7 @@ func (g *Generator) Fill(dst []ID) (n int, err error) {
 	if !g.usualSplit {
 		return timerandom.Fill(g.sequencer, dst, fromStamp)
 	}
-	var tails [batchSize*tailSize + 8]byte // the last is loaded as part of a whole word
+	var tails [batchSize*tailSize + 8]byte // 8 spare bytes, since each tail is loaded as a whole word
 	for n < len(dst) {
 		first, got, err := g.sequencer.NextBatch(len(dst)-n, tails[:batchSize*tailSize])
 		if err != nil {
@@ -98,7 +98,7 @@ func count(dst []ID, first monotonic.Stamp, tails []byte) {
 	const lowBits = 14 // the counter's, after the variant
 	counter := first.Hi<<16 | first.Lo>>48
 	for len(dst) > 0 {
-		// Until those bits carry, the first half of the ID stays the same.
+		// Until the counter's low bits carry, the first half of the ID stays the same.
 		var id ID
 		id.pack(first.Tick, counter>>16, counter<<48)
 		head, low := binary.NativeEndian.Uint64(id[:8]), binary.BigEndian.Uint16(id[8:])

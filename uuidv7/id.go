@@ -2,12 +2,12 @@
 //
 //	| unix_ts_ms 48 | version 4 | rand_a 12 | variant 2 | rand_b 62 |
 //
-// The tick is a millisecond, and the range is 1970 to the year 10889. By default
-// the 74 free bits are a 26-bit counter, which starts each tick at a random value
-// with its top bit clear, and 48 fresh random bits: the RFC's method 1. A full
-// counter borrows the next tick, and a clock that goes back by up to 10 s is
-// ridden out on the last one. [Options] offers the other methods and policies, and
-// package [monotonic] states the promise of order.
+// The tick is a millisecond, and the range is 1970 to the year 10889. By default the 74 free
+// bits are a 26-bit counter, which starts each tick at a random value with its top bit clear,
+// and 48 fresh random bits: the RFC's method 1. A full counter borrows the next tick. If the
+// clock goes back by up to 10 s, the generator keeps counting in the last tick that it used.
+// [Options] offers the other methods and policies, and package [monotonic] states the promise
+// of order.
 //
 // A UUIDv7 shows when it was made and is not a secret.
 package uuidv7

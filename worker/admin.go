@@ -71,9 +71,9 @@ func List(ctx context.Context, store Store, opts *Options) ([]Node, error) {
 // by the store's clock or else this host's, so that the node can be claimed again.
 // It does nothing if the mark has passed.
 //
-// It cannot cause a duplicate. The record keeps the times that the wrong clock was
-// granted, and the node is idle while they really pass. But the node's next IDs are
-// below those that the wrong clock made.
+// Repair cannot cause a duplicate. The record keeps the times that were granted under the
+// wrong clock, and the node stays idle when those times really come. But the node's next IDs
+// are below those that were made under the wrong clock.
 //
 // It fails with [ErrTaken] while the node is held. It also fails if the present
 // may itself have been granted, as when the clock was less than 10 minutes fast:

@@ -26,9 +26,9 @@ type board struct {
 	mu         sync.Mutex
 	window     monotonic.Window
 	failure    error     // of the keeper's last step
-	asked      time.Time // the latest need that the window did not cover
+	asked      time.Time // the latest time that the generator needed and the window did not cover
 	rollback   bool      // the generator wants a standby node
-	standbyErr error     // why it got none
+	standbyErr error     // why the keeper found no standby node
 }
 
 // answer implements [monotonic.Lease.Window].
@@ -83,8 +83,8 @@ func (b *board) grant(w monotonic.Window) {
 	b.window = w
 }
 
-// report records the outcome of a step. A request for a standby node is tried once;
-// a generator that still wants one asks again.
+// report records the outcome of a keeper's step. If the step failed to find a standby node,
+// the request for one is dropped, and a generator that still wants one asks again.
 func (b *board) report(failure, standbyErr error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -7,10 +7,11 @@ import (
 
 // This file orders the nodes that a lease could claim. The order has three aims:
 //
-//   - Generators that the store does not know of should seldom have the same node, be they
-//     another library's, another store's, or one whose claim was lost. So the first node of
-//     a namespace is random, and each claim picks among several.
-//   - Records are never deleted, so claims keep to the nodes from the lowest record upwards.
+//   - A lease should seldom get the node of a generator that the store does not know of: one
+//     from another library, one that uses another store, or one whose claim was lost. So the
+//     first node of a namespace is random, and each claim picks among several.
+//   - A namespace should have few records, since they are never deleted. So claims take the
+//     nodes from the lowest one ever used upwards.
 //   - A program that restarts again and again should come back to the same few nodes.
 
 const (
@@ -20,13 +21,14 @@ const (
 	maxCandidates = 1024
 )
 
-// candidates returns the nodes that can be claimed, the best first, and how many of the
-// first are equally good. reused says that this lease or program has had those before.
+// candidates returns the nodes that can be claimed, the best first, and how many of the first
+// are equally good. reused says that those best nodes are ones that this lease, or an earlier
+// run of this program, seems to have held.
 func (r *request) candidates(v *view, clockConfirmed bool) (nodes []int, best int, reused bool) {
 	if own := v.slot(r.own); r.own >= 0 && r.obstacle(v, &own) == noObstacle {
 		return r.appendFree([]int{r.own}, v, r.own), 1, true
 	}
-	lowest := -1 // with a holder's record
+	lowest := -1 // the lowest node that has ever had a holder
 	suspect := !clockConfirmed && r.clockMayHaveLeapt(v)
 	for i := range v.slots {
 		s := &v.slots[i]
@@ -37,7 +39,8 @@ func (r *request) candidates(v *view, clockConfirmed bool) (nodes []int, best in
 			lowest = s.node
 		}
 		crashedHere := r.first && r.local(s) && !s.Released
-		// If this clock is wrong, it spoils no further node by taking one whose mark is near its time.
+		// A claim under a fast clock puts the node's mark in the future. If this host's clock may
+		// be fast, prefer a node whose mark is near that clock already, and so spoil no other.
 		nearThisClock := suspect && r.now.Sub(s.Mark) <= leap
 		if (crashedHere || nearThisClock) && r.obstacle(v, s) == noObstacle {
 			nodes = append(nodes, s.node)
@@ -52,9 +55,9 @@ func (r *request) candidates(v *view, clockConfirmed bool) (nodes []int, best in
 	return r.appendFree(nil, v, lowest), several, false
 }
 
-// clockMayHaveLeapt reports whether the records could be those of a program that keeps
-// restarting under a fast clock: a node was last used long ago or after a long gap, or
-// its holder is gone and did not release it.
+// clockMayHaveLeapt reports whether the records could have been left by a program that keeps
+// restarting under a fast clock. The signs are a node that was last used long ago, a node that
+// was used after a long gap, and a node whose holder has gone without releasing it.
 func (r *request) clockMayHaveLeapt(v *view) bool {
 	return slices.ContainsFunc(v.slots, func(s slot) bool {
 		gap := len(s.Spent) > 0 || !s.Mark.IsZero() && r.now.Sub(s.Mark) > leap

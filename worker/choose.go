@@ -31,7 +31,7 @@ type request struct {
 	host     string
 	now      time.Time
 	reach    time.Time     // now, or the generator's tick if that is ahead
-	floor    time.Time     // a past time by which any lost window had ended
+	floor    time.Time     // a past time by which every window that a failover may have lost had ended
 	lead     time.Duration // the shortest window
 	maxDrift time.Duration
 	random   func(n int) int
@@ -44,8 +44,8 @@ type choice struct {
 
 	// delay is how long a fixed node's claim should wait for its mark.
 	delay time.Duration
-	// doubtful are nodes whose holders on this host may have just crashed, if it is worth
-	// waiting to find out.
+	// doubtful are the nodes whose holders ran on this host and may have just crashed. It is
+	// empty unless it is worth waiting to find out.
 	doubtful []int
 }
 
@@ -61,8 +61,8 @@ func (r *request) choose(v *view) (choice, error) {
 	vote := r.voteOnClock(v)
 	c.candidates, c.best, reused = r.candidates(v, vote.confirmed)
 
-	// A host whose clock seems far ahead may put one node's mark in the future. Once such a
-	// node exists, the host is confined to it.
+	// A host whose clock seems far ahead is allowed to put the mark of one node in the future.
+	// Once some node has such a mark, the host may claim only nodes that do.
 	ahead := func(s slot) bool { return r.nodes.has(s.node) && s.Mark.Sub(vote.behind.Expires) > leap }
 	confined := vote.outvoted && slices.ContainsFunc(v.slots, ahead)
 	if confined {
@@ -110,10 +110,10 @@ func (r *request) obstacle(v *view, s *slot) obstacle {
 	return noObstacle
 }
 
-// abandoned reports whether s is held by an earlier process on this host whose window
-// has ended. That process used the same clock, so it is dead or stalled. Taking its node
-// keeps a program that crashes repeatedly from occupying a new node at each start.
-// A long hold is never taken over, because its holder relies on it after a failover.
+// abandoned reports whether s is held by an earlier process on this host whose window has
+// ended. That process used the same clock, so it is dead or stalled. Taking its node keeps a
+// program that crashes repeatedly from occupying a new node at each start. A long hold (see
+// hold.go) is never taken over, because its holder relies on it after a failover.
 func (r *request) abandoned(v *view, s *slot) bool {
 	return r.first && !v.locks && r.local(s) && !s.Holder.Long && r.now.Sub(s.Mark) > grace
 }
@@ -130,7 +130,8 @@ func (r *request) mayHaveCrashed(v *view, s slot) bool {
 	return left <= 0 || s.Holder.Renewed.IsZero() && left <= r.lead
 }
 
-// doubtful returns the few such nodes that would be free first.
+// doubtful returns the nodes whose holders may have just crashed. If there are many, it
+// returns the few that would be free first.
 func (r *request) doubtful(v *view) (nodes []int) {
 	for _, s := range v.slots {
 		if r.mayHaveCrashed(v, s) {
@@ -141,14 +142,14 @@ func (r *request) doubtful(v *view) (nodes []int) {
 	return nodes[:min(len(nodes), maxDoubtful)]
 }
 
-// A clockVote is what the store, or else the other hosts with a live holder, say of this
-// host's clock.
+// A clockVote says whether this host's clock seems right. The evidence is the store's clock
+// or, if the store has none, the clocks of the other hosts that hold a node.
 type clockVote struct {
-	confirmed bool // the store has checked it, or most of the hosts agree with it
-	// outvoted says that most of the hosts are far behind it. The majority may be wrong, so
-	// this is no reason to refuse every node.
+	confirmed bool // the store has a clock to check against, or most hosts agree with this one
+	// outvoted says that most hosts' clocks are far behind this one's. The majority may be
+	// wrong, so this is no reason to refuse every node.
 	outvoted bool
-	behind   holder // of those far behind, the one that is least so
+	behind   holder // of the holders that are far behind, the one that is least so
 }
 
 func (r *request) voteOnClock(v *view) clockVote {

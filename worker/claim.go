@@ -70,8 +70,8 @@ func (k *keeper) sleep(ctx context.Context, d time.Duration) {
 
 // claim takes a node and grants its first window.
 //
-// Reading every node is what makes a claim costly in a large fleet, so it does that again
-// only after it has tried many. A stale record does no harm: a write over it conflicts.
+// Reading every node is what makes a claim costly in a large fleet, so claim tries many nodes
+// before it reads them all again. A stale record does no harm: a write over it conflicts.
 func (k *keeper) claim(ctx context.Context, standby bool) error {
 	var v view
 	var keepNodes, watched, delayed bool
@@ -97,7 +97,7 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 			return waitError{wait}
 		}
 		if err := k.bindLayout(ctx, &v); errors.Is(err, ErrConflict) || err == nil && v.layout == "" {
-			keepNodes = true // and read the layout's record, whoever has just written it
+			keepNodes = true // the next round reads the layout's record, whoever has just written it
 			continue
 		} else if err != nil {
 			return err
@@ -126,8 +126,9 @@ func (k *keeper) claim(ctx context.Context, standby bool) error {
 	return fmt.Errorf("%w: other processes keep %v busy", ErrTaken, k.nodes)
 }
 
-// survey reads the namespace into v. With keepNodes it reads only the layout, the clock
-// and the lineage, unless the lease needs its own records or the store has changed.
+// survey reads the namespace into v. With keepNodes it keeps the nodes' records that v has,
+// and reads only the layout, the clock and the lineage. It reads everything regardless if the
+// lease has a node or an unacknowledged write, or if the lineage has changed.
 func (k *keeper) survey(ctx context.Context, v *view, keepNodes bool) (err error) {
 	if keepNodes && k.held == nil && len(k.pending) == 0 {
 		slots, seen := v.slots, k.watch.seen
@@ -169,7 +170,8 @@ func (k *keeper) bindLayout(ctx context.Context, v *view) error {
 		return err
 	}
 	if v.layout == "" && k.watch.hasSeenChange() {
-		// A claim that was sent before a failover can reach a server that lost the layout.
+		// A claim that was sent before a failover can reach a server that has lost the layout.
+		// That leaves a node without a layout, which bind would take for damage.
 		return k.putLayout(ctx, k.terms.Layout)
 	}
 	return k.bind(ctx, v, k.terms.Layout)

@@ -35,7 +35,10 @@
 //     could have granted has ended, and a holder keeps its node only if its hold shows
 //     that no rival can have claimed it. See [Lineage].
 //
-// The last rule needs a store that shows the loss, clocks within MaxDrift of each other,
-// and that each new primary got its data from the one before. A cloned machine shares its original's window until that ends, and files keep
-// apart only the processes that share them.
+// The last rule needs a store that shows the loss, clocks that are within
+// [monotonic.Options.MaxDrift] of each other, and each new primary server to have got its data
+// from the primary before it.
+//
+// Two limits remain. A cloned machine shares its original's window until that window ends. A
+// store in files keeps apart only the processes that share the files.
 package worker

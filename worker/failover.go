@@ -12,18 +12,21 @@ import (
 	"github.com/idkit/idkit/monotonic"
 )
 
-// This file keeps windows apart when the store loses its last writes. A lost claim may
-// have been for any node, and its holder may be dead. But a window ends within a known
-// time of the write that granted it, which is called the lease's horizon. The invariants:
+// This file keeps windows apart when the store loses its last writes. A lost claim may have
+// been for any node, and its holder may be dead. But every window ends within a known time
+// after the write that granted it. That time is called the lease's horizon. These must always
+// hold:
 //
-//  1. A lease that finds a sign of a loss records the time before it acts on what it read.
-//  2. No claim starts until the longest horizon has passed since that time.
-//  3. A holder keeps its node through a loss only if no lost write can be a rival's claim
-//     on it. Otherwise it claims anew. File hold.go decides that.
-//  4. A write grants a window only if no loss came between it and the read before it.
+//  1. A lease that finds a sign of a loss first records the present time in the store, and
+//     only then acts on what it has read.
+//  2. No claim starts until the longest horizon of any holder has passed since that time.
+//  3. A holder keeps its node through a loss only if no lost write can be a rival's claim on
+//     that node. Otherwise it claims anew. File hold.go decides that.
+//  4. A write grants a window only if the store lost nothing between the preceding read and
+//     that write.
 
-// horizonMemory is how long a holder that has gone still counts towards the longest
-// horizon. Its program may have started again, with a claim that was lost.
+// horizonMemory is how long the horizon of a holder that has gone still counts in the wait
+// after a loss. That holder's program may have started again, with a claim that was lost.
 const horizonMemory = 24 * time.Hour
 
 // errNewLineage makes a lease read the store again.
@@ -47,8 +50,8 @@ func (w *lineageWatch) recordWentBack(l *lineageView) bool {
 	return l.entry.Version < w.seen.entry.Version
 }
 
-// hasSeenChange reports whether the store has ever lost writes or changed its server.
-// Resume clears Lost, but raises the record's version.
+// hasSeenChange reports whether the store has ever lost writes or changed its server. [Resume]
+// clears the time of the loss, so a rewritten lineage record counts too.
 func (w *lineageWatch) hasSeenChange() bool { return !w.seen.Lost.IsZero() || w.seen.entry.Version > 1 }
 
 // differs reports whether l tells of another server or another loss than the one seen.
@@ -56,7 +59,7 @@ func (w *lineageWatch) differs(l *lineageView) bool {
 	return l.ID != w.seen.ID || !l.Lost.Equal(w.seen.Lost)
 }
 
-// drift is how far from the store's clock a holder's may be.
+// drift is how far a holder's clock may be from the store's.
 func (k *keeper) drift() time.Duration {
 	return min(max(k.terms.MaxDrift, time.Second), longestDuration)
 }
@@ -66,9 +69,10 @@ func (k *keeper) horizon() time.Duration {
 	return k.drift() + max(k.opts.Window, k.drift()+2*k.minLead)
 }
 
-// noticeLoss deals with any loss of writes before the caller acts on v, which holds the
-// lease's own node if it has one. A lease that only extends its window may skip the
-// lineage record while the server seems the same, because confirm reads it before any grant.
+// noticeLoss checks for lost writes, and deals with them, before the caller acts on v. If the
+// lease has a node, v must include that node's record. A lease that is only extending its
+// window does not read the lineage record here while the server seems the same, because
+// confirm reads that record before any window is granted.
 func (k *keeper) noticeLoss(ctx context.Context, v *view, extending bool) error {
 	w := &k.watch
 	w.noteRevision(v.lineage)
@@ -107,8 +111,10 @@ func (k *keeper) recordLineage(ctx context.Context, id string) (lineageView, err
 	now := cmp.Or(l.storeNow, k.now())
 	switch {
 	case l.changed() && l.entry.Version == 0 && !w.active:
-		// Nothing shows that clients ever used another server, so the server's age may count. With
-		// such a sign it may not: clients can be switched to a server long after it was set up.
+		// The store has no lineage record and this lease is new, so nothing shows that clients
+		// ever used another server. The loss is therefore dated to when this server got its ID.
+		// Any other loss is dated to the present, because clients can be switched to a server long
+		// after it was set up.
 		err = k.writeLineage(ctx, &l, now.Add(-l.server.Age), max(k.horizon()-l.server.Age, 0))
 	case l.changed(), w.recordWentBack(&l), w.wentBack && !l.Lost.After(w.seen.Lost):
 		err = k.writeLineage(ctx, &l, now, k.horizon())
@@ -121,7 +127,8 @@ func (k *keeper) recordLineage(ctx context.Context, id string) (lineageView, err
 	return l, err
 }
 
-// adoptLineage acts on a record that shows a loss which this lease has not yet seen.
+// adoptLineage remembers l as the lineage last seen. If l shows a new server or a new loss, a
+// running lease gives up its node, unless no rival can have claimed that node.
 func (k *keeper) adoptLineage(ctx context.Context, l lineageView, v *view) {
 	w := &k.watch
 	running, isNew := w.active, w.differs(&l)
@@ -150,7 +157,8 @@ func (k *keeper) adoptLineage(ctx context.Context, l lineageView, v *view) {
 	}
 }
 
-// confirm makes sure that a write went to the server that was read before it.
+// confirm is called after a write. It fails if the server has changed or lost writes since the
+// read that preceded the write.
 func (k *keeper) confirm(ctx context.Context) error {
 	w := &k.watch
 	if !w.seen.server.tells() {
@@ -167,8 +175,8 @@ func (k *keeper) confirm(ctx context.Context) error {
 	return nil
 }
 
-// reopening returns the time by which every lost window has ended, and how long a
-// claim must wait for it.
+// reopening returns the time by which every window whose write may have been lost has ended,
+// and how long a claim must wait for that time.
 func (k *keeper) reopening(v *view) (at time.Time, wait time.Duration) {
 	l := &k.watch.seen
 	if l.Lost.IsZero() {

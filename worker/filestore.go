@@ -129,7 +129,9 @@ func (s *fileStore) linesOf(namespace, key string) ([]line, error) {
 	if s.single {
 		return s.load(state)
 	}
-	used := wasUsed(lock) // first, because a writer notes it after saving the record
+	// Check the lock file before the record, because a writer marks the lock file only after
+	// saving the record.
+	used := wasUsed(lock)
 	lines, err := s.load(state)
 	if err == nil && len(lines) == 0 && used && !s.holding(lock) {
 		err = errRecordGone(state, key)
@@ -147,8 +149,9 @@ func (s *fileStore) holding(lockPath string) bool {
 	return held
 }
 
-// wasUsed reports whether a node has ever had a record. Its lock file is empty until
-// then, so that a record that has gone is not taken for one that never was.
+// wasUsed reports whether a node has ever had a record. A node's lock file is empty at first,
+// and gains one byte once a record has been saved. That tells a deleted record from one that
+// never existed.
 func wasUsed(lockPath string) bool {
 	info, err := os.Stat(lockPath)
 	return err == nil && info.Size() > 0
@@ -220,7 +223,7 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 		err = s.replace(ctx, state, c, used && !wasHeld) // only its holder may put back a record that has gone
 	}
 	if err == nil && !used && c.Key != layoutKey && c.Namespace != lineageNamespace {
-		_ = os.Truncate(lockPath, 1) // the next write tries again
+		_ = os.Truncate(lockPath, 1) // for wasUsed; if this fails, the next write tries again
 	}
 
 	// Keep the lock while the caller holds the entry. A release unlocks even if its write

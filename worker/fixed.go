@@ -39,8 +39,8 @@ func FromHostname(nodes int) (int, error) {
 	return ordinal(host, nodes)
 }
 
-// addressInName matches a host name whose first label ends in an IPv4 address, or in the
-// start of one that is written with dots.
+// addressInName matches a host name that holds an IPv4 address where an ordinal would be, such
+// as "ip-10-0-1-23" or "web-10.0.1.23".
 var addressInName = regexp.MustCompile(`^([^.]*-|ip)?\d{1,3}([-.]\d{1,3}){3}($|\.)`)
 
 func ordinal(host string, nodes int) (int, error) {

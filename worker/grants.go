@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// leap is how far the clock must be past a mark for a claim to record the gap as never
-	// granted. Repair can move a mark only into such a gap, so it cannot mend a clock's
-	// error that is smaller than this.
+	// leap is the smallest jump of a clock that can be undone. A claim that finds the clock
+	// further than this past the node's mark records the time in between as never granted.
+	// [Repair] can move a mark only into such a gap.
 	leap = 10 * time.Minute
 	// maxSpent bounds a record's size.
 	maxSpent = 6
@@ -29,7 +29,7 @@ type span struct {
 type grants struct {
 	Mark  time.Time `json:"mark"`
 	From  time.Time `json:"from,omitzero"`
-	Spent []span    `json:"spent,omitempty"` // in order; above Mark only after a repair
+	Spent []span    `json:"spent,omitempty"` // earlier grants, in order; above Mark only after a repair
 }
 
 // opening returns where the window of a claim made at now starts. It skips any spent span

@@ -6,9 +6,10 @@ import (
 	"time"
 )
 
-// This file decides how long a hold lasts, and whether a holder may keep its node when
-// the store has lost writes. It may if no rival can have claimed the node meanwhile. A
-// failover often takes longer than the TTL, so an established holder asks for long holds.
+// This file decides how long a hold lasts, and whether a holder may keep its node when the
+// store has lost writes. The holder may do so if no rival can have claimed the node meanwhile.
+// A failover often takes longer than the TTL, so a holder that has stayed up asks for holds of
+// a few minutes, which are called long holds.
 
 const (
 	// longHold covers an outage of two minutes, the renewal before it, the retries after
@@ -25,8 +26,8 @@ type longHolds struct {
 	roomy      bool          // at most half of the range was taken at the last count
 	countAgain time.Duration // the uptime at which that count is too old
 
-	// writes are the recent ones that started a long hold, and that are known to have been
-	// made. No write with a short hold has been sent since the first.
+	// writes are the recent writes that started a long hold and are known to have been made.
+	// Sending a write with a short hold empties the list.
 	writes []longWrite
 }
 
@@ -35,8 +36,9 @@ type longWrite struct {
 	sent  time.Time
 }
 
-// wantsLongHold reports whether the next renewal should start a long hold. A crash then
-// keeps the node taken for longer, so it does only where other nodes are plentiful.
+// wantsLongHold reports whether the next renewal should start a long hold. After a crash a
+// long hold keeps the node taken for minutes, so it is used only where free nodes are
+// plentiful.
 func (k *keeper) wantsLongHold(ctx context.Context, v *view) bool {
 	if !k.long.allowed || !v.firmHolds || v.lineage.ID == "" || k.uptime < establishedAfter {
 		return false
@@ -54,7 +56,8 @@ func (k *keeper) wantsLongHold(ctx context.Context, v *view) bool {
 			taken++
 		}
 	}
-	// Counting costs each holder one record a second, however large the fleet.
+	// Wait a second for each record read, so that a holder reads one record a second on average,
+	// however large the fleet.
 	k.long.countAgain = k.uptime + time.Duration(len(all.slots))*time.Second
 	k.long.roomy = taken <= k.nodes.count()/2
 	return k.long.roomy
@@ -82,11 +85,12 @@ func (k *keeper) alone(survivor slot) bool {
 	windowLeft := c.Mark.Sub(c.sent.Round(0)) - elapsed
 	switch {
 	case windowLeft > 3*k.drift()+k.minLead:
-		// A rival needs a clock that has come near the mark, and the store accepts none so fast.
+		// A rival can claim the node only when its clock is near the mark. The mark is so far
+		// ahead of the store's clock that checkClock would refuse such a rival.
 		return true
 	case elapsed < k.opts.TTL && windowLeft > -grace:
-		// The hold keeps out rivals on other hosts. One on this host ignores a short hold, but
-		// only once the window has been over for the time of grace.
+		// The hold keeps out rivals on other hosts. A rival on this host ignores a short hold, but
+		// only once the window has been over for longer than grace.
 		return true
 	}
 	return survivor.held && k.longHoldSurvived(survivor.Token)
@@ -95,9 +99,9 @@ func (k *keeper) alone(survivor slot) bool {
 // longHoldSurvived reports whether the write with the given token shows that the node
 // has been under a long hold ever since, on every server.
 //
-// It is not enough that the lease's latest write started a long hold. There may have been
-// two failovers, and the server in between may have lacked that write. But each server got
-// its data from the one before, so all of them had the write that the last one has.
+// It is not enough that the lease's latest write started a long hold. There may have been two
+// failovers, and the server in between may have lacked that write. But each server got its
+// data from the one before, so a write that the present server has was on all of them.
 func (k *keeper) longHoldSurvived(token string) bool {
 	// An unconfirmed write may have reached the store only after the loss, so it proves
 	// no more than the record that it replaced.

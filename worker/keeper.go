@@ -35,7 +35,7 @@ type keeper struct {
 
 	held    *claim  // nil while the lease has no node
 	pending []claim // writes that may or may not have been made
-	left    []claim // earlier nodes, which are yet to be freed
+	left    []claim // nodes that the lease has moved away from, and has yet to free
 
 	uptime   time.Duration
 	lastStep time.Time
@@ -49,7 +49,7 @@ type claim struct {
 	after    time.Time // where its window starts
 	prior    grants    // what the node had been granted before the claim
 	sent     time.Time // when its latest write began
-	replaced string    // the token of the record that that write replaced
+	replaced string    // the token of the record that its latest write replaced
 	standby  bool
 }
 
@@ -98,7 +98,8 @@ func (k *keeper) untilRenewal() time.Duration {
 		remaining = k.opts.TTL // the clock has jumped ahead, and only the hold is being renewed
 	}
 	if least := k.costlyLead(); remaining > least/2 {
-		// Ignore the time that the last write took, or writes would come a little too often.
+		// On a store that asks for few writes, do not subtract the time that the last write took,
+		// or writes would come a little more often than the store allows.
 		remaining = max(remaining, least)
 	}
 	wait := min(max(remaining, k.minLead), k.opts.TTL) / 3
@@ -217,7 +218,7 @@ func (k *keeper) reconcile(v *view) (adopted bool) {
 // commit writes c and, once the store has acknowledged it, grants its window.
 func (k *keeper) commit(ctx context.Context, c claim) error {
 	if !c.Holder.Long {
-		k.long.writes = nil // this write cuts their hold short, even if it seems to fail
+		k.long.writes = nil // this write ends any long hold early, even if it seems to fail
 	}
 	c.sent, c.replaced = k.terms.Clock.Now(), c.Token
 	err := k.write(ctx, &c.slot, k.holdOf(c.Holder))
@@ -246,12 +247,13 @@ func (k *keeper) take(c claim) {
 	k.held, k.pending = &c, nil
 }
 
-// checkClock compares the store's clock with this host's, which read before when the call
-// to the store began. A fast clock is always refused. A slow one cannot put a mark in the
-// future, so it is refused only for a first claim.
+// checkClock compares this host's clock with the store's. before is the host's time when the
+// read of v began. A host that is too far ahead is always refused. One that is too far behind
+// cannot put a mark in the future, so it is refused only for a first claim.
 //
-// It returns the time from which to compute a mark. That is never further ahead of the
-// store's than is allowed, even if this host's clock has jumped since the call began.
+// checkClock returns the time from which to compute a mark. That time is never further ahead
+// of the store's clock than is allowed, even if the host's clock has jumped since the read
+// began.
 func (k *keeper) checkClock(v *view, before time.Time, first bool) (now time.Time, err error) {
 	if now = k.now(); v.storeNow.IsZero() {
 		return now, nil

@@ -9,9 +9,10 @@ import (
 	"time"
 )
 
-// What leases last saw of the [Lineage] concerns the whole store, so it has a namespace
-// of its own. It is replicated and backed up with the nodes. So a promoted replica or a
-// restored dump holds a description of its predecessor, until a lease notices.
+// Leases record the [Lineage] that they last saw. It concerns the whole store, so it has a
+// namespace of its own, which is replicated and backed up with the nodes. A promoted replica
+// or a restored dump therefore holds a record that describes the previous server, and that
+// mismatch is how a lease notices the change.
 const (
 	lineageNamespace = "_lineage"
 	lineageKey       = "store"
@@ -28,20 +29,22 @@ type lineageRecord struct {
 	Lost time.Time `json:"lost,omitzero"`
 }
 
-// A copyRecord is the entry under copyKey. It stands apart so that a program which
-// rewrites the lineageRecord without knowing of [Lineage.Copy] does not erase it.
+// A copyRecord is the entry under copyKey, and holds what [Lineage.Copy] last gave. It is not
+// a field of lineageRecord, because a program that does not know of that field would erase it
+// when it rewrote the record.
 type copyRecord struct {
 	Format int    `json:"format"`
 	Copy   string `json:"copy"`
 }
 
-// A lineageView is both records, and what the server that gave them says of itself.
+// A lineageView is the lineageRecord and the copyRecord, and what the server that gave them
+// says of itself.
 type lineageView struct {
 	lineageRecord
 	entry, copyEntry Entry  // with version 0 if there is none
 	damaged          bool   // the lineageRecord cannot be read
-	copy             string // what Lineage.Copy gives now
-	replaced         bool   // and whether it shows a restore
+	copy             string // what Lineage.Copy says of the present data
+	replaced         bool   // whether that shows a restore
 
 	server   Lineage
 	storeNow time.Time
@@ -51,8 +54,8 @@ type lineageView struct {
 // tells reports whether the store gives any sign of lost writes.
 func (l Lineage) tells() bool { return l.ID != "" || l.Copy != nil || l.Revision != 0 || l.Term != 0 }
 
-// changed reports whether the server is not the one that the records describe. A server
-// that does not tell this client its ID shows no change by that.
+// changed reports whether the server is not the one that the records describe. If the server
+// does not tell this client its ID, the missing ID is no sign of a change.
 func (l *lineageView) changed() bool {
 	if l.replaced {
 		return true
@@ -107,8 +110,9 @@ func (n namespace) writeLineage(ctx context.Context, l *lineageView, lost time.T
 	return n.replaceLineageEntry(ctx, lineageKey, &l.entry, data, hold)
 }
 
-// writeCopy records what the server's Copy gives, if that is the first or shows a restore.
-// It erases the sign of the restore, so the loss must have been recorded first.
+// writeCopy records what [Lineage.Copy] gives, if nothing is recorded yet or the data has been
+// restored. The write erases the sign of a restore, so the caller must have recorded the loss
+// first.
 func (n namespace) writeCopy(ctx context.Context, l *lineageView) error {
 	if !l.replaced && (l.copy == "" || l.copyEntry.Version > 0) {
 		return nil

@@ -77,8 +77,8 @@ type Options struct {
 	Observer func(monotonic.Event)
 }
 
-// resolved returns the options with their defaults, but for those that depend on
-// the store and the layout.
+// resolved returns the options with their defaults filled in, except the defaults that depend
+// on the store or the layout.
 func (o *Options) resolved() (Options, error) {
 	var r Options
 	if o != nil {
@@ -89,7 +89,7 @@ func (o *Options) resolved() (Options, error) {
 	r.Timeout = cmp.Or(r.Timeout, defaultTimeout)
 	r.FailoverWait = cmp.Or(r.FailoverWait, defaultFailoverWait)
 	if r.Host == "" {
-		r.Host, _ = os.Hostname() // only a label, so none will do
+		r.Host, _ = os.Hostname() // if this fails, no other holder counts as being on this host, which is safe
 	}
 	return r, cmp.Or(
 		checkName("namespace", r.Namespace),

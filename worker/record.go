@@ -49,9 +49,9 @@ type holder struct {
 	Long bool `json:"-"`
 }
 
-// longSuffix ends the stored Host of a long hold. No real host's name can hold a tab, so
-// no program takes the record for one of its own host and ignores the hold, whether or
-// not it knows of long holds.
+// longSuffix is appended to the stored Host during a long hold. A lease may take over a hold
+// that has its own host's name, and no real name has a tab. So no lease takes over a long
+// hold, even in a program that does not know of long holds.
 const longSuffix = "\t"
 
 // wasHeld reports whether the record is that of a holder, past or present.

@@ -18,7 +18,8 @@ const (
 	reservedPrefix = "reserved\t"
 	// maxReserved bounds one call, since every later claim reads each of the records.
 	maxReserved = 1024
-	// reservedDrift is how fast the clock of a generator that does not lease may have been.
+	// reservedDrift is the most that the clock of a generator on a reserved node is assumed to
+	// be ahead.
 	reservedDrift = 10 * time.Second
 )
 
@@ -104,7 +105,8 @@ func (n *namespace) reserve(ctx context.Context, layout, name string, nodes []in
 		case s.Job == "" && s.covers(v.now()) && s.wasHeld():
 			return false, fmt.Errorf("%w: node %d was granted to %v up to %s; try again after that", ErrTaken, s.node, s.Holder, stamp(s.Mark))
 		}
-		// A reservation that is there already may have failed before it was durable.
+		// Write even a node that is reserved already, since that earlier write may have failed
+		// before it was durable.
 		s.Job = reservedPrefix + name
 		return true, nil
 	})
@@ -138,7 +140,8 @@ func (n namespace) unreserve(ctx context.Context, nodes []int) error {
 		case !reserved:
 			return false, nil
 		}
-		// The node may have been used at any time up to now, so no gap is left to repair into.
+		// The node may have been used at any time up to now. Record all of the past as granted, so
+		// that Repair cannot move the mark into it.
 		mark := latest(s.Mark, v.now().Add(reservedDrift))
 		ahead := slices.DeleteFunc(slices.Clone(s.Spent), func(spent span) bool { return !spent.Until.After(mark) })
 		s.record = record{grants: grants{Mark: mark, Spent: ahead}, Released: true}
@@ -166,8 +169,8 @@ func (n namespace) rewrite(ctx context.Context, v *view, nodes []int, edit func(
 	return nil
 }
 
-// readToKeep moves n to the layout's nodes and reads them, for a change that must
-// never be forgotten.
+// readToKeep changes n to the namespace that has the layout's nodes, and reads them. It is for
+// a change that must be permanent, so it refuses a store that a restart would empty.
 func (n *namespace) readToKeep(ctx context.Context, layout string) (view, error) {
 	if err := n.resolve(ctx, layout); err != nil {
 		return view{}, err

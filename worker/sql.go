@@ -124,7 +124,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	err := s.pool.Do(ctx, func(c sqldb.Conn) error {
 		t := c.Traits
 		origin, args := "''", []any(nil)
-		if q.Namespace == lineageNamespace { // which alone needs this query of the catalog
+		if q.Namespace == lineageNamespace { // only this namespace needs the origin, which costs a query of the catalog
 			origin, args = sqldb.OriginSQL(s.dialect, t, s.name)
 		}
 		// The join gives one row, for the server's own columns, even if no entry matches.
@@ -221,7 +221,8 @@ func (s *SQLStore) Write(ctx context.Context, c Change) error {
 	heldUntil := "? * (" + s.flavor.now + " + ?)"
 	hold := (max(c.Hold, 0) + time.Millisecond - 1).Milliseconds()
 	args := []any{min(hold, 1), hold, c.Data, c.Namespace, c.Key, storedFormat}
-	// CASE lets VALUES evaluate the condition that makes the commit durable.
+	// Evaluating t.Durable makes the commit durable. This INSERT has no WHERE, so a CASE
+	// evaluates it.
 	statement := fmt.Sprintf(s.flavor.insert, "%s (held_until, record, namespace, name, format, version) "+
 		"VALUES ("+heldUntil+", ?, ?, ?, ?, CASE WHEN "+t.Durable+" THEN 1 END)")
 	switch {

@@ -26,8 +26,8 @@ import (
 // The checksum is the CRC-32 (IEEE) of all that follows the header, in hex.
 const fileMagic = "idkit-nodes"
 
-// A line is an entry in a file. Held says that its writer took the lock, not that it
-// still has it.
+// A line is an entry in a file. Held says only that the entry's writer took the lock; that
+// process may have ended since.
 type line struct {
 	namespace string
 	Entry
@@ -87,7 +87,7 @@ func checkAddress(namespace, key string) error {
 	return cmp.Or(checkName("namespace", namespace), checkName("key", key))
 }
 
-// loadState reads a state file. Only one that does not exist has no entries.
+// loadState reads a state file. A missing file has no entries, but an empty one is damaged.
 func loadState(path string) ([]line, error) {
 	var data []byte
 	err := despiteSharing(func() (err error) {

@@ -81,13 +81,15 @@ type Snapshot struct {
 	// as its process, and until then other processes' writes conflict.
 	Locks bool
 
-	// FirmHolds promises that a hold lasts its whole length even if its client is cut off
-	// or the server fails over. If the store also has a [Lineage.ID], established holders
-	// then ask for long holds, which let them resume at once after a slow failover.
+	// FirmHolds promises that a hold lasts its whole length even if its client is cut off or the
+	// server fails over. If the store also has a [Lineage.ID], a holder that has been up for
+	// about a minute asks for holds of 3 minutes, which let it resume at once after a slow
+	// failover.
 	FirmHolds bool
 
-	// CostlyWrites asks holders to write no more often than each third of the TTL or
-	// the window, whichever is shorter. Their first window is then that long.
+	// CostlyWrites asks holders to write no more often than once in a third of the TTL or of the
+	// window, whichever is shorter. To allow that, even their first window is as long as the
+	// shorter of the two.
 	CostlyWrites bool
 
 	// Volatile is set if a restart of the store loses its entries, and says how to
@@ -114,27 +116,30 @@ type Lineage struct {
 	// whenever writes may have been lost, and should seldom change otherwise.
 	ID string
 
-	// Copy notices a backup that has been restored under the same ID, such as by the time at
-	// which the table was created. It takes the description of the data that leases have on
-	// record, or "". It returns the present one, and whether the data has been replaced since.
-	// Leases call it only in snapshots of the namespace "_lineage", whose key "copy" has the record.
+	// Copy detects a backup that has been restored without a change of ID. It describes the
+	// present copy of the data by something that a backup does not carry, such as the time at
+	// which the table was created. recorded is the description that leases have stored, or "".
+	// Copy returns the present description, and whether the data has been replaced since. Leases
+	// call it only in snapshots of the namespace "_lineage", and store the description there
+	// under the key "copy".
 	Copy func(recorded string) (present string, replaced bool)
 
-	// Inherited says that another history may have come before this one, as on a
-	// promoted replica or a server that restarts empty. A store with no record of
-	// any ID then counts as changed, and not as new.
+	// Inherited says that another history may have come before this one, as on a promoted
+	// replica or a server that restarts empty. If leases have recorded no ID in such a store,
+	// they assume that it has lost writes, and not that it is new.
 	Inherited bool
 
-	// Age is a time for which the store has certainly had this ID. It shortens the wait that
-	// Inherited causes, and no other.
+	// Age is how long the store has had this ID, at least. It shortens only the wait that
+	// Inherited causes.
 	Age time.Duration
 
 	// Revision never falls unless writes were lost. It may rise with each write, so
 	// a lease compares it only with what it has seen itself.
 	Revision uint64
 
-	// Term is like Revision, but rises seldom and is not restored with the data, as
-	// etcd's Raft term is not. It is recorded, so a new lease too sees it fall.
+	// Term is like Revision, but it rises seldom and a backup does not carry it. An example is
+	// etcd's Raft term. Leases record it in the store, so even a new lease sees that it has
+	// fallen.
 	Term uint64
 
 	// Risk says how the store can lose writes with no sign in the other fields. A

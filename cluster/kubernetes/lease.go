@@ -14,8 +14,8 @@ import (
 	"github.com/idkit/idkit/worker"
 )
 
-// This file maps an entry to a Lease object. Marks are stored under these names, so
-// they must never change.
+// This file maps an entry to a Lease object. Stored objects use the label and the annotations
+// below, so their names must never change.
 const (
 	namespaceLabel      = "idkit/namespace-hash"
 	formatAnnotation    = "idkit/format"
@@ -27,8 +27,9 @@ const (
 	storedFormat = "1"
 )
 
-// leaseName is readable, but only its hash keeps entries apart: an object's name
-// cannot hold an underscore, and a dash does not show where the namespace ends.
+// leaseName returns the name of an entry's Lease object. The name shows the namespace and the
+// key, but only the hash at its end keeps entries apart: an object's name cannot hold an
+// underscore, and a dash does not show where the namespace ends.
 func leaseName(namespace, key string) string {
 	return strings.ReplaceAll("idkit-"+namespace+"-"+key, "_", "-") + "-" + hash(namespace+"/"+key)
 }
@@ -72,8 +73,8 @@ func entryOf(lease *coordinationv1.Lease, date time.Time) (worker.Entry, error) 
 	return entry, nil
 }
 
-// apply makes the change in lease. It keeps the labels and annotations of others,
-// but removes any owner, whose deletion would take the Lease with it.
+// apply makes the change in lease. It keeps the labels and annotations that other programs
+// have added, but removes any owner, whose deletion would take the Lease with it.
 func apply(lease *coordinationv1.Lease, c worker.Change, host string, date time.Time) {
 	lease.OwnerReferences = nil
 	metav1.SetMetaDataLabel(&lease.ObjectMeta, namespaceLabel, hash(c.Namespace))

@@ -57,7 +57,7 @@ func NewNodeStore(config *rest.Config, opts *NodeOptions) (worker.Store, error) 
 	if err != nil {
 		return nil, fmt.Errorf("kubernetes: %w", err)
 	}
-	host, _ := os.Hostname() // only a label, so none will do
+	host, _ := os.Hostname() // the name is only shown to operators, so it may be empty
 	return &nodeStore{api: api, host: host}, nil
 }
 
@@ -92,9 +92,10 @@ func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, 
 	return snapshot, nil
 }
 
-// Write compares the entry's version with the one in the Lease, and has the server
-// compare the resourceVersion. That also changes when somebody adds a label, so
-// after the server's conflict only another look tells whether the entry has changed.
+// Write compares the entry's version with the one in the Lease, and has the server compare the
+// Lease's resourceVersion. The resourceVersion also changes when somebody adds a label. So
+// when the server reports a conflict, Write reads the Lease again to see whether the entry
+// itself has changed.
 func (s *nodeStore) Write(ctx context.Context, c worker.Change) error {
 	for {
 		found, err := s.api.list(ctx, named(c.Namespace, c.Key))

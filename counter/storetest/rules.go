@@ -66,7 +66,7 @@ func advanceNeedsOld(a, b client) error {
 	)
 }
 
-// A float64 cannot tell 2^53 from 2^53+1.
+// valuesAreKept uses numbers that a float64 cannot tell apart, such as 2^53 and 2^53+1.
 func valuesAreKept(a, b client) error {
 	return cmp.Or(
 		a.create(1<<53+1, math.MaxInt32), b.expect(1<<53+1, math.MaxInt32), b.advance(1<<53, 1<<54, false),

@@ -16,7 +16,8 @@ import (
 const (
 	maxSymbols = 256
 	maxLength  = 1 << 16
-	// maxRejected bytes in a row prove a source broken: chance gives under 2^-256.
+	// maxRejected is how many unusable bytes in a row show that the source is broken. The chance
+	// of that in a sound source is under 2^-256.
 	maxRejected = 256
 )
 
@@ -77,7 +78,8 @@ func (g *Custom) Next() (string, error) {
 	var buffer [128]byte
 	text := make([]byte, 0, g.maxBytes)
 	for left, rejected := g.length, 0; left > 0; {
-		// Twice the expected waste makes a second read rare.
+		// Read extra bytes for twice as many as are expected to be unusable, so that a second read
+		// is rare.
 		waste := (2*left*(256-g.usable) + g.usable - 1) / g.usable
 		random := buffer[:min(left+waste, len(buffer))]
 		if err := g.source.Read(random); err != nil {

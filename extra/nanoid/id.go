@@ -31,12 +31,14 @@ const (
 // The zero ID means "not set", and its text is 21 hyphens.
 type ID [Length]byte
 
-// pack spreads the random bytes over the characters, each bit but two to one place.
+// pack spreads the random bytes over the characters. It uses 126 of the 128 bits, each in one
+// character only.
 func (id *ID) pack(random *[randomBytes]byte) {
 	const low6, low4, low2 = 0x3f3f3f3f3f3f3f3f, 0x0f0f0f0f0f0f0f0f, 0x0303030303030303
 	le := binary.LittleEndian
 	a, b := le.Uint64(random[:8]), le.Uint64(random[8:])
-	// Each byte has two bits left. Gather the 32 of them, and deal them out by six.
+	// The low six bits of each byte make 16 characters. Gather the 32 bits that are left, and
+	// make the other five characters from them.
 	rest := a>>6&low2 | b>>6&low2<<2
 	rest = rest&(low4>>32) | rest>>32<<4
 	rest = rest&63 | rest>>6&63<<8 | rest>>12&63<<16 | rest>>18&63<<24 | rest>>24&63<<32

@@ -31,10 +31,10 @@ func (id ID) check() error {
 	return err
 }
 
-// spell turns eight digits into their characters. The alphabet is in ASCII order with
-// four gaps, so a character is its digit plus '-' plus the gaps below it. Adding 64-n to
-// a digit sets its bit 6 if the digit is n or more. With a helper for that, Go would not
-// inline spell.
+// spell turns eight digits into their characters. The alphabet is in ASCII order with four
+// gaps, so a character is its digit plus '-' plus the gaps below it. Adding 64-n to a digit
+// sets its bit 6 if the digit is n or more. That test is written out four times, because with
+// a helper function Go would not inline spell.
 func spell(digits uint64) uint64 {
 	const ones = 0x0101010101010101
 	return digits + '-'*ones +

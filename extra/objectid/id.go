@@ -2,11 +2,11 @@
 //
 //	| seconds 32 | identity 40 | counter 24 |
 //
-// The range is 1970 to 2106. The identity is random, and a generator draws a new one
-// for each second, where the spec keeps one for the life of the process. As the spec says, the counter starts at random, adds one per ID and wraps
-// to 0. So the order is weaker than package [monotonic] promises: once in 2^24
-// IDs, the rest of that second's IDs sort before its earlier ones. None repeats: a
-// second that has had 2^24 IDs borrows the next.
+// The range is 1970 to 2106. The identity is random, and a generator draws a new one for each
+// second, where the spec keeps one for the life of the process. As the spec says, the counter
+// starts at random, adds one per ID and wraps to 0. So the order is weaker than package
+// [monotonic] promises: once in 2^24 IDs, the rest of that second's IDs sort before its
+// earlier ones. No ID repeats: a second that has had 2^24 IDs borrows the next.
 //
 // The spec forbids accessors for the identity and the counter. One ID gives away
 // the next in its second. Copies of a snapshotted process differ from the next second on.
@@ -37,7 +37,7 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's second, as a bound for a query. A time outside
 // the format's range counts as its first or last second.
-// It never returns the zero ID, which a database refuses.
+// It never returns the zero ID, which cannot be passed to a database.
 func MinAt(t time.Time) ID {
 	id := timecounter.Bound(t, 0)
 	marshal.AvoidZero(id[:])

@@ -7,9 +7,9 @@ import (
 	"github.com/idkit/idkit/monotonic"
 )
 
-// Options configure a [Generator]. The format takes every policy, and every method
-// but Precision. The default is Random, and Counter is the spec's plus one. CounterBits
-// is refused.
+// Options configure a [Generator]. The format takes every policy, and every method but
+// Precision. The default is Random. Counter adds one for each ID, as Firebase's clients do.
+// CounterBits is refused.
 type Options = monotonic.Options
 
 var format = monotonic.Format{

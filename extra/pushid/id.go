@@ -2,13 +2,15 @@
 //
 //	| time 48 | random 72 |
 //
-// The tick is a millisecond, and the range is 1970 to the year 10889. Each ID of a
-// tick is above the last by a random step of up to 2^32. Firebase's clients add one,
-// which lets an ID give away the next; the method [monotonic.Counter] does as they do.
-// Where they would wrap or follow a clock that goes back, a generator here borrows
-// the next tick or rides it out. Package [monotonic] states the promise of order.
+// The tick is a millisecond, and the range is 1970 to the year 10889. Each ID of a tick is
+// above the last by a random step of up to 2^32. Firebase's clients add one, which lets an ID
+// give away the next; the method [monotonic.Counter] does as they do. Those clients also let
+// the random field wrap, and follow a clock that goes back. A generator here borrows the next
+// tick in the first case, and keeps counting in its last tick in the second. Package
+// [monotonic] states the promise of order.
 //
-// The text begins with "-" until 2109, and sorts only where case matters.
+// The text begins with "-" until 2109, and sorts by time only under a case-sensitive
+// comparison.
 package pushid
 
 import (
@@ -47,7 +49,7 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time outside
 // the format's range counts as its first or last tick.
-// It never returns the zero ID, which a database refuses.
+// It never returns the zero ID, which cannot be passed to a database.
 func MinAt(t time.Time) (id ID) {
 	id.pack(scale.Clamp(t), 0, 0)
 	marshal.AvoidZero(id[:])

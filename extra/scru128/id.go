@@ -7,9 +7,9 @@
 // a tick. The entropy is new in every ID. Package [monotonic] states the promise of
 // order.
 //
-// A generator departs from the spec by drawing counter_hi in every tick, so that two
-// copies of a snapshotted machine have all 80 random bits to keep them apart. The spec
-// keeps it for a second, since fewer draws make a collision between busy generators rarer.
+// A generator departs from the spec by drawing counter_hi in every tick, so that two copies of
+// a snapshotted machine have all 80 random bits to keep them apart. The spec keeps counter_hi
+// for a second, since fewer draws make a collision between busy generators rarer.
 //
 // The spec reserves the first and the last tick for dummy values. They are not
 // refused, but only a clock or a backfill set to exactly those times gives them.
@@ -53,7 +53,7 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's tick, as a bound for a query. A time outside
 // the format's range counts as its first or last tick.
-// It never returns the zero ID, which a database refuses.
+// It never returns the zero ID, which cannot be passed to a database.
 func MinAt(t time.Time) ID {
 	id := compose(scale.Clamp(t), 0, 0)
 	marshal.AvoidZero(id[:])

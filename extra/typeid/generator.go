@@ -97,7 +97,7 @@ func (g *Generator) Status() monotonic.Status {
 // Close makes all later calls fail with [monotonic.ErrClosed].
 func (g *Generator) Close() error { return g.uuids.Close() }
 
-// rename opens an error of package uuidv7, if there is one, with this format's name.
+// rename puts this format's name before an error of package uuidv7. It returns nil for nil.
 func rename(err error) error {
 	if err == nil {
 		return nil

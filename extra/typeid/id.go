@@ -37,7 +37,7 @@ const (
 	uuidAt   = lengthAt + 1
 )
 
-// setPrefix gives an ID with no prefix a valid one.
+// setPrefix stores a prefix that has been checked. id must have no prefix yet.
 func (id *ID) setPrefix(prefix string) { id[lengthAt] = byte(copy(id[:lengthAt], prefix)) }
 
 func (id *ID) prefix() []byte { return id[:min(id[lengthAt], lengthAt)] }

@@ -2,9 +2,9 @@
 //
 //	| seconds 32 | machine 24 | pid 16 | counter 24 |
 //
-// The range is 1970 to 2106. Each generator draws its own machine and pid at
-// random, anew for each second. The real ones would not keep apart two generators in one process, or
-// containers that share a machine ID and a pid.
+// The range is 1970 to 2106. Each generator draws its own machine and pid at random, anew for
+// each second. The real ones would not keep apart two generators in one process, or containers
+// that share a machine ID and a pid.
 //
 // The counter starts at random, adds one per ID and wraps to 0. So the order is
 // weaker than package [monotonic] promises: once in 2^24 IDs, the rest of that
@@ -43,7 +43,7 @@ func FromBytes(b []byte) (ID, error) {
 
 // MinAt returns the lowest ID of t's second, as a bound for a query. A time outside
 // the format's range counts as its first or last second.
-// It never returns the zero ID, which a database refuses.
+// It never returns the zero ID, which cannot be passed to a database.
 func MinAt(t time.Time) ID {
 	id := timecounter.Bound(t, 0)
 	marshal.AvoidZero(id[:])

@@ -44,8 +44,9 @@ func (r *reader) split(line []byte, separator byte) [][]byte {
 	return cells
 }
 
-// record is like split, but a quoted field may go on for that many more bytes in
-// later lines. Quotes that break CSV's rules are text, as database shells print them.
+// record is like split, but a quoted field may continue in later lines, for up to more bytes.
+// Quotes that break CSV's rules are kept as text, since database shells print values
+// unescaped.
 func (r *reader) record(line []byte, separator byte, more int) ([][]byte, error) {
 	line, r.cells = bytes.TrimPrefix(line, []byte("\ufeff")), r.cells[:0]
 	switch before, _, quoted := bytes.Cut(line, []byte(`"`)); {
@@ -110,7 +111,8 @@ var special = func() (table [256]byte) {
 	return table
 }()
 
-// isBare reports that there is nothing to strip from text and that it is no border.
+// isBare reports whether text has nothing to strip, such as quotes or spaces, and cannot be a
+// table's border.
 func isBare(text []byte) bool {
 	if len(text) == 0 || text[0] == '-' && text[len(text)-1] == '-' {
 		return false

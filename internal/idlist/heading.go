@@ -14,7 +14,7 @@ var (
 	dateOrTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?Z?|\b(19|20)\d\d[01]\d[0-3]\d\b`)
 	// What a failed program or a missing value leaves where an ID belongs.
 	failure = regexp.MustCompile(`(?i)^(null|nil|<nil>|none|nan|n/a|undefined|\\N|#[a-z/0]+[!?]|#n/a|\[object \w+\])$|^(error|fatal|panic)[: ]`)
-	// A column's name that leaves no doubt that the heading ends with it.
+	// A name that is clearly that of an ID column. A line that has one is the heading's last.
 	idColumn = regexp.MustCompile(`(?i)^\S*(id|key|uuidv\d)(\(\))?$`)
 	hump     = regexp.MustCompile(`\p{Ll}\p{Lu}`)
 	word     = regexp.MustCompile(`^\pL+(\d{1,3}(\pL{2,}|s)?)?$`)
@@ -52,8 +52,8 @@ func isWord(token string) bool {
 	return !stutters && (humps <= 1 || length >= 4*humps)
 }
 
-// resembles reports whether text could be an ID like id with a slip in it: about
-// as long, and of the same kinds of character.
+// resembles reports whether text could be a mistyped ID of the same format as id: about as
+// long, and of the same kinds of character.
 func resembles(text, id string) bool {
 	const slips = 2
 	kinds, foreign := strings.Map(kindOf, id), 0

@@ -16,7 +16,7 @@ import (
 var (
 	// ErrEmpty ends an input that held no value at all.
 	ErrEmpty = errors.New("no IDs in the input")
-	// ErrColumn is matched by the errors that another Options.Column would mend.
+	// ErrColumn is matched by the errors that a different Options.Column would avoid.
 	ErrColumn = errors.New("choose the IDs with --column NAME or --column NUMBER")
 
 	errStopped = errors.New("the caller left the loop")
@@ -30,8 +30,8 @@ type Options struct {
 	// Column picks a table's column by its name or its number from 1, or a JSON
 	// member by a path such as "order.id". Without it a row must hold one value.
 	Column string
-	// Skipped, if set, is told of each line that was taken for a title or a
-	// header. That is a judgement, so users should be shown it.
+	// Skipped, if set, is told of each line that was taken for a title or a header. That is a
+	// guess, so users should be shown it.
 	Skipped func(message string)
 }
 
@@ -61,8 +61,9 @@ type Entry struct {
 // IsEmpty reports whether e is a row with no value, such as a NULL.
 func (e *Entry) IsEmpty() bool { return len(e.Text) == 0 && e.Err == nil }
 
-// Read yields the entries of r in order. An error is the last thing yielded:
-// r's own, [ErrEmpty], or one that names the line past which r makes no sense.
+// Read yields the entries of r in order. If it yields an error, that is the last thing
+// yielded. The error is r's own, [ErrEmpty], or one that names the line from which the input
+// cannot be understood.
 func Read(r io.Reader, opts Options) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		list := reader{Options: opts, yield: yield}
@@ -130,7 +131,8 @@ func (r *reader) emit(e Entry) error {
 	return nil
 }
 
-// entry returns a cell or an element, with the cause if it is no ID's text.
+// entry returns the Entry for a table's cell or a JSON element. A NULL gives an empty one, and
+// a number that a spreadsheet has spoiled gives one with Err set.
 func (r *reader) entry(at Position, text []byte) Entry {
 	if isNull(text) {
 		text = nil

@@ -18,7 +18,7 @@ import (
 const (
 	maxDepth   = 1000
 	maxPending = 1024
-	maxBytes   = 20 // in an ID
+	maxBytes   = 20 // the size of the largest ID
 )
 
 // jsonStart does not match "[INFO] started", or a UUID in braces. It allows an
@@ -40,7 +40,7 @@ func (r *reader) cutJSON(line []byte) []byte {
 type document struct {
 	*reader
 	decoder *json.Decoder
-	oneLine bool // it is a record of JSON Lines, so it must not take in the next
+	oneLine bool // it is a record of JSON Lines, so it must not continue on the next line
 	depth   int  // how many arrays and objects are open
 	element int
 
@@ -89,7 +89,7 @@ func (d *document) hold(e Entry) error {
 	return d.flush(maxBytes)
 }
 
-// flush yields the pending entries, but for the last keep.
+// flush yields the pending entries, except the last keep of them.
 func (d *document) flush(keep int) error {
 	for d.flushed = true; len(d.pending) > keep; d.pending = d.pending[1:] {
 		if err := d.emit(d.pending[0]); err != nil {
@@ -156,7 +156,8 @@ func (d *document) value(path string) error {
 	return d.hold(d.entry(d.at(), text))
 }
 
-// array refuses numbers that look like the bytes of one ID. Small IDs would be in order.
+// array yields the elements of an array. It refuses an array of small numbers that looks like
+// the bytes of one ID. Numbers in rising order are taken for a list of small IDs.
 func (d *document) array(path string) error {
 	outer, depth := d.element, d.depth
 	for d.element, d.octets = 1, nil; d.depth >= depth; d.element++ {

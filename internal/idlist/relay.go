@@ -11,7 +11,8 @@ const (
 	batches      = 4
 )
 
-// A Consumer takes the entries of a list. Only Add runs on the other goroutine.
+// A Consumer takes the entries of a list from [Feed]. Add runs on a goroutine that Feed
+// starts, and the other two on the caller's.
 type Consumer struct {
 	// Preview sees each batch of entries before Add does. A batch is never empty.
 	Preview func([]Entry) error
@@ -24,7 +25,7 @@ type Consumer struct {
 type batch struct {
 	entries []Entry
 	text    []byte // what the entries point into
-	err     error  // Add's first, once it has had this batch
+	err     error  // the first error that Add returned, for this batch or an earlier one
 }
 
 // Feed gives entries to c, so that one goroutine finds them while another parses
@@ -53,7 +54,7 @@ func Feed(entries iter.Seq2[Entry, error], c Consumer) error {
 		}
 		full <- b
 		b = <-spare
-		return b.err // a few batches late
+		return b.err // an error of Add arrives here a few batches late
 	}
 	var err error
 	for entry, failure := range entries {

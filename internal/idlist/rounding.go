@@ -28,11 +28,12 @@ func (r *RoundingTally) Add(text []byte) {
 	}
 }
 
-// Warning returns "" unless chance would end so many IDs in zeros less than once
-// in 1,000 lists.
+// Warning returns a message if so many IDs end in zeros that chance would give that in fewer
+// than one of 1,000 lists. Otherwise it returns "".
 func (r *RoundingTally) Warning() string {
-	// An idle Snowflake is a multiple of a power of two, so each zero has a chance of
-	// 1 in 5, not 1 in 10. There are at most 2^numbers ways to pick the rounded IDs.
+	// A Snowflake whose low bits are zero, as at a low rate they often are, is a multiple of a
+	// power of two. So each zero has a chance of 1 in 5, not 1 in 10. There are at most
+	// 2^numbers ways to pick the rounded IDs.
 	logChance := float64(r.numbers)*math.Ln2 - float64(r.zeros)*math.Log(5)
 	if r.rounded < 2 || logChance > math.Log(0.001) {
 		return ""

@@ -6,8 +6,9 @@ import (
 	"strings"
 )
 
-// This file knows what psql, mysql, sqlite3 and DuckDB print around a result. Their
-// errors are left out, because a list with an error in it may be incomplete.
+// This file recognises what psql, mysql, sqlite3 and DuckDB print around a result, so that it
+// can be skipped. Their error messages are not skipped, because a list with an error in it may
+// be incomplete.
 
 const (
 	mysqlEcho = "--------------" // above and below each statement that mysql -v repeats
@@ -34,7 +35,8 @@ var (
 	expanded   = regexp.MustCompile(`^(\S{0,2}\[ RECORD \d+ \]|\* Record \d+|\*+ \d+\. row \*+$)`)
 )
 
-// isShellMessage spares the slow expression any line whose first word it cannot match.
+// isShellMessage reports whether line is a database shell's message or prompt. The regular
+// expression is slow, so it runs only if the line's first word could match.
 func isShellMessage(line []byte) bool {
 	first, _, _ := bytes.Cut(line, []byte(" "))
 	known := len(first) < 12 && strings.Contains(shellMessage.String(), string(first))
@@ -48,8 +50,9 @@ func endsResult(line []byte) bool {
 
 func isStroke(c rune) bool { return c == '-' || c == '=' || c == '─' || c == '═' || c == '━' }
 
-// cutAtRule cuts row before each run of strokes in the table's rule. If that would
-// cut through a value, it returns otherwise.
+// cutAtRule splits row into cells at the columns shown by the table's rule, which is the line
+// of dashes under its header. If that would cut through a value, it returns the argument
+// otherwise.
 func (r *reader) cutAtRule(row []byte, otherwise [][]byte) (cells [][]byte) {
 	cell := func(text []rune) []byte { return unquote([]byte(strings.Trim(string(text), "|│ "))) }
 	rule, text, start := []rune(r.rule), []rune(string(row)), 0

@@ -36,9 +36,9 @@ func EachLine(in io.Reader, visit func(number int, line []byte) error) error {
 	return err
 }
 
-// A source counts lines. As an io.Reader it gives encoding/json and encoding/csv
-// one line at a time, so the count is that of the line they have reached, and the
-// next line can go to another reader.
+// A source reads lines and counts them. As an io.Reader it gives encoding/json and
+// encoding/csv one line at a time. So the count is that of the line that the decoder has
+// reached, and the next line is still free for other code to read.
 type source struct {
 	in      *bufio.Reader
 	line    int

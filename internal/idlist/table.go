@@ -30,15 +30,15 @@ type table struct {
 	column       int // from 0
 	width, named int // how many columns the header has, and how many of them have names
 
-	ruled     bool   // a database shell drew it, so a row of spaces is a NULL
+	ruled     bool   // a database shell drew the table, so a row of spaces is a NULL
 	rule      string // the last border drawn, which shows where the columns are
-	spaced    bool   // only the rule shows that, as in sqlite3's column mode
+	spaced    bool   // only spaces separate the columns, as in sqlite3's column mode
 	typesLine int    // where DuckDB lists the columns' types
 	wrapped   bool   // psql has marked a cell of the last row as going on in the next
 	inEcho    bool   // within the statement that mysql -v repeats
 	blanks    int    // empty lines in a CSV of one column, which are NULLs if a row follows
 
-	inJSON, inJSONLines bool // the last row was JSON; it was an object on one line
+	inJSON, inJSONLines bool // the last row was JSON; that row was an object on one line
 }
 
 type heldLine struct {
@@ -109,7 +109,8 @@ func (r *reader) drawRule(rule string) error {
 	return nil
 }
 
-// firstLines holds back what may be a heading, until the first row shows itself.
+// firstLines handles the lines before the table's body. It holds back those that may be a
+// heading until it meets the first row.
 func (r *reader) firstLines(raw []byte) error {
 	line, held := trim(raw), heldLine{r.line, string(raw)}
 	words := isWords(held.text)
@@ -129,7 +130,8 @@ func (r *reader) firstLines(raw []byte) error {
 	if r.column < len(cells) && r.IsID(cells[r.column]) {
 		first = string(cells[r.column])
 	}
-	// psql centres a name, so one that happens to be an ID waits for its rule.
+	// psql centres a column's name, so an indented line is held back even if it happens to be an
+	// ID. A rule under it will show that it is a heading.
 	if mayHead && words && (raw[0] == ' ' || first == "" && !r.IsID(line)) {
 		r.heading, r.names, r.headed = append(r.heading, held), held.text, slices.ContainsFunc(cells, idColumn.Match)
 		return nil
@@ -188,8 +190,9 @@ func (r *reader) skipHeading() {
 	r.heading = nil
 }
 
-// settleHeading starts the body. It skips the lines held back if rows follow, but
-// yields those that are IDs or could be damaged ones like first.
+// settleHeading starts the body, whose first ID is first. If rows follow, it skips the lines
+// held back as a heading. But it yields any of them that is an ID, or resembles first and so
+// may be a damaged ID.
 func (r *reader) settleHeading(first string, rowsFollow bool) error {
 	heading := r.heading
 	r.heading, r.inBody = nil, true
@@ -235,7 +238,7 @@ func (r *reader) row(raw []byte) error {
 			return err
 		}
 	}
-	if r.width == 1 && !r.hasValue { // one name shows no separator
+	if r.width == 1 && !r.hasValue { // a header of one name does not show the separator
 		r.separator = r.likeliestSeparator(raw)
 	}
 	continues := r.wrapped
@@ -257,8 +260,9 @@ func (r *reader) row(raw []byte) error {
 	return r.emit(Entry{at, bytes.Join(cells, []byte{r.separator}), err})
 }
 
-// overruns reports whether a row is longer than the header, so that another value, such as
-// R's row number, may stand in the ID's place. Empty cells count only if the next is a longer ID.
+// overruns reports whether a row has more cells than the header. Another value, such as R's
+// row number, may then stand in the ID's column. If the extra cells are empty, they count only
+// if the cell after that column holds a longer ID.
 func (r *reader) overruns(cells [][]byte) bool {
 	next := min(r.column+1, len(cells)-1)
 	return len(cells) > r.width && (countValues(cells[r.width:]) > 0 || len(cells[next]) > len(cells[r.column]) && r.IsID(cells[next]))

@@ -98,10 +98,10 @@ func fieldsOf(id idkit.ID, b []byte) Fields {
 		switch end += f.Bits; {
 		case f.Name == "time" || info.Nodes == 0 && strings.HasPrefix(f.Name, "time_"):
 			continue
-		case info.Nodes == 0 && f.Name == "prefix": // a UPID's, whose bits are the letters that start its text
+		case info.Nodes == 0 && f.Name == "prefix": // a UPID's prefix, whose bits are the letters that start its text
 			prefix, _, _ := strings.Cut(id.String(), "_")
 			fields = append(fields, Field{Name: f.Name, Value: prefix})
-		case f.Bits >= 32 || info.Nodes == 0 && f.Name == "machine": // an xid's is a hash, which its users know as hex
+		case f.Bits >= 32 || info.Nodes == 0 && f.Name == "machine": // an xid's machine is a hash, which its users know as hex
 			fields = append(fields, Field{Name: f.Name, Value: hexBits(b, from, f.Bits)})
 		default:
 			fields = append(fields, number(f.Name, bitfield.Read(b, from, f.Bits)))

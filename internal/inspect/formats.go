@@ -33,7 +33,8 @@ var presetInfo = sync.OnceValue(func() map[idkit.Spec]*idkit.Info {
 	return infos
 })
 
-// lastInfo keeps one spec that is no preset. A map would let a server's clients fill it.
+// lastInfo caches the Info of the latest spec that is not a preset. A map would let a server's
+// clients fill the memory.
 var lastInfo atomic.Pointer[specInfo]
 
 type specInfo struct {
@@ -41,7 +42,7 @@ type specInfo struct {
 	info idkit.Info
 }
 
-// infoOf is spec.Info without its cost. The result must not be changed.
+// infoOf is spec.Info with a cache. The result must not be changed.
 func infoOf(spec idkit.Spec) *idkit.Info {
 	if info, ok := presetInfo()[spec]; ok {
 		return info

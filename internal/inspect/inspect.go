@@ -1,5 +1,5 @@
-// Package inspect says what a text could be as an ID. Its JSON is what
-// "idkit inspect --json" prints and the server answers, so it may only grow.
+// Package inspect says what a text could be as an ID. Its JSON is what "idkit inspect --json"
+// prints and idkitd answers, so fields may be added but not changed or removed.
 package inspect
 
 import (
@@ -25,7 +25,7 @@ type Result struct {
 	Readings []Reading `json:"readings,omitempty"`
 	Error    string    `json:"error,omitempty"`
 
-	// Suggestion is what the input would be if its O, I and L are slips for 0 and 1.
+	// Suggestion is the corrected input, if its O, I and L seem to be mistyped for 0 and 1.
 	Suggestion string `json:"suggestion,omitempty"`
 }
 
@@ -59,8 +59,9 @@ func Inspect(text string, spec idkit.Spec) Result {
 	return result
 }
 
-// Parse is spec.Parse for text that a person has pasted: it also takes the wrappings
-// that [Inspect] does. If spec is zero, it returns the likeliest reading.
+// Parse is spec.Parse for text that a person has pasted. Like [Inspect], it also finds an ID
+// in a wrapping, such as quotes, a link, a prefix or base64. If spec is zero, it returns the
+// likeliest reading.
 func Parse(spec idkit.Spec, text string) (idkit.ID, error) {
 	if spec != (idkit.Spec{}) { // the usual case needs no clock
 		if id, err := parseBare(spec, text); err == nil {
@@ -163,7 +164,9 @@ func explain(text string) error {
 // suggest looks for a better ID than text that differs only in look-alike letters.
 func (r reader) suggest(text string, found []match) string {
 	if len(found) > 0 && found[0].isPlausible() && (!found[0].isTSID() || found[0].wrapping != "") {
-		return "" // the letters are digits of its own; a TSID only tolerates them
+		// The letters are real digits of this format. A TSID is the exception: its parser only
+		// tolerates them.
+		return ""
 	}
 	if !strings.ContainsAny(text, "OoIiLl") || !strings.ContainsAny(text, "0123456789") {
 		return ""
@@ -209,8 +212,8 @@ func IsID(text string, spec idkit.Spec) bool {
 	return ok && idlist.Unwrap(text) == text // a list's reader removes quotes itself
 }
 
-// Likeliest is [Parse] for a text that [IsID] would accept once unwrapped. It is quick to
-// refuse any other, since it gives no cause.
+// Likeliest is [Parse] for a text that [IsID] would accept once its quotes are removed. It
+// refuses any other text, and does so quickly because it builds no error.
 func Likeliest(text string, spec idkit.Spec) (idkit.ID, bool) {
 	found := newReader(spec).find(text)
 	if len(found) == 0 {
@@ -238,7 +241,8 @@ func (m match) isUnlikeAName(text string) bool {
 	case m.rank < plausible.Timeless || m.notation() == notation.UUID:
 		return true
 	case m.takesAnyName():
-		// All but 1 in 2,000 have this mix of cases. That one is reported as a header.
+		// All but 1 in 2,000 random IDs of these formats have this mix of cases. The rest are
+		// reported as a header.
 		return digits+capitals >= 5 && text != strings.ToUpper(text)
 	}
 	return digits > 0

@@ -87,7 +87,7 @@ func (r reader) read(text string) ([]match, error) {
 	case !r.isNamed():
 		return nil, explain(text)
 	}
-	if _, n, ok := CutTyped(text); ok && takesAnyPrefix(r.spec) { // it is too wide
+	if _, n, ok := CutTyped(text); ok && takesAnyPrefix(r.spec) { // the number is too wide for the layout
 		_, err := r.spec.FromBytes(binary.BigEndian.AppendUint64(nil, n))
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (r reader) find(text string) []match {
 	}
 	found = append(found, r.encodedUUIDs(text)...)
 	if len(text) == len("0x")+2*objectIDSize && text[1] == 'x' {
-		if b, ok := idlist.LiteralBytes(text); ok && !r.isNamed() { // it is a TypeID and a ULID only by chance
+		if b, ok := idlist.LiteralBytes(text); ok && !r.isNamed() { // such text would be a TypeID or a ULID only by chance
 			return wrapped(r.fromBytes(b), "bytes")
 		}
 	}
@@ -119,8 +119,8 @@ func (r reader) find(text string) []match {
 	return found
 }
 
-// hasLooseSpace reports whether text has a space outside any brackets, as no wrapping has,
-// nor any format but a NanoID of one's own.
+// hasLooseSpace reports whether text has a space outside any brackets. No wrapping has one,
+// and no ID but a NanoID with a custom alphabet.
 func hasLooseSpace(text string) bool {
 	return strings.Contains(text, " ") && !strings.HasSuffix(text, ")") && !strings.HasSuffix(text, "}")
 }
@@ -168,9 +168,9 @@ func parseBare(spec idkit.Spec, text string) (idkit.ID, error) {
 	return id, err
 }
 
-// inUUID adds to the one match of a UUID the other formats that people keep in uuid
-// columns. Timeflakes, UPIDs and SCRU128s hold their time where a ULID does, so the
-// bytes cannot tell them from one.
+// inUUID adds to the one match of a UUID the other formats that people keep in uuid columns.
+// Timeflakes, UPIDs and SCRU128s hold their time where a ULID does, so their bytes are all
+// reported as a ULID.
 func (r reader) inUUID(found []match) []match {
 	uuid := found[0]
 	if uuid.isDated() {
@@ -181,7 +181,9 @@ func (r reader) inUUID(found []match) []match {
 	if b[0]|b[1] == 0 {
 		spec = flake
 	} else if uuid.id.Spec() == uuidv4 {
-		return found // one in 300 would pass for a ULID, and they far outnumber those
+		// One UUIDv4 in 300 would pass for a ULID, and such UUIDs far outnumber the ULIDs in uuid
+		// columns.
+		return found
 	}
 	id, _ := spec.FromBytes(b) // both take these bytes
 	other := r.match(id)

@@ -87,7 +87,8 @@ func (r reader) likely(text string) []match {
 		}
 		return !m.isDated() && (!named || !m.isPlausible())
 	})
-	// A log has more tokens that pass for a Flake, and numbers for yitter's, than it has such IDs.
+	// In a log, a short text that reads only as a Flake or a yitter ID is more often some other
+	// token or number.
 	if !named && len(found) == 1 && found[0].notation() == notation.Unpadded && infoOf(found[0].id.Spec()).ReadOnly && len(text) < 19 {
 		return nil
 	}
@@ -127,9 +128,9 @@ func isDigit(c byte) bool    { return c-'0' <= 9 }
 func isHexDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 6 }
 func isWordByte(c byte) bool { return isDigit(c) || c|0x20-'a' < 26 || c == '_' }
 
-// noise returns the length of what starts at line[at] and ends in a letter or digit, yet
-// is no part of the word after it: an escape of URLs, of JSON or of colours, or a number
-// with a fraction. It returns 0 for anything else.
+// noise returns the length of a sequence at line[at] that ends in a letter or digit but is no
+// part of the word after it. That is a URL escape, a JSON escape, a terminal's colour code or
+// a number with a fraction. It returns 0 for anything else.
 func noise(line string, at int) int {
 	rest := line[at:]
 	span := func(from int, is func(byte) bool) int {

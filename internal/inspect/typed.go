@@ -23,7 +23,7 @@ func (r reader) typed(text string) []match {
 		return nil
 	}
 	found := r.fromBytes(binary.BigEndian.AppendUint64(nil, n))
-	if !r.isNamed() { // it holds what idkit made
+	if !r.isNamed() { // a typed.Int64 holds only formats that idkit makes
 		found = slices.DeleteFunc(found, func(m match) bool { return infoOf(m.id.Spec()).ReadOnly })
 	}
 	for i := range found {

@@ -63,9 +63,9 @@ func (r reader) unwrap(text string) []match {
 	return r.afterPrefix(text)
 }
 
-// encodedUUIDs returns the matches of 16 bytes in base64, as a short UUID or as an integer.
-// Only base64's padding marks such a text, so the others must also have a UUID's version
-// or a plausible date.
+// encodedUUIDs returns the matches of 16 bytes written in base64, as a short UUID or as an
+// integer. Much other text looks the same. So unless the text has base64's padding, the bytes
+// must also have a plausible date or be a UUID of version 3, 4 or 5.
 func (r reader) encodedUUIDs(text string) (found []match) {
 	try := func(b []byte, wrapping string) {
 		all := reader{now: r.now}.fromBytes(b)
@@ -152,7 +152,8 @@ func (r reader) afterPrefix(text string) []match {
 	return nil
 }
 
-// withGuesses adds the readings that are worth showing to a person, but too unsure to convert by.
+// withGuesses adds the readings that are worth showing to a person, but too uncertain for a
+// conversion to rely on.
 func (r reader) withGuesses(text string, found []match) []match {
 	if r.isNamed() {
 		return found

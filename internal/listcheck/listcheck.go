@@ -66,8 +66,8 @@ func Check(inputs []Input, opts *Options) (verdicts.Report, error) {
 type stream struct {
 	Options
 	limit   int
-	named   *oracle.Format // what Format says, before the IDs have shown their spelling
-	format  *oracle.Format // nil until then
+	named   *oracle.Format // the format that Options.Format names, before the IDs have shown how they are spelled
+	format  *oracle.Format // nil until the first IDs have been seen
 	scratch []byte         // for isID
 	entries int            // read so far
 
@@ -237,7 +237,7 @@ func (s *stream) compare(id []byte, tick int64, index int) {
 	pairs.Pairs++
 	sign := bytes.Compare(s.last, id)
 	if s.format.Timed() && !s.format.Sorts() {
-		sign = cmp.Compare(s.lastTick, tick) // 0 makes the report search for duplicates
+		sign = cmp.Compare(s.lastTick, tick) // two IDs of one tick count as a repeat, which makes the report search for duplicates
 	}
 	switch sign {
 	case 0:

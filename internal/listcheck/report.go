@@ -28,7 +28,7 @@ func (s *stream) report() verdicts.Report {
 	}
 	ticks := s.surveyTicks(scratch)
 	if s.within.Unordered() {
-		s.wraps = 0 // random bits imitate one now and then
+		s.wraps = 0 // random bits look like a wrap now and then
 	}
 	method, evidence := s.format.Method(s.ids.All())
 
@@ -132,10 +132,10 @@ type tickSurvey struct {
 	first, last, busiest int64
 	latest               int // the index of an ID in the last tick
 	most                 int
-	shared, handovers    int // ticks in several inputs; changes of input
+	shared, handovers    int // how many ticks occur in several inputs, and how often the input changes between ticks
 }
 
-// surveyTicks sorts the ticks in scratch, unless they are in order already.
+// surveyTicks uses scratch to sort the ticks, unless they are in order already.
 func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 	if !s.format.Timed() || s.ids.Len() == 0 {
 		return survey
@@ -202,7 +202,8 @@ func (s *stream) surveyTicks(scratch []uint64) (survey tickSurvey) {
 	return survey
 }
 
-// runLength counts the IDs in tick from start, where ticks do not fall before end.
+// runLength returns how many IDs in a row, from the index start, are in tick. The ticks from
+// start to end must be in order.
 func (s *stream) runLength(tick int64, start, end int) int {
 	past := func(n int) bool { return start+n >= end || s.tick(s.ids.At(start+n)) != tick }
 	bound := 1
@@ -241,7 +242,7 @@ func (s *stream) judgeOrder(pairs verdicts.Tally, ifNone string) verdicts.Findin
 		return verdicts.Found(verdicts.Skip, "%s", ifNone)
 	case pairs.Inverted == 0:
 		return verdicts.Found(verdicts.Pass, "none of %s is inverted", verdicts.Plural(pairs.Pairs, "pair"))
-	case s.Unordered || s.format.Timed() && !s.format.Sorts(): // version 1 may follow a clock back
+	case s.Unordered || s.format.Timed() && !s.format.Sorts(): // version 1 UUIDs may follow a clock that goes back
 		return verdicts.Found(verdicts.Warn, "%s inverted, which is allowed", verdicts.Portion(pairs.Inverted, pairs.Pairs, "pair")).ShownBy(pairs.Evidence...)
 	}
 	return verdicts.Found(verdicts.Fail, "%s inverted", verdicts.Portion(pairs.Inverted, pairs.Pairs, "pair")).ShownBy(pairs.Evidence...)

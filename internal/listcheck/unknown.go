@@ -2,7 +2,7 @@ package listcheck
 
 import "github.com/idkit/idkit/internal/judge/verdicts"
 
-// judgeRising judges the order of an unknown format. That may never have promised
+// judgeRising judges the order of IDs of an unknown format. Such a format may promise no
 // order, so an inversion is only a warning.
 func (s *stream) judgeRising() verdicts.Finding {
 	switch pairs := s.across; {

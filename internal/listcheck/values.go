@@ -12,8 +12,9 @@ import (
 	"github.com/idkit/idkit/internal/judge/verdicts"
 )
 
-// usualText returns the bytes that a database prints, such as 0x017f…, as the text
-// of the usual format of that size, so that they can vote. Other text is unchanged.
+// usualText returns the bytes that a database prints, such as 0x017f…, as the text of the
+// usual format of that size, so that they count in detecting the list's format. Other text is
+// unchanged.
 func usualText(text string) string {
 	b, isBytes := idlist.LiteralBytes(text)
 	if !isBytes {

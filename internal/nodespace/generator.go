@@ -16,8 +16,8 @@ const (
 	longestName     = 64
 )
 
-// OfGenerator returns the namespace in which idkitd records the layout of the generator
-// with that name. It has no nodes. It is stored, so it must never change.
+// OfGenerator returns the namespace in which idkitd records the layout of the generator with
+// that name. The namespace has no nodes. Its name is stored, so the result must never change.
 func OfGenerator(name string) string {
 	if len(generatorPrefix+name) < longestName {
 		return generatorPrefix + name

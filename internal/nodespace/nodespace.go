@@ -1,5 +1,5 @@
-// Package nodespace names the namespace that a layout has when nobody names one, and
-// finds the nodes that its fields select.
+// Package nodespace derives the name of a layout's default namespace, and finds the nodes in
+// which some of a layout's fields have given values.
 package nodespace
 
 import (
@@ -11,17 +11,17 @@ import (
 	"github.com/idkit/idkit/internal/spectext"
 )
 
-// Of returns the namespace for a layout's String. Layouts that make the same IDs
-// from the same node get the same one. Marks are stored under it, so it must
-// never change.
+// Of returns the namespace for a layout's String. Layouts that make the same IDs from the same
+// node get the same namespace. Stores keep their records of nodes under this name, so the
+// result must never change.
 func Of(layout string) string {
 	sum := sha256.Sum256([]byte(bitsOf(layout)))
 	return fmt.Sprintf("layout-%x", sum[:6])
 }
 
-// bitsOf leaves out what does not show in an ID: the format, the fields' names,
-// how the node is divided, and the width of the time. The layout of a format from
-// outside idkit is returned whole.
+// bitsOf returns a layout's String without what does not show in an ID: the format, the
+// fields' names, how the node is divided, and the width of the time. The layout of a format
+// from outside idkit is returned whole.
 func bitsOf(layout string) string {
 	var epoch, tick string
 	var fields []bitfield.Field

@@ -43,10 +43,10 @@ func RegionOf(layout string, values map[string]int) (Region, error) {
 // Has reports whether node is in r.
 func (r Region) Has(node int) bool { return node&r.Mask == r.Bits }
 
-// Next returns the node of r that follows one that is in r.
+// Next returns the lowest node of r above node, which must be in r.
 func (r Region) Next(node int) int { return ((node|r.Mask)+1)&^r.Mask | r.Bits }
 
-// Index returns how many nodes of r are below one that is in r.
+// Index returns how many nodes of r are below node, which must be in r.
 func (r Region) Index(node int) int {
 	for mask := uint(r.Mask); mask != 0; {
 		bit := 1 << (bits.Len(mask) - 1) // the highest first, so that the others keep their places

@@ -16,9 +16,10 @@ type Policy struct {
 	Attempts int
 }
 
-// Do calls try until it succeeds, again rejects its error, the attempts are used up or
-// ctx is done. It calls try at least once, and returns its last error. An attempt that
-// ctx cut short says little, so the error of the one before it is returned instead.
+// Do calls try until it succeeds, the function again returns false for its error, the attempts
+// are used up or ctx is done. Do calls try at least once, and returns its last error. The
+// error of an attempt that ctx cut short says little, so the error of the attempt before it is
+// returned instead.
 func (p Policy) Do(ctx context.Context, again func(error) bool, try func() error) error {
 	var last error
 	for failures := 1; ; failures++ {

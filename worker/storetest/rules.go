@@ -128,7 +128,7 @@ func holdLapses(a, b client) error {
 	if err != nil {
 		return err
 	}
-	if s.Locks { // which last, and keep others out
+	if s.Locks { // a lock does not lapse, and makes other clients' writes conflict
 		return cmp.Or(a.write("0", 0, "a", time.Second), b.refused("0", 1, longHold), a.write("0", 1, "a", 0))
 	}
 

@@ -42,8 +42,8 @@ func Advance(value []byte, old, next int64) ([]byte, error) {
 	return Encode(record), nil
 }
 
-// These follow a counter's key to make its checkpoint's and its stamp's. No counter's key
-// holds a space, so no other key sorts between the three.
+// These are appended to a counter's key to make the keys of its checkpoint and its stamp. No
+// counter's key holds a space, so no other key sorts between the three.
 const (
 	CheckpointSuffix = " checkpoint"
 	StampSuffix      = " stamp"

@@ -14,7 +14,7 @@ type Backend interface {
 	// from a member that is behind.
 	Read(ctx context.Context, key string, fresh bool) (Snapshot, error)
 
-	// Write sets a key if it is still as old was read, and reports whether it did.
+	// Write sets a key if it has not changed since old was read, and reports whether it did.
 	Write(ctx context.Context, key string, old Entry, value []byte) (bool, error)
 
 	// Keys returns every key.
@@ -63,7 +63,8 @@ func (s *Store) Load(ctx context.Context, tag string) (counter.State, error) {
 	return state, err
 }
 
-// reread returns the versions that a write needs, and reports whether the history is still from's.
+// reread reads the tag's keys again, for the versions that a write needs. ok is false if the
+// store's history is not the one in from.
 func (s *Store) reread(ctx context.Context, from counter.State) (_ Snapshot, ok bool, _ error) {
 	found, err := s.backend.Read(ctx, Key(from.Tag), false)
 	return found, err == nil && (from.History == "" || from.History == found.History), err

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// errMalformed stands for a parser's error, which would quote the password.
+// errMalformed is returned in place of a parser's error, which would quote the password.
 var errMalformed = errors.New("the store's URL or one of its options is malformed; in a password, percent-encode all but letters and digits")
 
 // An address is a URL that may list several hosts, which net/url does not allow.
@@ -28,7 +28,8 @@ func parseAddress(text string) (address, error) {
 	}
 	hosts := authority[strings.LastIndexByte(authority, '@')+1:]
 	u, err := url.Parse("//" + strings.TrimSuffix(authority, hosts) + "host" + tail)
-	// After a bare / or ? in a password, its start would pass for a host, and be logged.
+	// If a password has an unescaped / or ?, the part before it would pass for a host, and be
+	// logged.
 	if !ok || err != nil || u.Fragment != "" || strings.Contains(tail, "@") {
 		return address{}, errMalformed
 	}

@@ -41,7 +41,8 @@ func parseCoordinator(text string, options ...string) (address, error) {
 	return a, nil
 }
 
-// Without a root, these are the defaults of the stores' own packages.
+// If the URL names no root, nodePath and counterPath give the defaults of packages etcd and
+// zookeeper.
 func (a address) nodePath() string    { return cmp.Or(a.query.Get("nodes"), path.Join(a.path, "nodes")) }
 func (a address) counterPath() string { return path.Join(a.path, "counters") }
 
@@ -104,7 +105,7 @@ func connectZooKeeper(text string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A hold ends with the session, so that lasts as long as a lease's default TTL.
+	// A hold ends with the session, so the session's timeout is a lease's default TTL.
 	conn, _, err := zk.Connect(a.hosts, 30*time.Second, zk.WithDialer(zookeeper.Dial),
 		zk.WithHostProvider(zookeeper.NewHostProvider()), zk.WithLogger(log.New(io.Discard, "", 0)))
 	if err != nil {
@@ -117,7 +118,8 @@ func connectZooKeeper(text string) (*Client, error) {
 			conn.Close()
 			return nil, fmt.Errorf("%w: %w", ErrLogin, cmp.Or(err, zk.ErrConnectionClosed))
 		}
-		// The server makes this the user's digest. zk.DigestACL needs SHA-1, which panics under fips140=only.
+		// The server turns this ACL into the logged-in user's digest. zk.DigestACL would need
+		// SHA-1, which panics under fips140=only.
 		acl = zk.AuthACL(zk.PermAll)
 	}
 	return &Client{

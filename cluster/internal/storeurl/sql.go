@@ -25,7 +25,7 @@ const hostTimeout = 2 * time.Second
 func sqlClient(db *sql.DB, dialect worker.Dialect, connections int) *Client {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	db.SetConnMaxIdleTime(time.Minute) // before a firewall forgets the connection
+	db.SetConnMaxIdleTime(time.Minute) // close an idle connection before a firewall forgets it
 	return &Client{DB: db, Dialect: dialect, close: db.Close}
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/idkit/idkit/monotonic"
 )
 
-// A Backfill numbers the times that it is given within their ticks. It reads no
-// clock and no entropy, so the same calls give the same IDs. Users rerun jobs
-// across versions, so those IDs must never change.
+// A Backfill makes IDs for given times, with a sequence that counts up within each tick. It
+// reads no clock and no entropy, so the same calls give the same IDs. Users rerun jobs across
+// versions, so those IDs must never change.
 type Backfill struct {
 	name   string
 	layout Layout
@@ -22,8 +22,8 @@ type Backfill struct {
 	last uint64           // the last ID, if sorted
 }
 
-// NewBackfill returns a backfill on the node. A sorted one goes on from the ID
-// after, unless that is 0.
+// NewBackfill returns a backfill on the node. If it is sorted and after is not 0, it resumes
+// above the ID after.
 func (l *Layout) NewBackfill(name string, node int, sorted bool, after uint64) (*Backfill, error) {
 	if err := l.checkBackfill(node, sorted, after); err != nil {
 		return nil, fmt.Errorf("%s: backfill: %w", name, err)

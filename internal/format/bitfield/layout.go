@@ -34,7 +34,7 @@ type Layout struct {
 	fields [maxFields]Field
 	count  int
 	scale  timescale.Scale // every tick that the time field holds
-	issued timescale.Scale // those that leave the top bit clear
+	issued timescale.Scale // the ticks whose IDs have the top bit clear, which a generator may use
 }
 
 // New returns the layout with the given fields, such as

@@ -1,6 +1,6 @@
 package bitfield
 
-// Read returns width bits of the big-endian b, starting from bits below its top.
+// Read returns width bits of the big-endian b, skipping the number of bits given by from.
 // width is at most 64.
 func Read(b []byte, from, width int) (value uint64) {
 	for end := from + width; from < end; {

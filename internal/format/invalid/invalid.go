@@ -35,7 +35,8 @@ func (e *parseError) Unwrap() error { return Err }
 // quotes, so input may alias a buffer that is used again.
 func Text(format, input, reason string) error {
 	quoted := strings.Clone(input[:min(len(input), maxQuoted)])
-	// Keeping format itself would move the decoder that holds it to the heap, even with no error.
+	// Storing format uncopied would make the caller's decoder, which holds that string, escape
+	// to the heap even in calls that do not fail.
 	return &parseError{format: strings.Clone(format), input: quoted, cut: len(input) > maxQuoted, reason: reason}
 }
 

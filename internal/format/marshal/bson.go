@@ -34,7 +34,7 @@ const (
 	objectIDSize = 12
 
 	emptyDocument = "\x05\x00\x00\x00\x00"
-	// emptyPinned is {spec: {}, id: {}}.
+	// emptyPinned is {spec: {}, id: {}}, which is a Pinned written without its BSON methods.
 	emptyPinned = "\x19\x00\x00\x00\x03spec\x00" + emptyDocument + "\x03id\x00" + emptyDocument + "\x00"
 	// wrapperKey is the name that the MongoDB driver gives a wrapper's field ID.
 	wrapperKey = "id\x00"
@@ -114,8 +114,9 @@ type BSONWriter interface {
 	MarshalBSONValue() (byte, []byte, error)
 }
 
-// StoredBSON has decode read a value into a copy of dst. It keeps the result only if a
-// query by it would match the value, or if it is the zero ID, which no query can send.
+// StoredBSON calls decode to read a stored value into a copy of dst. It keeps the result only
+// if a query for that ID would match the stored value, or if the result is the zero ID, which
+// no query can send.
 func StoredBSON[T BSONWriter](dst *T, kind byte, data []byte, decode func(*T) error) error {
 	id := *dst
 	if err := decode(&id); err != nil {
@@ -174,8 +175,9 @@ func (t *Type[T]) BSON(dst *T, kind byte, data []byte) error {
 	case (kind == bsonNull || kind == bsonUndefined) && n == 0:
 		return setZero(dst)
 	case kind == bsonDocument && (string(data) == emptyDocument || string(data) == emptyPinned):
-		// The driver wrote this for a struct with no BSON methods, as some IDs were in 46b14f8.
-		// The ID is lost, but the rest of the document must stay readable.
+		// This is how the driver stores an ID whose type is a struct with no BSON methods, and
+		// existing documents may hold it. The ID is lost, but the rest of the document must stay
+		// readable.
 		return setZero(dst)
 	case kind == bsonString && n >= 5 && int(littleEndian.Uint32(data)) == n-4:
 		return t.Text(dst, data[4:n-1])

@@ -53,8 +53,8 @@ func (t *Type[T]) Redis(dst *T, field string) error {
 	return err
 }
 
-// looksPrefixed reports whether s is a prefix, "_", and lower-case letters or digits. The
-// bytes of no RFC 9562 UUID are, nor those of any number below 6.9e18.
+// looksPrefixed reports whether s is a prefix, "_", and lower-case letters or digits. The raw
+// bytes of an RFC 9562 UUID never look like that, nor do those of a number below 6.9e18.
 func looksPrefixed(s string) bool {
 	at := strings.LastIndexByte(s, '_')
 	return at > 0 && at < len(s)-1 && ValidPrefix(s[:at]) && strings.Trim(s[at+1:], "0123456789abcdefghijklmnopqrstuvwxyz") == ""
@@ -79,8 +79,8 @@ type textReceiver struct{ id stdencoding.TextUnmarshaler }
 
 func (r *textReceiver) UnmarshalText(text []byte) error { return r.id.UnmarshalText(text) }
 
-// ErrBSONv1 is the answer to version 1 of the MongoDB driver, whose own methods for a
-// value cannot be declared without importing it.
+// ErrBSONv1 is returned to version 1 of the MongoDB driver. An ID cannot implement that
+// version's interfaces for a value without importing the driver.
 var ErrBSONv1 = errors.New("idkit: version 1 of the MongoDB driver cannot write this ID as its text or number; use version 2, or a string field")
 
 // Validated returns what a validator should judge in place of an ID that is a

@@ -36,8 +36,9 @@ type Type[T comparable] struct {
 	// FromNumber is set for 64-bit IDs, which JSON and SQL may hold as numbers.
 	FromNumber func(uint64) T
 
-	// DigitsSize is the length of a 64-bit ID's text if that is not decimal but may be all
-	// digits. So many digits are always read as the text, never as a number.
+	// DigitsSize is the length of a 64-bit ID's text if that text is not decimal but may consist
+	// of digits alone, as a TSID's may. Digits of exactly that length are always read as the
+	// text, never as a number.
 	DigitsSize int
 
 	// Prefixed says that JSON must hold the text, whose prefix shows the ID's kind.
@@ -52,7 +53,7 @@ func Must[T comparable](id T, err error) T {
 	return id
 }
 
-// CheckSize reports whether b has the size of a format's binary form.
+// CheckSize returns an error unless b has the size of a format's binary form.
 func CheckSize(format string, b []byte, size int) error {
 	if len(b) != size {
 		return invalid.Text(format, view(b), fmt.Sprintf("the binary form has %d bytes, want %d", len(b), size))

@@ -26,7 +26,8 @@ func AvoidZero(raw []byte) {
 	}
 }
 
-// NotFound is the error for a stored value that a query by the ID in it would miss.
+// NotFound is the error for a stored value that holds an ID in a form that a query by that ID
+// would not match.
 func NotFound(format, stored, remedy string) error {
 	return invalid.Text(format, stored, "a query by this type would not find that; "+remedy)
 }
@@ -111,11 +112,12 @@ func CaseSensitiveColumn(length int) string {
 	return "varchar(" + strconv.Itoa(length) + ") /*! COLLATE utf8mb4_bin */"
 }
 
-// BytesValue returns raw as the result of a Value method. When GORM is given a bare
-// key, as in Delete(&Order{}, key), it takes a slice for a list of keys. MySQL compares
-// each byte with the column as a number, and a zero byte matches most rows. So GORM
-// gets a list of one key there. It has no hook for this, and only the call stack shows
-// the case. Looking costs about a microsecond.
+// BytesValue returns raw as the result of a Value method, and works around a hazard in GORM.
+// When GORM is given a bare key, as in Delete(&Order{}, key), it takes a byte slice for a list
+// of keys. MySQL then compares each byte with the column as a number, and a zero byte matches
+// most rows. So in that one case BytesValue returns a list that holds raw as its only key.
+// GORM has no hook for the case, and only the call stack shows it. Reading the stack costs
+// about a microsecond.
 func BytesValue(raw []byte) any {
 	var callers [6]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])

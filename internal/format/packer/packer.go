@@ -1,9 +1,9 @@
-// Package packer joins the parts of a 64-bit ID. It is apart from package bitfield
-// so that the engine can use it too.
+// Package packer joins the parts of a 64-bit ID. It is apart from package bitfield, which
+// imports package monotonic, so that monotonic can use it too.
 package packer
 
-// A Packer is the part of a layout that the hot path needs. The sequence may
-// split the node in two.
+// A Packer is the part of a layout that is needed to make each ID. The sequence may lie
+// between two parts of the node.
 type Packer struct {
 	TimeShift     uint8
 	SequenceBits  uint8

@@ -10,9 +10,9 @@ import (
 
 // Shared is the state of a package-level New, which never fails or waits.
 //
-// An infallible sequencer would not do: it returns to ticks that it has used, and
-// counts on random bits that these formats lack. Instead, a generator that cannot
-// go on gives way to one with another identity.
+// A sequencer with Format.Infallible would not do: it returns to ticks that it has used, and
+// relies on fresh random bits, which these formats lack. Instead, a generator that cannot go
+// on is replaced by one with another identity.
 type Shared struct {
 	Clock monotonic.Clock // nil means the system's
 

@@ -2,8 +2,9 @@
 //
 //	| seconds 32 | identity 40 | counter 24 |
 //
-// An ID has no fresh random bits, so only the identity keeps generators apart. It is
-// drawn anew for each second, so that copies of a snapshotted process do not keep it.
+// An ID has no fresh random bits, so only the identity, which is random, keeps generators
+// apart. It is drawn anew for each second, so that copies of a snapshotted process soon have
+// different ones.
 package timecounter
 
 import (
@@ -138,9 +139,9 @@ func Fill[T ~[12]byte](g *Generator, dst []T) (n int, err error) {
 	return n, nil
 }
 
-// reach returns the newest second, after drawing an identity for tick if that is later.
-// If another call has reached a later second first, tick's identity is gone, and the
-// caller must take a new stamp.
+// reach returns the newest second and its identity. If tick is later than that second, it
+// first draws an identity for tick. If another call has already reached a later second, tick's
+// identity is gone, and the caller must take a new stamp.
 func (g *Generator) reach(tick int64) (*second, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -22,8 +22,8 @@ func Shared(f monotonic.Format) *monotonic.Sequencer {
 	return s
 }
 
-// Fill is the Fill of any method, for the settings that a format has no loop of
-// its own for.
+// Fill writes s's next IDs to dst, under any method. A format uses it for the settings for
+// which it has no faster loop of its own.
 func Fill[T comparable](s *monotonic.Sequencer, dst []T, pack func(monotonic.Stamp) T) (n int, err error) {
 	var stamps [128]monotonic.Stamp
 	for n < len(dst) && err == nil {

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// 46b14f8 and 6e0cf57 wrote a wrapper to XML, YAML and TOML as a struct with a field ID.
-// The functions here read that form, and the ID's text.
+// Existing XML, YAML and TOML files may hold a wrapper as a struct with a field ID. The
+// functions here read that form as well as the ID's text.
 
-// otherField is the error for a field beside ID. A struct that embeds a wrapper takes on
-// its methods, and would otherwise lose its own fields with no error.
+// otherField is the error for a field beside ID. A struct that embeds a wrapper inherits the
+// wrapper's methods, and would otherwise lose its own fields with no error.
 func otherField(name string) error {
 	return fmt.Errorf("idkit: a wrapper has no field %q; if a struct embeds the wrapper, give it a field name", name)
 }

@@ -127,7 +127,8 @@ func UnmarshalBSON[T ID](id *T, kind byte, data []byte) error {
 
 // DecodeBSON reads a value without the ID's own method for that.
 func DecodeBSON[T ID](id *T, kind byte, data []byte) error {
-	// The decoder chooses the method to call. Its result says whether it called one.
+	// The decoder only chooses which of id's methods to call. The value that it decodes is true
+	// if it called one.
 	decoder := marshal.Type[bool]{
 		Name: "idkit", RawSize: 16,
 		Parse:     func(text string) (bool, error) { return true, UnmarshalText(id, []byte(text)) },

@@ -16,8 +16,9 @@ const (
 	Future
 )
 
-// A number of unknown layout is taken to hold a time only if it has FewestDigits, and so is
-// at least LeastDated. A smaller one is far more often a count than from a layout's first hours.
+// A number of unknown layout is taken to hold a time only if it has at least FewestDigits, and
+// so is at least LeastDated. A smaller number is far more often a count than an ID from the
+// first hours after an epoch.
 const (
 	FewestDigits = 15
 	LeastDated   = 1e14
