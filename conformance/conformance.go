@@ -57,10 +57,12 @@ const (
 // Run runs each check on s as a subtest of t. A check that fails under s.Policy
 // fails its subtest, and any other finding is logged.
 //
-// For a library that takes no clock, Run freezes and rewinds time in
-// testing/synctest bubbles, so do not call it inside one, nor beside other tests
-// that use the same generator. For the checks that need fresh processes it starts
-// the test binary again, which then runs t's test as far as this call.
+// Run judges the generator as idkit check --lang go does. It builds the test binary again,
+// with a clock that can be set and with the race detector, and starts it many times. Each time,
+// t's test runs as far as this call.
+//
+// With go test -short, or if that build fails, Run uses testing/synctest bubbles and sees
+// less. Then no parallel test may use the same generator.
 func Run(t *testing.T, s Subject) {
 	t.Helper()
 	judge.Run(t, s)

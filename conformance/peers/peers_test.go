@@ -10,6 +10,7 @@ import (
 
 	"github.com/idkit/idkit"
 	"github.com/idkit/idkit/conformance"
+	"github.com/idkit/idkit/internal/judge"
 	"github.com/idkit/idkit/ksuid"
 	"github.com/idkit/idkit/snowflake"
 	"github.com/idkit/idkit/tsid"
@@ -79,7 +80,10 @@ func TestTypedIDs(t *testing.T) {
 		typed("tsid", tsid.Parse, tsid.FromBytes, nil),
 		typed("discord", snowflake.Parse, snowflake.FromBytes, nil),
 	} {
-		t.Run(subject.Format, func(t *testing.T) { conformance.Run(t, subject) })
+		t.Run(subject.Format, func(t *testing.T) {
+			report := judge.CheckInBubbles(t, subject)
+			require.False(t, report.Failed(), "%+v", report.Checks)
+		})
 	}
 }
 

@@ -103,23 +103,53 @@ func (t *Toolchain) Build(ctx context.Context, p *Program, scratch string) (stri
 }
 
 func (t *Toolchain) build(ctx context.Context, p *Program, scratch string) (string, error) {
+	folder := filepath.Join(t.dir, "idkit_program")
+	if t.inModuleCache(folder) {
+		folder = filepath.Join(scratch, "idkit_program")
+	}
+	sources := map[string]string{filepath.Join(folder, "idkit_expression.go"): p.expressionFile()}
+	for name, source := range p.Files {
+		sources[filepath.Join(folder, name)] = source
+	}
+	if t.language() != "" {
+		for path, source := range sources {
+			// This lifts the file above the module's go line.
+			sources[path] = "//go:build " + t.language() + "\n\n" + source
+		}
+	}
+	return t.compile(ctx, compilation{
+		command: []string{"build"}, flags: p.Flags, targets: slices.Sorted(maps.Keys(sources)), sources: sources, standard: p.Standard,
+	}, scratch)
+}
+
+// BuildTest is like Build for the test binary of a package. standard is as in [Program].
+func (t *Toolchain) BuildTest(ctx context.Context, importPath string, flags []string, standard map[string]string, scratch string) (string, error) {
+	return t.compile(ctx, compilation{
+		command: []string{"test", "-c", "-vet=off"}, flags: flags, targets: []string{importPath}, standard: standard,
+	}, scratch)
+}
+
+// A compilation is one run of the go command.
+type compilation struct {
+	command, flags, targets []string
+	sources, standard       map[string]string // by absolute path, and by path below GOROOT/src
+}
+
+func (t *Toolchain) compile(ctx context.Context, c compilation, scratch string) (string, error) {
 	work, err := os.MkdirTemp(scratch, "go")
 	if err != nil {
 		return "", err
 	}
 	executable := filepath.Join(work, "program"+t.GOEXE)
-	args := append([]string{"build", "-buildvcs=false", "-o", executable}, p.Flags...)
-	if strings.Contains(t.GOFLAGS, "-mod=mod") {
-		args = append(args, "-mod=readonly")
-	}
+	args := slices.Concat(c.command, []string{"-buildvcs=false", "-o", executable})
 	if !strings.Contains(t.GOFLAGS, "-ldflags") {
 		args = append(args, "-ldflags=-s -w") // which halves the time to link
 	}
-	root, folder := t.GOROOT, filepath.Join(t.dir, "idkit_program")
-	if t.inModuleCache(folder) {
-		folder = filepath.Join(scratch, "idkit_program")
+	if args = append(args, c.flags...); strings.Contains(t.GOFLAGS, "-mod=mod") {
+		args = append(args, "-mod=readonly")
 	}
-	if len(p.Standard) > 0 && t.inModuleCache(root) {
+	root := t.GOROOT
+	if len(c.standard) > 0 && t.inModuleCache(root) {
 		// A downloaded toolchain is reached through a link. Without -trimpath, the
 		// link's new path would make every build miss the cache.
 		root, args = filepath.Join(work, "goroot"), append(args, "-trimpath")
@@ -127,19 +157,9 @@ func (t *Toolchain) build(ctx context.Context, p *Program, scratch string) (stri
 			return "", err
 		}
 	}
-
-	sources := map[string]string{filepath.Join(folder, "idkit_expression.go"): p.expressionFile()}
-	for name, source := range p.Files {
-		sources[filepath.Join(folder, name)] = source
-	}
-	files := slices.Sorted(maps.Keys(sources))
-	if t.language() != "" {
-		for path, source := range sources {
-			// This lifts the file above the module's go line.
-			sources[path] = "//go:build " + t.language() + "\n\n" + source
-		}
-	}
-	for name, source := range p.Standard {
+	sources := map[string]string{}
+	maps.Copy(sources, c.sources)
+	for name, source := range c.standard {
 		sources[filepath.Join(root, "src", name)] = source
 	}
 	overlay, err := writeOverlay(work, sources)
@@ -147,8 +167,9 @@ func (t *Toolchain) build(ctx context.Context, p *Program, scratch string) (stri
 		return "", err
 	}
 
-	cmd := t.command(ctx, filepath.Join(root, "bin", "go"), slices.Concat(args, []string{"-overlay", overlay}, files)...)
-	cmd.Env = append(cmd.Environ(), "GOROOT="+root, "GOTOOLCHAIN=local")
+	cmd := t.command(ctx, filepath.Join(root, "bin", "go"), slices.Concat(args, []string{"-overlay", overlay}, c.targets)...)
+	// A build that is cancelled leaves its temporary files, so they go below scratch too.
+	cmd.Env = append(cmd.Environ(), "GOROOT="+root, "GOTOOLCHAIN=local", "GOTMPDIR="+work)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", cmp.Or(ctx.Err(), t.buildError(string(output), err))
 	}

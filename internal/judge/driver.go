@@ -14,6 +14,7 @@ import (
 	"github.com/idkit/idkit/internal/judge/driver"
 	"github.com/idkit/idkit/internal/judge/driver/faketime"
 	"github.com/idkit/idkit/internal/judge/oracle"
+	"github.com/idkit/idkit/internal/judge/verdicts"
 )
 
 // DriverOptions configure [CheckDriver] and [CheckExpression].
@@ -92,27 +93,39 @@ func newDriven(ctx context.Context, opts *DriverOptions) (*driven, error) {
 	return d, err
 }
 
-// check greets the driver and runs the suite on it.
+// check runs the suite on the driver.
 func (d *driven) check() (Report, error) {
+	suite, notes, err := d.greet()
+	if err != nil {
+		return Report{}, err
+	}
+	report := suite.report()
+	if err := d.err(); err != nil {
+		return Report{}, err
+	}
+	report.Notes = slices.Concat(notes, d.clockNotes(report))
+	return report, nil
+}
+
+// greet starts the driver, and returns the suite for what it offers.
+func (d *driven) greet() (_ *suite, notes []string, err error) {
 	var greeting driver.Reply
-	var err error
 	began := time.Now()
 	if d.shared, greeting, err = d.launch(d.Args, nil); err != nil {
-		return Report{}, fmt.Errorf("the driver %w", cmp.Or(d.ctx.Err(), err))
+		return nil, nil, fmt.Errorf("the driver %w", cmp.Or(d.ctx.Err(), err))
 	}
 	d.firstStart = time.Since(began)
 	subject, err := d.subject(greeting)
 	if err != nil {
-		return Report{}, fmt.Errorf("the driver's greeting: %w", err)
+		return nil, nil, fmt.Errorf("the driver's greeting: %w", err)
 	}
 	guessed := subject.Format == ""
-	notes, err := d.settleFormat(&subject)
-	if err != nil {
-		return Report{}, cmp.Or(d.ctx.Err(), err)
+	if notes, err = d.settleFormat(&subject); err != nil {
+		return nil, nil, cmp.Or(d.ctx.Err(), err)
 	}
 	suite, err := newSuite(subject)
 	if err != nil {
-		return Report{}, err
+		return nil, nil, err
 	}
 	suite.driver, suite.format, suite.guessedFormat = d, d.format, guessed
 	if d.has(driver.OpVersions) {
@@ -122,12 +135,10 @@ func (d *driven) check() (Report, error) {
 	if d.Note != "" {
 		notes = append(notes, d.Note)
 	}
-	report := suite.report()
-	if err := d.err(); err != nil {
-		return Report{}, err
+	if d.isGo() && !subject.Serial && verdicts.Runs(subject.Policy, verdicts.Goroutines) {
+		go d.WithRaceDetector() //nolint:errcheck // the check asks again; meanwhile the others leave a core idle
 	}
-	report.Notes = slices.Concat(notes, d.clockNotes(report))
-	return report, nil
+	return suite, notes, nil
 }
 
 // settleFormat finds the format, from the first IDs where need be.

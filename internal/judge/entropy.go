@@ -65,7 +65,7 @@ func checkSource(t *trial) finding {
 		return found(Warn, "the random bits follow from the clock, the process ID or a generator that is not cryptographic, such as Math.random").
 			ShownBy(a[0].text + " and " + b[0].text + " come from two processes that have those in common")
 	case t.driver == nil:
-		return found(Skip, "it does not use math/rand's own generator; only idkit check --lang go sees a seed that is chosen as a package is initialized")
+		return found(Skip, "it does not use math/rand's own generator; a seed that is chosen as a package is initialized shows only with the go command, as in idkit check --lang go")
 	case !still && t.format.RandomBits < 32 && !t.format.IsText:
 		return found(Skip, "%s", t.noClock())
 	}

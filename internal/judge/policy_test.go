@@ -44,9 +44,10 @@ func TestPolicyDecidesWhatFailsTheRun(t *testing.T) {
 }
 
 func TestRunFollowsThePolicy(t *testing.T) {
-	Run(t, with(toyUUID(sameID), func(s *Subject) {
-		s.Policy = Policy{Only: []string{"order/unique"}, Expect: []string{"order/unique"}}
-	}))
+	Run(t, Subject{
+		Format: "uuidv7", Parse: func(string) ([]byte, error) { return make([]byte, 16), nil },
+		Policy: Policy{Only: []string{"layout/vectors"}, Expect: []string{"layout/vectors"}, Require: []string{"layout/vectors"}},
+	})
 }
 
 func TestJUnit(t *testing.T) {

@@ -49,6 +49,9 @@ func (d *driven) newGenerator(env Env) (Generator, error) {
 	if env.twin {
 		variables = append(variables, d.TwinEnv...)
 	}
+	if env.seed != nil {
+		variables = append(variables, driver.SeededVariable+"=1")
+	}
 	if env.shortReads {
 		variables = append(variables, driver.ShortReadsVariable+"=1")
 	}

@@ -33,6 +33,8 @@ type errand struct {
 	Test string // with Call, which call of the suite does it
 	Call int64
 	File string // for the answer
+	// Drive makes the child a driver, and the other fields needless.
+	Drive bool
 
 	Count int
 	// At, unless zero, is the time of the first ID. Each further one is made Tick later.
@@ -92,8 +94,12 @@ func (r *rerun) serve(t *testing.T, s *suite) bool {
 		return false
 	}
 	if e.Test == r.test && e.Call == r.call {
-		text, _ := json.Marshal(e.do(t, s))   // the times are near the present
-		_ = os.WriteFile(e.File, text, 0o600) // the parent reports a missing answer
+		if e.Drive {
+			drive(s.Subject)
+		} else {
+			text, _ := json.Marshal(e.do(t, s))   // the times are near the present
+			_ = os.WriteFile(e.File, text, 0o600) // the parent reports a missing answer
+		}
 		if !r.isTest {
 			os.Exit(0)
 		}

@@ -57,7 +57,7 @@ type Subject struct {
 	Serial bool
 	// MonotonicClock means that the library counts time with Go's monotonic clock,
 	// so a step of the wall clock does not reach it. A synctest bubble has no such
-	// clock and would show rollbacks that cannot happen, so [Run] skips them.
+	// clock and would show rollbacks that cannot happen, so those are skipped.
 	// Without it, a duplicate after a rollback is a failure.
 	MonotonicClock bool
 	// Timeout is how long a call may take before it has hung. 0 means 10 s.

@@ -25,8 +25,9 @@ func Check(s Subject) Report {
 	return suite.report()
 }
 
-// CheckInBubbles is like [Run], but returns a report and leaves t to pass. A program
-// that is no test gives the arguments that lead it to this call again.
+// CheckInBubbles is [Check] with synctest bubbles, which freeze and rewind time if s takes no
+// clock, and with fresh processes of this program. It is what [Run] does without the go command.
+// A program that is no test gives the arguments that lead it to this call again.
 func CheckInBubbles(t *testing.T, s Subject, args ...string) Report {
 	suite, err := newSuite(s)
 	if err != nil {
@@ -36,33 +37,6 @@ func CheckInBubbles(t *testing.T, s Subject, args ...string) Report {
 		return Report{}
 	}
 	return suite.report()
-}
-
-// Run runs each check on s as a subtest of t. It freezes and rewinds time in synctest
-// bubbles if s takes no clock, and starts the test binary again for fresh processes.
-func Run(t *testing.T, s Subject) {
-	t.Helper()
-	suite, err := newSuite(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if suite.rerun = newRerun(t, nil); suite.rerun.serve(t, suite) {
-		return
-	}
-	for _, fact := range verdicts.Facts(suite.origin()) {
-		t.Logf("%s: %s", fact[0], fact[1])
-	}
-	var listed []Result
-	for _, c := range suite.checks {
-		listed = append(listed, Result{Name: c.name})
-		t.Run(c.name, func(t *testing.T) {
-			suite.bubble = bubbleOf(t)
-			verdicts.EndTest(t, suite.run(c), s.Policy.Strict)
-		})
-	}
-	for _, result := range verdicts.Unmet(s.Policy, listed) {
-		t.Run(result.Name, func(t *testing.T) { verdicts.EndTest(t, result, false) })
-	}
 }
 
 func bubbleOf(t *testing.T) func(func()) {
@@ -128,7 +102,9 @@ type suite struct {
 	checks []subjectCheck
 	bubble func(func()) // runs its argument in a synctest bubble; nil outside a test
 	rerun  *rerun       // nil outside a test
-	driver *driven      // nil for a Go library
+	driver *driven      // nil for a generator in this process
+	// rebuilt, if not nil, judges the subject's generator in builds of the test binary.
+	rebuilt *suite
 
 	guessedFormat bool // it was detected from the IDs
 
@@ -177,6 +153,9 @@ func (s *suite) report() Report {
 		}
 	}
 	report.Checks = append(report.Checks, verdicts.Unmet(s.Policy, report.Checks)...)
+	if s.rebuilt != nil {
+		s.method = cmp.Or(s.rebuilt.method, s.method)
+	}
 	report.Method = cmp.Or(s.method, oracle.MethodUnknown)
 	return report
 }
@@ -188,11 +167,19 @@ func (s *suite) run(c subjectCheck) Result {
 	if s.Progress != nil {
 		s.Progress(c.name)
 	}
+	outcome := s.judge(c)
+	if s.rebuilt != nil && !c.converts() {
+		outcome = weightier(s.rebuilt.judge(c), outcome)
+	}
+	return verdicts.Mark(s.Policy, verdicts.RuleOf(c.name).Result(s.format, outcome))
+}
+
+func (s *suite) judge(c subjectCheck) finding {
 	outcome := s.attempt(c.run)
 	if s.driver != nil && s.driver.hungOnOwnClock.Swap(false) && s.switchToOutsideClock() {
 		outcome = s.attempt(c.run)
 	}
-	return verdicts.Mark(s.Policy, verdicts.RuleOf(c.name).Result(s.format, outcome))
+	return outcome
 }
 
 // broken returns the verdict for breaking a rule that claim would make binding.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idkit/idkit/internal/goprogram"
 	"github.com/idkit/idkit/internal/judge"
 )
 
@@ -32,7 +32,7 @@ type specimen struct {
 	check                          string
 	verdict                        judge.Verdict
 	sound                          bool
-	remark                         string // on conformance.Run
+	remark                         string // on conformance.Run with -short
 }
 
 var corpusEdit = regexp.MustCompile(`(?m)^- (.*)\n((?:\+.*\n)+)`)
@@ -41,7 +41,7 @@ func readCorpus(t *testing.T, kind string) (specimens []specimen) {
 	text, err := os.ReadFile("corpus/" + kind + ".txt")
 	require.NoError(t, err)
 	for _, section := range strings.Split(string(text), "\n== ")[1:] {
-		s := specimen{sound: kind == "sound", remark: regexp.MustCompile(`(?m)^Run .*`).FindString(section)}
+		s := specimen{sound: kind == "sound", remark: regexp.MustCompile(`(?m)^With -short .*`).FindString(section)}
 		var generator string
 		_, err := fmt.Sscan(section, &s.name, &generator, &s.check, &s.verdict)
 		require.NoError(t, err)
@@ -96,8 +96,8 @@ func (s specimen) checkExpression(t *testing.T) judge.Report {
 	return report
 }
 
-// subjectProgram judges a Go generator as conformance.Run does, in a process that no other has spoilt.
-const subjectProgram = `package main
+// subjectTest judges a Go generator as conformance.Run does, and writes the report to a file.
+const subjectTest = `package specimen
 
 import (
 	"encoding/json"
@@ -107,29 +107,57 @@ import (
 	"github.com/idkit/idkit/internal/judge"
 )
 
-func main() {
-	testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "Test", F: func(t *testing.T) {
-		s := judge.Subject{Format: %q, MonotonicClock: %t, Policy: judge.Policy{Only: %#v}}
-		if s.Format == "snowflake" {
-			s.NewGenerator = func(env judge.Env) (judge.Generator, error) { return judge.Generator{Next: newGen(env.Node()).next}, nil }
-		} else {
-			s.Next = newGen(0).next
-		}
-		json.NewEncoder(os.Stdout).Encode(judge.CheckInBubbles(t, s))
-		os.Exit(0)
-	}}}, nil, nil)
+func Test(t *testing.T) {
+	s := judge.Subject{Format: %q, MonotonicClock: %t && testing.Short(), Policy: judge.Policy{Only: %#v}}
+	if s.Format == "snowflake" {
+		s.NewGenerator = func(env judge.Env) (judge.Generator, error) { return judge.Generator{Next: newGen(env.Node()).next}, nil }
+	} else {
+		s.Next = newGen(0).next
+	}
+	text, _ := json.Marshal(judge.CheckInTest(t, s))
+	os.WriteFile("report.json", text, 0o600)
 }`
 
-func (s specimen) checkSubject(t *testing.T) (report judge.Report) {
-	toolchain, err := goprogram.Find(t.Context(), "", "", nil)
+// buildTest returns a function that runs the generator's test, in a module of its own, with a flag.
+func (s specimen) buildTest(t *testing.T) func(flag string) judge.Report {
+	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
-	harness := fmt.Sprintf(subjectProgram, s.format, strings.Contains(s.remark, "MonotonicClock"), s.policy().Only)
-	executable, err := toolchain.Build(t.Context(), &goprogram.Program{Setup: withImports(s.source), Files: map[string]string{"main.go": harness}}, t.TempDir())
-	require.NoError(t, err)
-	out, err := exec.CommandContext(t.Context(), executable).Output()
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(out, &report))
-	return report
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"go.mod":      "module github.com/idkit/idkit/specimen\ngo 1.26.0\n",
+		"go.work":     fmt.Sprintf("go 1.26.0\nuse .\nuse %q\n", root),
+		"gen.go":      "package specimen\n" + withImports(s.source),
+		"gen_test.go": fmt.Sprintf(subjectTest, s.format, strings.Contains(s.remark, "MonotonicClock"), s.policy().Only),
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	run := func(program string, args ...string) string {
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK="+filepath.Join(dir, "go.work"))
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		return string(out)
+	}
+	run("go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", "specimen.test")
+	return func(flag string) (report judge.Report) {
+		out := run(filepath.Join(dir, "specimen.test"), "-test.v", flag)
+		require.Equal(t, flag == "-test.short=true", strings.Contains(out, "synctest bubbles"), out)
+		text, err := os.ReadFile(filepath.Join(dir, "report.json"))
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(text, &report))
+		return report
+	}
+}
+
+func (s specimen) assertJudged(t *testing.T, way string, report judge.Report) {
+	got := report.Result(s.check)
+	assert.Equal(t, s.verdict, got.Verdict, "%s, %s: %s", way, s.check, got.Detail)
+	for _, result := range report.Checks {
+		if result.Verdict == judge.Fail || result.Verdict == judge.Warn {
+			t.Logf("%s, %s %s: %s %q", way, result.Verdict, result.Name, result.Detail, result.Evidence)
+		}
+	}
+	assert.False(t, s.sound && report.Failed(), "%s fails a sound generator", way)
 }
 
 func TestCorpus(t *testing.T) {
@@ -138,24 +166,24 @@ func TestCorpus(t *testing.T) {
 		if !*all && !slices.Contains(corpusInCI, s.name) {
 			continue
 		}
-		ways := map[string]func(*testing.T) judge.Report{"expression": s.checkExpression}
-		if s.language == "go" && !strings.HasPrefix(s.remark, "Run misses it") {
-			ways["Run"] = s.checkSubject
-		}
-		for way, check := range ways {
-			t.Run(s.name+"/"+way, func(t *testing.T) {
-				t.Parallel()
-				report := check(t)
-				got := report.Result(s.check)
-				assert.Equal(t, s.verdict, got.Verdict, "%s: %s", s.check, got.Detail)
-				for _, result := range report.Checks {
-					if result.Verdict == judge.Fail || result.Verdict == judge.Warn {
-						t.Logf("%s %s: %s %q", result.Verdict, result.Name, result.Detail, result.Evidence)
-					}
-				}
-				assert.False(t, s.sound && report.Failed(), "a sound generator fails")
-			})
-		}
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			byExpression := s.checkExpression(t)
+			if s.assertJudged(t, "--lang", byExpression); s.language != "go" {
+				return
+			}
+			runTest := s.buildTest(t)
+			byRun := runTest("-test.short=false")
+			s.assertJudged(t, "Run", byRun)
+			assert.Equal(t, row{Report: byExpression}.verdicts(), row{Report: byRun}.verdicts(), "--lang go and Run differ")
+
+			switch {
+			case strings.Contains(s.remark, "is skipped"):
+				assert.Equal(t, judge.Skip, runTest("-test.short=true").Result(s.check).Verdict)
+			case !strings.Contains(s.remark, "may be missed"):
+				s.assertJudged(t, "Run with -short", runTest("-test.short=true"))
+			}
+		})
 	}
 }
 

@@ -2,11 +2,15 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/idkit/idkit/internal/goprogram"
 )
@@ -27,13 +31,13 @@ var goEdits = []edit{
 	{"math/rand/rng.go", `func \(rng \*rngSource\) Seed\(seed int64\) \{`, "$0 if idkitTwin { seed = 1 };"},
 }
 
-func goSource(name string) string {
-	source, _ := drivers.ReadFile("drivers/go/" + name + ".go.txt") // it is embedded
+func goSource(path string) string {
+	source, _ := drivers.ReadFile(path) // it is embedded
 	return string(source)
 }
 
 func patchStandardLibrary(goroot string) (map[string]string, error) {
-	files := map[string]string{"time/idkit.go": goSource("time"), "crypto/rand/zz_idkit.go": goSource("entropy")}
+	files := map[string]string{"time/idkit.go": goSource("drivers/go/time.go.txt"), "crypto/rand/zz_idkit.go": goSource("drivers/go/entropy.go.txt")}
 	for _, e := range goEdits {
 		if files[e.file] == "" {
 			source, err := os.ReadFile(filepath.Join(goroot, "src", e.file))
@@ -53,13 +57,13 @@ func patchStandardLibrary(goroot string) (map[string]string, error) {
 
 // goCalls returns the code that calls the user's expressions. nodeType is empty if they take no node.
 func goCalls(parse, nodeType string) string {
-	calls := fmt.Sprintf("const idkitTakesNode = %t\nfunc idkitNext() (any, error) { id, err := {{next}}; return id, err }\n", nodeType != "")
-	if nodeType != "" {
-		calls += "var node = idkitNode[" + nodeType + "]()\n"
-	}
+	calls := fmt.Sprintf("func main() { IdkitServe(IdkitLibrary{TakesNode: %t,\n", nodeType != "") +
+		"Next: func() (any, error) { id, err := {{next}}; return id, err },\n"
 	if parse = trim(parse); parse != "" {
-		calls += `func init() { idkitHandlers["parse"] = func(q idkitRequest) idkitReply { text := q.Text; ` +
-			"return idkitParsed(text, func(values ...any) []any { return values }(/*line --parse:1:1*/" + parse + ")...) } }\n"
+		calls += "Parse: func(text string) []any { return func(values ...any) []any { return values }(/*line --parse:1:1*/" + parse + ") },\n"
+	}
+	if calls += "}) }\n"; nodeType != "" {
+		calls += "var node = IdkitNode[" + nodeType + "]()\n"
 	}
 	return calls
 }
@@ -72,7 +76,8 @@ func prepareGo(ctx context.Context, j job) (Driver, error) {
 	if err != nil {
 		return Driver{}, err
 	}
-	plain := goprogram.Program{Setup: j.Setup, Next: j.Next, Files: map[string]string{"idkit_serve.go": goSource("serve")}}
+	serve := strings.Replace(goSource("goserve/serve.go"), "\npackage goserve", "\npackage main", 1)
+	plain := goprogram.Program{Setup: j.Setup, Next: j.Next, Files: map[string]string{"idkit_serve.go": serve}}
 	build := func(nodeType string) (string, error) {
 		plain.Calls = goCalls(j.Parse, nodeType)
 		return toolchain.Build(ctx, &plain, j.scratch)
@@ -87,27 +92,79 @@ func prepareGo(ctx context.Context, j job) (Driver, error) {
 		return Driver{}, err
 	}
 
-	d := Driver{Args: []string{live}, LiveArgs: []string{live}, Env: j.Env, Versions: toolchain.Versions(live, j.Setup)}
-	d.WithRaceDetector = func() ([]string, error) {
-		watched := plain
-		watched.Flags = []string{"-race"}
-		executable, err := toolchain.Build(ctx, &watched, j.scratch)
-		return []string{executable}, err
-	}
-	patched := plain
-	patched.Files = map[string]string{"idkit_serve.go": goSource("serve"), "idkit_patched.go": goSource("patched")}
-	// The tag makes libraries that have their own way to read the clock, as idkit does, use package time.
-	patched.Flags = []string{"-tags=purego," + givenTags(toolchain.GOFLAGS)}
-	if patched.Standard, err = patchStandardLibrary(toolchain.GOROOT); err == nil {
-		var executable string
-		if executable, err = toolchain.Build(ctx, &patched, j.scratch); err == nil {
-			d.Args, d.TwinEnv, d.ShortReads = []string{executable}, []string{twin, SeededMathRand}, true
-		}
-	}
+	d := Driver{LiveArgs: []string{live}, Env: j.Env, Versions: toolchain.Versions(live, j.Setup)}
+	err = d.addBuilds(ctx, toolchain.GOROOT, givenTags(toolchain.GOFLAGS), func(ctx context.Context, flag string, standard map[string]string) (string, error) {
+		variant := plain
+		variant.Flags, variant.Standard = []string{flag}, standard
+		return toolchain.Build(ctx, &variant, j.scratch)
+	})
 	if err != nil {
 		d.Note = fmt.Sprintf("The standard library of %s could not be patched, so the clock and the random bytes were not set: %v.", toolchain.GOVERSION, err)
 	}
-	return d, ctx.Err()
+	return d, nil
+}
+
+// PrepareTest makes a driver of the running test binary, whose package is in dir. With args
+// and the variables in env added, that binary must call [goserve.IdkitServe].
+func PrepareTest(ctx context.Context, dir, scratch string, args, env []string) (Driver, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return Driver{}, err
+	}
+	info, ok := debug.ReadBuildInfo()
+	if !ok || !strings.HasSuffix(info.Path, ".test") {
+		return Driver{}, errors.New("this program does not name the package that it tests")
+	}
+	toolchain, err := goprogram.Find(ctx, "", dir, nil)
+	if err != nil {
+		return Driver{}, err
+	}
+	var flags []string
+	var tags string
+	for _, setting := range info.Settings {
+		switch setting.Key {
+		case "-tags":
+			tags = setting.Value
+			fallthrough
+		case "-ldflags", "-trimpath":
+			flags = append(flags, setting.Key+"="+setting.Value)
+		}
+	}
+	d := Driver{LiveArgs: append([]string{self}, args...), Env: slices.Concat(os.Environ(), []string{"TZ=UTC"}, env)}
+	err = d.addBuilds(ctx, toolchain.GOROOT, tags, func(ctx context.Context, flag string, standard map[string]string) (string, error) {
+		return toolchain.BuildTest(ctx, strings.TrimSuffix(info.Path, ".test"), append(slices.Clip(flags), flag), standard, scratch)
+	})
+	return d, err
+}
+
+// A rebuild compiles the driver with one more flag, and files of the standard library replaced.
+type rebuild func(ctx context.Context, flag string, standard map[string]string) (executable string, err error)
+
+// addBuilds completes a driver that has its LiveArgs. After an error it works, but has no clock.
+func (d *Driver) addBuilds(ctx context.Context, goroot, tags string, build rebuild) error {
+	d.Args = d.LiveArgs
+	args := d.LiveArgs[1:]
+	ctx, cancel := context.WithCancel(ctx)
+	withRaceDetector := sync.OnceValues(func() ([]string, error) {
+		executable, err := build(ctx, "-race", nil)
+		return append([]string{executable}, args...), err
+	})
+	d.WithRaceDetector, d.Close = withRaceDetector, func() {
+		cancel()
+		_, _ = withRaceDetector() // this only waits until the build has left its folder
+	}
+
+	standard, err := patchStandardLibrary(goroot)
+	if err != nil {
+		return err
+	}
+	// The tag makes libraries that have their own way to read the clock, as idkit does, use package time.
+	executable, err := build(ctx, "-tags=purego,"+tags, standard)
+	if err != nil {
+		return err
+	}
+	d.Args, d.TwinEnv, d.ShortReads = append([]string{executable}, args...), []string{twin, SeededMathRand}, true
+	return nil
 }
 
 // givenTags returns the build tags in GOFLAGS, which a -tags flag would replace.

@@ -21,7 +21,7 @@ import (
 	"github.com/idkit/idkit/internal/judge/driver/faketime"
 )
 
-//go:embed drivers
+//go:embed drivers goserve/serve.go
 var drivers embed.FS
 
 const (
@@ -61,12 +61,12 @@ type Driver struct {
 
 	// Clock is set if the IDs come from a server, whose clock all sessions share.
 	Clock *faketime.Clock
-	// Close stops that server. It is nil if there is none.
+	// Close stops that server, or a build in the background. It may be nil.
 	Close func()
 
 	// The rest is for Go. LiveArgs start a build whose standard library is not patched.
 	LiveArgs []string
-	// WithRaceDetector makes such a build with the race detector.
+	// WithRaceDetector makes such a build with the race detector, once.
 	WithRaceDetector func() (args []string, err error)
 	Versions         []string
 }

@@ -15,6 +15,8 @@ const (
 	NodeVariable = "IDKIT_NODE"
 	// ShortReadsVariable makes the source of random bytes give one at a time.
 	ShortReadsVariable = "IDKIT_SHORT_READS"
+	// SeededVariable is set if the process will be sent its first random bytes.
+	SeededVariable = "IDKIT_SEEDED"
 	// ClockVariable is where a Go driver's clock stands as it starts, in seconds with nine decimals.
 	ClockVariable = "IDKIT_CLOCK"
 )

@@ -1,10 +1,15 @@
-// A conformance driver for Go. It answers each line of JSON on standard input with
-// one on standard output. Its names start with idkit, since it shares its package
-// with the user's declarations.
-package main
+// Package goserve is the driver for Go. It answers each line of JSON on standard input
+// with one on standard output.
+//
+// A test binary links it. For an expression, this file is compiled into package main beside
+// the user's declarations, so its names start with idkit and it keeps to Go 1.21.
+//
+//nolint:errcheck,intrange // decoders are only watched for panics; Go 1.21 cannot range over a number
+package goserve
 
 import (
 	"bufio"
+	idkitcrypto "crypto/rand"
 	idkithex "encoding/hex"
 	"encoding/json"
 	"errors"
@@ -29,16 +34,33 @@ type idkitRequest struct {
 
 type idkitReply = map[string]any
 
+// idkitPatchedClock is what the patched standard library adds to a *time.Location. Methods
+// can be looked for at run time, so that one source serves with and without the patches.
+type idkitPatchedClock interface {
+	IdkitStop(at time.Time)
+	IdkitBeginCall(pace time.Duration)
+	IdkitEndCall() (now time.Time, stopped bool)
+}
+
+// An IdkitLibrary is the code under test.
+type IdkitLibrary struct {
+	Next      func() (id any, err error)
+	Parse     func(text string) (values []any) // may be nil
+	TakesNode bool
+}
+
 var (
+	idkitLibrary  IdkitLibrary
 	idkitHandlers = map[string]func(idkitRequest) idkitReply{
 		"generate": idkitGenerate, "threads": idkitThreads, "hammer": idkitHammer, "decode": idkitDecode,
 	}
-	// These do nothing unless the standard library has been patched.
-	idkitNewCall = func() {}
-	idkitAround  = func(q idkitRequest, answer func() idkitReply) idkitReply { return answer() }
+	idkitClock, idkitPatched = any(time.UTC).(idkitPatchedClock)
 )
 
-func main() {
+// IdkitServe answers requests until standard input ends.
+func IdkitServe(library IdkitLibrary) {
+	idkitLibrary = library
+	idkitAddHandlers()
 	replies := json.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // what the library prints must not mix with the replies
 	requests := json.NewDecoder(bufio.NewReader(os.Stdin))
@@ -47,8 +69,40 @@ func main() {
 		if requests.Decode(&q) != nil {
 			return
 		}
-		replies.Encode(idkitAround(q, func() idkitReply { return idkitAnswer(q) }))
+		replies.Encode(idkitAnswerWithTime(q))
 	}
+}
+
+func idkitAddHandlers() {
+	if idkitLibrary.Parse != nil {
+		idkitHandlers["parse"] = func(q idkitRequest) idkitReply { return idkitParsed(q.Text, idkitLibrary.Parse(q.Text)...) }
+	}
+	if idkitPatched {
+		idkitHandlers["clock"] = func(q idkitRequest) idkitReply {
+			idkitClock.IdkitStop(time.UnixMilli(q.UnixMs).Add(time.Duration(q.Nanos)))
+			return idkitReply{}
+		}
+	}
+	if entropy, patched := idkitcrypto.Reader.(interface{ IdkitSeed([]byte) }); patched {
+		idkitHandlers["entropy"] = func(q idkitRequest) idkitReply {
+			seed, _ := idkithex.DecodeString(q.Hex)
+			entropy.IdkitSeed(seed)
+			return idkitReply{}
+		}
+	}
+}
+
+// idkitAnswerWithTime adds to the reply where the library's waiting has taken a stopped clock.
+func idkitAnswerWithTime(q idkitRequest) idkitReply {
+	if !idkitPatched {
+		return idkitAnswer(q)
+	}
+	idkitClock.IdkitBeginCall(time.Duration(q.PaceNs))
+	r := idkitAnswer(q)
+	if now, stopped := idkitClock.IdkitEndCall(); stopped {
+		r["unix_ms"], r["nanos"] = now.UnixMilli(), now.Nanosecond()%1e6
+	}
+	return r
 }
 
 func idkitAnswer(q idkitRequest) (r idkitReply) {
@@ -57,7 +111,7 @@ func idkitAnswer(q idkitRequest) (r idkitReply) {
 		for op := range idkitHandlers {
 			ops = append(ops, op)
 		}
-		return idkitReply{"ops": ops, "takes_node": idkitTakesNode}
+		return idkitReply{"ops": ops, "takes_node": idkitLibrary.TakesNode}
 	}
 	defer func() {
 		switch cause := recover().(type) {
@@ -71,7 +125,8 @@ func idkitAnswer(q idkitRequest) (r idkitReply) {
 	return idkitHandlers[q.Op](q)
 }
 
-func idkitNode[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64]() T {
+// IdkitNode returns the node that the suite has chosen for this process.
+func IdkitNode[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64]() T {
 	n, _ := strconv.Atoi(os.Getenv("IDKIT_NODE"))
 	if int(T(n)) != n {
 		panic("the node does not fit its type")
@@ -89,7 +144,7 @@ func idkitMake() (id any, err error) {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return idkitNext()
+	return idkitLibrary.Next()
 }
 
 // idkitPointer returns a pointer to a copy of id, which has all the type's methods.
@@ -121,7 +176,9 @@ func idkitText(id any) (string, error) {
 func idkitGenerate(q idkitRequest) idkitReply {
 	ids := []string{}
 	for len(ids) < q.Count {
-		idkitNewCall()
+		if idkitPatched {
+			idkitClock.IdkitBeginCall(0)
+		}
 		id, err := idkitMake()
 		var text string
 		if err == nil {
