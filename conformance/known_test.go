@@ -51,7 +51,7 @@ func TestKnownFaultsOfThePeers(t *testing.T) {
 				assert.Equal(t, want, findingsOf(conformance.Check(subjects[0])))
 				return
 			}
-			assert.Equal(t, want, findingsOf(judge.CheckInBubbles(t, subjects[0])))
+			assert.Equal(t, want, findingsOf(judge.CheckInBubbles(t, judge.Subject(subjects[0]))))
 		})
 	}
 }

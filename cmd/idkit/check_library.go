@@ -53,7 +53,7 @@ func (f *checkFlags) checkLibrary(_ *cobra.Command, _ []string, progress *termin
 		}
 		subject.Timeout, subject.Policy = f.timeout, f.policy
 		subject.Progress = func(check string) { showCheck(progress, subject.Format+" "+check) }
-		reports = append(reports, judge.CheckInBubbles(backgroundTest(), subject, os.Args[1:]...))
+		reports = append(reports, judge.CheckInBubbles(backgroundTest(), judge.Subject(subject), os.Args[1:]...))
 	}
 	if len(reports) == 0 {
 		return nil, wrongCallf("%s has no subject for %s", f.library, f.format)

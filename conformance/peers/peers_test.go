@@ -81,7 +81,7 @@ func TestTypedIDs(t *testing.T) {
 		typed("discord", snowflake.Parse, snowflake.FromBytes, nil),
 	} {
 		t.Run(subject.Format, func(t *testing.T) {
-			report := judge.CheckInBubbles(t, subject)
+			report := judge.CheckInBubbles(t, judge.Subject(subject))
 			require.False(t, report.Failed(), "%+v", report.Checks)
 		})
 	}

@@ -89,7 +89,7 @@ func gofrsUUID() conformance.Subject {
 func TestNewAtLeavesAPackageLevelGeneratorInThePresent(t *testing.T) {
 	subject := gofrsUUID()
 	subject.NewGenerator = nil
-	for _, result := range judge.CheckInBubbles(t, subject).Checks {
+	for _, result := range judge.CheckInBubbles(t, judge.Subject(subject)).Checks {
 		if strings.HasPrefix(result.Name, "clock/rollback") || strings.HasPrefix(result.Name, "overflow/") {
 			assert.NotEqual(t, conformance.Skip, result.Verdict, "%s: %s", result.Name, result.Detail)
 		}
