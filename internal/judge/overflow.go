@@ -196,13 +196,20 @@ func checkDrift(t *trial) finding {
 			return t.driftLive()
 		}
 	}
+	// Without a counter nothing fills up, so small batches show as much.
+	size := t.batch
+	if !t.format.HasNode && t.orderOf(t.dense()).within.Unordered() {
+		size = min(size, 100)
+	}
 	stage, ids := t.newStage(Env{})
-	outcome, last := found(Pass, "none at 10 million IDs a second, nor after a step back"), ids[0]
+	last := ids[0]
+	ticks, ticksAhead := map[int64]bool{}, map[int64]bool{}
+	var lead finding
 	for i := 0; i < batches && last.tick < t.format.TickAt(stage.now)+mostBorrowed; i++ {
-		ids, waited, _ := stage.take(t.batch) // a refusal is no drift
+		ids, waited, _ := stage.take(size) // a refusal is no drift
+		ticks[t.format.TickAt(stage.now)] = true
 		if ahead, ok := t.ahead(ids, stage.now); ok {
-			outcome = ahead
-			outcome.Detail += " within 5 ms at 10 million IDs a second"
+			lead, ticksAhead[t.format.TickAt(stage.now)] = ahead, true
 		}
 		if len(ids) > 0 {
 			last = ids[len(ids)-1]
@@ -210,15 +217,20 @@ func checkDrift(t *trial) finding {
 		if waited >= 4*t.format.Scale.Tick() { // it has waited for several ticks, and would for the rest
 			break
 		}
-		need(!t.overdue() || outcome.Verdict != Pass, skippedForSlowness)
+		need(!t.overdue() || len(ticksAhead) > 0, skippedForSlowness)
 		stage.now = stage.now.Add(pause)
 	}
-	if outcome.Verdict == Pass && !t.MonotonicClock {
+	// A counter that starts at random overflows now and then at any rate, and borrows one tick.
+	if 2*len(ticksAhead) > len(ticks) {
+		lead.Detail += " within 5 ms at 10 million IDs a second"
+		return lead
+	}
+	if !t.MonotonicClock {
 		if behind := stage.stepBack(5*t.format.Scale.Tick(), last); behind.gallops {
 			return t.galloping(behind, stage.now)
 		}
 	}
-	return outcome
+	return found(Pass, "none at 10 million IDs a second, nor after a step back")
 }
 
 // driftLive can show drift but not rule it out: a faster machine might have some.

@@ -215,7 +215,7 @@ func (p *process) moveClockUntil(answered <-chan struct{}, now time.Time) time.T
 	case p.waits:
 		pause /= 10
 	}
-	for moves := 0; silentFor(answered, pause); moves++ {
+	for moves := 0; driver.SilentFor(answered, pause); moves++ {
 		if moves > 0 && now.Before(p.highest) {
 			now = p.highest
 		}
@@ -226,20 +226,6 @@ func (p *process) moveClockUntil(answered <-chan struct{}, now time.Time) time.T
 		}
 	}
 	return now
-}
-
-// silentFor reports whether d passes before answered is closed. It sleeps in parts,
-// so that a stall of this whole process does not count as silence.
-func silentFor(answered <-chan struct{}, d time.Duration) bool {
-	const parts = 5
-	for range parts {
-		select {
-		case <-answered:
-			return false
-		case <-time.After(d / parts):
-		}
-	}
-	return true
 }
 
 // generate adds n IDs to texts, and stops at the library's first refusal.

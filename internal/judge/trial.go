@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/idkit/idkit/internal/judge/driver"
 )
 
 // mostHangs is how often a function may hang before the checks stop calling it.
@@ -203,7 +205,7 @@ func (t *trial) await(f func()) {
 		defer close(done)
 		f()
 	}()
-	for silentFor(done, t.Timeout/4) {
+	for driver.SilentFor(done, t.Timeout/4) {
 		t.leave()
 	}
 }

@@ -121,9 +121,15 @@ func (q Request) line() []byte {
 // Exchange sends a request and reads its reply. After an error the child is
 // stopped. Errors read as what the driver did.
 func (c *Child) Exchange(q Request, timeout time.Duration) (Reply, error) {
-	watchdog := time.AfterFunc(timeout, func() { c.Stop() })
+	answered, hung := make(chan struct{}), make(chan bool, 1)
+	go func() {
+		silent := SilentFor(answered, timeout)
+		if hung <- silent; silent {
+			c.Stop()
+		}
+	}()
 	r, err := c.converse(q)
-	if !watchdog.Stop() {
+	if close(answered); <-hung {
 		err = fmt.Errorf("%w within %v", ErrSilent, timeout)
 	}
 	if err == nil {
@@ -133,6 +139,20 @@ func (c *Child) Exchange(q Request, timeout time.Duration) (Reply, error) {
 		err = fmt.Errorf("exited: %s", ending)
 	}
 	return Reply{}, err
+}
+
+// SilentFor reports whether d passes before answered is closed. It sleeps in parts, so
+// that a stall of this process or of the whole machine does not count as silence.
+func SilentFor(answered <-chan struct{}, d time.Duration) bool {
+	const parts = 5
+	for range parts {
+		select {
+		case <-answered:
+			return false
+		case <-time.After(d / parts):
+		}
+	}
+	return true
 }
 
 func (c *Child) converse(q Request) (r Reply, err error) {
