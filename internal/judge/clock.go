@@ -57,6 +57,9 @@ func checkRollback(gap time.Duration) func(*trial) finding {
 			behind.ids, behind.waited, behind.refusal = b.ids, b.waited, b.refusal
 		}
 		t.ifStuck.Store(nil)
+		if behind.refusal != nil && t.driver != nil && t.driver.isGo() { // whose clock moves on for any wait
+			t.ifStuck.Store(new(found(Fail, "hangs after it has refused, though the clock has recovered")))
+		}
 
 		stage.now = slices.MaxFunc([]time.Time{high, stage.now}, time.Time.Compare)
 		back, _, _ := stage.take(few)

@@ -196,13 +196,8 @@ func checkDrift(t *trial) finding {
 			return t.driftLive()
 		}
 	}
-	// Without a counter nothing fills up, so small batches show as much.
-	size := t.batch
-	if !t.format.HasNode && t.orderOf(t.dense()).within.Unordered() {
-		size = min(size, 100)
-	}
 	stage, ids := t.newStage(Env{})
-	last := ids[0]
+	last, size := ids[0], t.batch
 	ticks, ticksAhead := map[int64]bool{}, map[int64]bool{}
 	var lead finding
 	for i := 0; i < batches && last.tick < t.format.TickAt(stage.now)+mostBorrowed; i++ {
@@ -213,6 +208,9 @@ func checkDrift(t *trial) finding {
 		}
 		if len(ids) > 0 {
 			last = ids[len(ids)-1]
+		}
+		if t.orderOf(ids).within.Unordered() {
+			size = min(size, 100) // no counter can fill up, so small batches show as much
 		}
 		if waited >= 4*t.format.Scale.Tick() { // it has waited for several ticks, and would for the rest
 			break

@@ -231,6 +231,9 @@ func (p *process) moveClockUntil(answered <-chan struct{}, now time.Time) time.T
 // generate adds n IDs to texts, and stops at the library's first refusal.
 func (p *process) generate(texts []string, n int) ([]string, error) {
 	q := driver.Request{Op: driver.OpGenerate, Count: n}
+	if p.clock != nil && p.d.isGo() {
+		q.PaceNs = int64(p.clock.pace)
+	}
 	r := p.call(q)
 	if len(r.IDs) > n || len(r.IDs) < n && r.Error == nil {
 		panic(found(Fail, "the driver gave %s for %d", verdicts.Plural(len(r.IDs), "ID"), n).ShownBy(q.String()))

@@ -150,6 +150,9 @@ func (t *trial) judgeBytes(ids []id, random int) (outcome finding, flawed bool) 
 	if count, evidence := repeats(tails); count > 0 && size == 7 {
 		return found(Warn, "%s end in the same 56 random bits as an earlier one", verdicts.Portion(count, len(ids), "ID")).ShownBy(evidence...), true
 	}
+	if shared := sharedWithNeighbours(ids, size); shared.Wrong > len(ids)/100+2 {
+		return shared.Or(Warn, "IDs share random bytes with the next or the one before", finding{}), true
+	}
 	var biased verdicts.Mistakes
 	drawn := size * len(ids)
 	for value, count := range counts {
@@ -157,6 +160,23 @@ func (t *trial) judgeBytes(ids []id, random int) (outcome finding, flawed bool) 
 		biased.Note(drawn/256 < 100 || !verdicts.Strays(count, drawn, 1.0/256), "0x%02x occurs %d times where %d are due", value, count, drawn/256)
 	}
 	return biased.Or(Warn, "values of a random byte are too common or too rare", finding{}), biased.Wrong > 0
+}
+
+// sharedWithNeighbours notes the IDs in which four of the last size bytes are also at another
+// place of a neighbour, as when the slices of a pool overlap.
+func sharedWithNeighbours(ids []id, size int) (shared verdicts.Mistakes) {
+	const run = 4
+	for i := 1; i < len(ids)-1; i++ {
+		own, apart := ids[i].bytes, true
+		for place := len(own) - size; place+run <= len(own); place++ {
+			for _, other := range []id{ids[i-1], ids[i+1]} {
+				at := bytes.Index(other.bytes, own[place:place+run])
+				apart = apart && (at < 0 || at == place)
+			}
+		}
+		shared.Note(apart, "%s, %s, %s", ids[i-1].text, ids[i].text, ids[i+1].text)
+	}
+	return shared
 }
 
 // checkCharacters finds a NanoID's stuck places and the bias of a plain modulo.

@@ -65,7 +65,42 @@ func checkTimestamp(t *trial) finding {
 		})
 	}
 	t.wrongClock.Store(outcome.Verdict != Pass)
+	if outcome.Verdict == Pass && (t.driver == nil || t.driver.hasFineClock()) && t.hasClock() {
+		unlessSkipped(func() { outcome = t.judgeEdges(outcome) })
+	}
 	return outcome
+}
+
+// judgeEdges makes IDs at moments that the system clock seldom shows: late in a tick, and
+// while a second ends between two readings of the clock. It returns pass if all are right.
+func (t *trial) judgeEdges(pass finding) finding {
+	const tries, pace = 4, time.Microsecond
+	scale, clock := t.format.Scale, t.clockAt(t.today())
+	clock.pace = pace
+	s := t.mustStart(Env{Clock: clock})
+	now, _ := clock.peek()
+	readAt := func(at time.Time) reading {
+		clock.set(at)
+		made := s.mustTake(1)[0]
+		now, _ = clock.peek()
+		return t.reading(made, at, now)
+	}
+	var rounded verdicts.Mistakes
+	for range tries {
+		r := readAt(scale.Time(t.format.TickAt(now) + 2).Add(scale.Tick() * 3 / 4))
+		rounded.Note(r.ahead <= 0, "%s", t.describe(r))
+	}
+	if rounded.Wrong == tries {
+		return found(Warn, "rounds the time up, so an ID can hold a time that has not come").ShownBy(rounded.Evidence...)
+	}
+	for readings := range time.Duration(tries) {
+		second := now.Add(2*time.Second + 2*scale.Tick()).Truncate(time.Second)
+		r := readAt(second.Add(-(readings+1)*pace - pace/2))
+		if off := max(r.behind, r.ahead); off > allowedLag {
+			return found(Warn, "is %s off if a second ends during the call, as when the time is put together from two readings", verdicts.SpanText(off)).ShownBy(t.describe(r))
+		}
+	}
+	return pass
 }
 
 func (t *trial) judgeReadings(readings []reading) finding {

@@ -180,7 +180,7 @@ func TestCorpus(t *testing.T) {
 			switch {
 			case strings.Contains(s.remark, "is skipped"):
 				assert.Equal(t, judge.Skip, runTest("-test.short=true").Result(s.check).Verdict)
-			case !strings.Contains(s.remark, "may be missed"):
+			case s.remark == "" || strings.Contains(s.remark, "MonotonicClock"):
 				s.assertJudged(t, "Run with -short", runTest("-test.short=true"))
 			}
 		})

@@ -26,6 +26,7 @@ var goEdits = []edit{
 	{"time/time.go", `sec, nsec, mono := (\w+\(\))`, "sec, nsec, mono := idkitNow($1)"},
 	{"time/time.go", `runtimeNano\(\) ?- ?startNano`, "idkitNano()-startNano"},
 	{"time/sleep.go", `(?m)^func Sleep\(d Duration\)$`, ""},
+	{"time/sleep.go", `func when\(d Duration\) int64 \{`, "$0 idkitWait(d);"},
 	{"os/exec.go", `func Getpid\(\) int \{`, `$0 if Getenv("IDKIT_TWIN") != "" { return 1 };`},
 	{"math/rand/rng.go", `(?m)^package rand$`, `$0; import "syscall"; var _, idkitTwin = syscall.Getenv("IDKIT_TWIN")`},
 	{"math/rand/rng.go", `func \(rng \*rngSource\) Seed\(seed int64\) \{`, "$0 if idkitTwin { seed = 1 };"},

@@ -55,7 +55,7 @@ type Request struct {
 	Hex          string  `json:"hex,omitempty"`
 	UnixMs       *int64  `json:"unix_ms,omitempty"`
 	Nanos        int     `json:"nanos,omitempty"` // after UnixMs
-	// PaceNs is how far each reading moves a stopped clock while threads run.
+	// PaceNs is how far each reading moves a stopped clock.
 	PaceNs int64 `json:"pace_ns,omitempty"`
 }
 

@@ -177,7 +177,7 @@ func idkitGenerate(q idkitRequest) idkitReply {
 	ids := []string{}
 	for len(ids) < q.Count {
 		if idkitPatched {
-			idkitClock.IdkitBeginCall(0)
+			idkitClock.IdkitBeginCall(time.Duration(q.PaceNs))
 		}
 		id, err := idkitMake()
 		var text string
