@@ -8,8 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,14 +63,23 @@ check does. Run it in a module that can import what --setup does.`,
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown tables")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return errors.New(quotedURL.ReplaceAllString(err.Error(), "://...$1"))
+	})
 	return cmd
 }
+
+// A database's address in the wrong place must not be quoted, since it may hold a password.
+var (
+	databaseAddress = regexp.MustCompile(`(?i)://|:[^\\]*@|password=`)
+	quotedURL       = regexp.MustCompile(`(?s)://.*?(" for "--|$)`) // in an error of package pflag
+)
 
 // validate refuses before the run what would otherwise fail after it.
 func (f *benchFlags) validate(given func(flag string) bool, formats []string) error {
 	switch {
-	case slices.ContainsFunc(formats, func(arg string) bool { return strings.Contains(arg, "://") }):
-		return errors.New("a URL belongs after --database") // and is not repeated, since it may hold a password
+	case slices.ContainsFunc(formats, databaseAddress.MatchString) || databaseAddress.MatchString(f.html):
+		return errors.New("a database's URL belongs after --database")
 	case f.budget <= 0:
 		return errors.New("--time is " + f.budget.String() + ", want more than 0")
 	case given("rows") && !given("database"):

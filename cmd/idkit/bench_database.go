@@ -15,8 +15,8 @@ import (
 	"github.com/idkit/idkit/internal/terminal"
 )
 
-// reachDatabase connects to --database and says what will be done there. It returns nil
-// without that flag.
+// reachDatabase connects to --database, says what will be done there, and tries that on
+// a small table, so that a missing privilege shows at once. It returns nil without the flag.
 func (f *benchFlags) reachDatabase(ctx context.Context, cmd *cobra.Command) (*dbbench.Server, error) {
 	if !cmd.Flags().Changed("database") {
 		return nil, nil
@@ -34,11 +34,18 @@ func (f *benchFlags) reachDatabase(ctx context.Context, cmd *cobra.Command) (*db
 	}
 	warn(cmd, fmt.Errorf("in %s, this run creates tables named %s*, one at a time, and drops each; it touches no other table",
 		address, server.TablePrefix()))
+	if _, err := server.Measure(ctx, "snowflake", dbbench.MinRows, func(int) {}); err != nil {
+		return nil, fmt.Errorf("the user must be able to create, fill, read and drop a table: %w", err)
+	}
 	return server, nil
 }
 
 // measureDatabase fills in the database's figures for each of r's formats.
 func (f *benchFlags) measureDatabase(ctx context.Context, cmd *cobra.Command, r report.Report, progress *terminal.Progress) error {
+	defer context.AfterFunc(ctx, func() {
+		progress.Clear()
+		warn(cmd, errors.New("stopping once the table is dropped"))
+	})()
 	for i, format := range r.Formats {
 		step := fmt.Sprintf("inserting %s of %s (%d of %d)", terminal.Plural(f.rows, "row"), format.Name, i+1, len(r.Formats))
 		if !terminal.Is(cmd.ErrOrStderr()) {

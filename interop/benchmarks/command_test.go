@@ -222,7 +222,7 @@ func testWholeReport(t *testing.T, idkit string, d database) {
 func testEarlyEnds(t *testing.T, idkit string, d database) {
 	startFilling := func() *run {
 		r := startBench(t, idkit, "uuidv7", "--database", d.url, "--rows", "1000000000")
-		require.Eventually(t, func() bool { return d.tables(t, "idkit_bench") == 1 }, time.Minute, 20*time.Millisecond)
+		require.Eventually(t, func() bool { return d.tables(t, "idkit_bench%uuidv7") == 1 }, time.Minute, 20*time.Millisecond)
 		return r
 	}
 
@@ -240,6 +240,7 @@ func testEarlyEnds(t *testing.T, idkit string, d database) {
 	r = startFilling()
 	require.NoError(t, r.Process.Signal(syscall.SIGTERM))
 	r.finish(t, d, 128+int(syscall.SIGTERM))
+	assert.Contains(t, r.stderr.String(), "stopping once the table is dropped")
 
 	r = startFilling()
 	d.disconnect(t)
@@ -247,15 +248,16 @@ func testEarlyEnds(t *testing.T, idkit string, d database) {
 	assert.Regexp(t, `(?i)ended with exit status \d: .*(connection|gone away)`, r.stderr.String())
 	assert.Less(t, r.stderr.Len(), 1000, "the failed statement is not repeated")
 
-	revoke := "REVOKE CREATE, DROP ON idkit.* FROM app@'127.0.0.1'"
+	// A missing privilege shows before the timing, and leaves no table even if it is DROP.
+	revoke := "REVOKE DROP ON idkit.* FROM app@'127.0.0.1'"
 	if strings.HasPrefix(d.url, "postgres") {
 		revoke = "REVOKE CREATE ON SCHEMA public FROM app"
 	}
 	_, err := d.admin.Exec(revoke)
 	require.NoError(t, err)
-	r = startBench(t, idkit, "uuidv7", "--database", d.url)
+	r = startBench(t, idkit, "uuidv7", "--database", d.url, "--time", "1h")
 	r.finish(t, d, 1)
-	assert.Contains(t, r.stderr.String(), "denied")
+	assert.Regexp(t, "must be able to create.*denied", r.stderr.String())
 	assert.NotContains(t, r.stderr.String(), "left behind")
 
 	r = startBench(t, idkit, "--database", strings.Replace(d.url, "%20x", "wrong", 1))

@@ -31,14 +31,9 @@ func ParseAddress(text string) (Address, error) {
 	if !isURL || err != nil || dialect == sqldb.SQLite {
 		return Address{}, errors.New("want postgres://USER@HOST/DATABASE or mysql://USER@HOST/DATABASE")
 	}
-	u, err := url.Parse(dialect.String() + "://" + rest)
-	// After a bare / ? or # in a password, the rest of it would pass for a path or a parameter.
-	if end := strings.IndexAny(rest, "/?#"); err != nil || strings.Contains(rest, "#") || end >= 0 && strings.Contains(rest[end:], "@") {
+	u, password, ok := parseURL(dialect, rest)
+	if !ok {
 		return Address{}, fmt.Errorf("want %v://USER:PASSWORD@HOST:PORT/DATABASE, with any / ? # @ or %% in a part percent-encoded", dialect)
-	}
-	password, _ := u.User.Password()
-	if u.User != nil {
-		u.User = url.User(u.User.Username())
 	}
 	var parameters []string
 	for parameter := range strings.FieldsFuncSeq(u.RawQuery, func(r rune) bool { return r == '&' }) {
@@ -56,13 +51,40 @@ func ParseAddress(text string) (Address, error) {
 	u.RawQuery = ""
 	// URL.String would leave out the slashes before an empty host.
 	shown := u.Scheme + "://" + strings.TrimPrefix(strings.TrimPrefix(u.String(), u.Scheme+":"), "//")
+	public, _ := url.PathUnescape(shown + "?" + strings.Join(parameters, "&")) // each part has been decoded before
+	if strayPassword.MatchString(public) {
+		return Address{}, errors.New("a password is inside another part of the URL; start the parameters with ? and join them with &")
+	}
 	if dialect == sqldb.Postgres {
 		return postgresAddress(shown, password, parameters), nil
 	}
 	return mysqlAddress(u, shown, password, parameters)
 }
 
-var secretParameter = regexp.MustCompile(`(?i)passw|pass$|pwd|secret|_key$`)
+var (
+	secretParameter = regexp.MustCompile(`(?i)passw|pass$|pwd|secret|_key$`)
+	strayPassword   = regexp.MustCompile(`(?i)(passw[a-z]*|pwd) *=`)
+)
+
+// parseURL reads what follows :// and returns the password apart from the URL. It cuts out
+// the password itself because url.Parse refuses characters, such as ^ and {, that psql takes.
+func parseURL(dialect sqldb.Dialect, rest string) (u *url.URL, password string, ok bool) {
+	at := strings.LastIndex(rest, "@")
+	login := rest[:max(at, 0)]
+	user, password, _ := strings.Cut(login, ":")
+	user, userErr := url.PathUnescape(user)
+	password, passwordErr := url.PathUnescape(password)
+	u, err := url.Parse(dialect.String() + "://" + rest[at+1:])
+	// With / or ? before the @, it is unclear which part is the password. A colon in the
+	// user's name means that the name and the password were percent-encoded as one.
+	if errors.Join(userErr, passwordErr, err) != nil || strings.ContainsAny(login, "/?") || strings.Contains(rest, "#") || strings.Contains(user, ":") {
+		return nil, "", false
+	}
+	if user != "" {
+		u.User = url.User(user)
+	}
+	return u, password, true
+}
 
 // cutParameter decodes as libpq does, for which + is not a space.
 func cutParameter(parameter string) (key, value string, err error) {

@@ -16,6 +16,8 @@ func TestAPasswordGoesOnlyIntoTheEnvironment(t *testing.T) {
 			"postgres://a:1,b:2/s?user=app&pass%77ord=hunter+2&options=-c%20jit=off", "postgres://a:1,b:2/s", "PGPASSWORD=hunter+2",
 			"--dbname=postgres://a:1,b:2/s?user=app&options=-c%20jit=off",
 		},
+		{`postgres://app:hunter2 ^{"\é:@db/s`, "postgres://app@db/s", `PGPASSWORD=hunter2 ^{"\é:`, "--dbname=postgres://app@db/s"},
+		{"postgres://me%40corp:hunter2@db/s", "postgres://me%40corp@db/s", "PGPASSWORD=hunter2", "--dbname=postgres://me%40corp@db/s"},
 		{"postgres:///s?host=/run/pg&password=hunter2", "postgres:///s", "PGPASSWORD=hunter2", "--dbname=postgres:///s?host=/run/pg"},
 		{
 			"mysql://app:hunter2@localhost:3307/s?ssl-mode=REQUIRED", "mysql://app@localhost:3307/s", "MYSQL_PWD=hunter2",
@@ -46,6 +48,11 @@ func TestARefusalDoesNotQuoteThePassword(t *testing.T) {
 		"postgres://db/s?password=a&hunter2":   "percent-encoded",
 		"postgres://db/s?sslpassword=hunter2":  "command line",
 		"postgres://db/s?pwd=hunter2":          "command line",
+		"postgres://app%3Ahunter2@db/s":        "USER:PASSWORD",
+		"postgres://db/s&password=hunter2":     "another part",
+		"postgres://db/s password = hunter2":   "another part",
+		"postgres://db/s?a=b?password=hunter2": "another part",
+		"mysql://db/s;Pwd=hunter2":             "another part",
 		"mysql://app:hunter2@db":               "names no database",
 		"mysql://app:hunter2@db/s?execute=one": `unknown parameter "execute"`,
 	} {

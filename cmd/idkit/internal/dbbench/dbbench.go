@@ -58,7 +58,7 @@ type Result struct {
 	ReadsPerSecond float64 `json:"reads_per_second"` // of recent rows, by their keys
 }
 
-// A Step is the rate of the inserts that took a table from the step before to Rows.
+// A Step has the rate of inserts for one tenth of a table. Rows is the table's size after them.
 type Step struct {
 	Rows          int     `json:"rows"`
 	RowsPerSecond float64 `json:"rows_per_second"`
@@ -125,7 +125,8 @@ func (s *Server) Measure(ctx context.Context, format string, rows int, progress 
 var ErrLeftBehind = errors.New("a table may be left behind")
 
 // drop uses a new connection, because the one that filled the table may have failed. It
-// tries again since a second Ctrl-C can kill a client that has not yet left our process group.
+// makes several attempts, because a repeated Ctrl-C can kill the client program in the
+// moment between its start and its move to a process group of its own.
 func (s *Server) drop(ctx context.Context, table string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dropTimeout)
 	defer cancel()
@@ -136,7 +137,8 @@ func (s *Server) drop(ctx context.Context, table string) error {
 			return err
 		}
 		defer db.close()
-		// A user who may not create a table may not drop one either, even if there is none.
+		// MySQL refuses DROP TABLE IF EXISTS to a user without the privilege even if there is
+		// no such table, which would be reported as a table left behind.
 		found, _, err := db.number(ctx, "SELECT count(*) FROM information_schema.tables WHERE table_name = '"+table+"';")
 		if err == nil && found > 0 {
 			_, _, err = db.run(ctx, statement)

@@ -39,7 +39,8 @@ var dialects = map[sqldb.Dialect]dialect{
 		version:      "SELECT IF(version() LIKE '%MariaDB%', CONCAT('MariaDB ', SUBSTRING_INDEX(version(), '-', 1)), CONCAT('MySQL ', version()));",
 		cacheSetting: "innodb_buffer_pool_size",
 		cacheSize:    "SELECT @@innodb_buffer_pool_size;",
-		create:       "CREATE TABLE %[1]s (id %[2]s PRIMARY KEY, n bigint NOT NULL) ENGINE=InnoDB;",
+		// The DROP stops a user who may create a table but could not drop it afterwards.
+		create: "DROP TABLE IF EXISTS %[1]s;\nCREATE TABLE %[1]s (id %[2]s PRIMARY KEY, n bigint NOT NULL) ENGINE=InnoDB;",
 		// InnoDB keeps the rows in the primary key's index, and counts its pages only when asked.
 		indexSize: "ANALYZE TABLE %[1]s;\n" +
 			"SELECT data_length FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = '%[1]s';",
