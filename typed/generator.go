@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/idkit/idkit"
+	"github.com/idkit/idkit/monotonic"
 	"github.com/idkit/idkit/uuidv7"
 )
 
@@ -39,13 +40,28 @@ func fromNumber[K Kind, N Number](n N) (Int64[K], error) {
 
 // NewInt64Generator returns a generator of g's IDs as IDs of kind K. Closing it closes g.
 func NewInt64Generator[K Kind, N Number](g idkit.Generator[N]) idkit.Generator[Int64[K]] {
-	return generator[N, Int64[K]]{g, fromNumber[K, N]}
+	return converting(g, fromNumber[K, N])
 }
 
 // NewUUIDGenerator returns a generator of g's IDs as IDs of kind K, for a program that
 // needs other options than those of [NewUUID]. Closing it closes g.
 func NewUUIDGenerator[K Kind](g idkit.Generator[uuidv7.ID]) idkit.Generator[UUID[K]] {
-	return generator[uuidv7.ID, UUID[K]]{g, func(id uuidv7.ID) (UUID[K], error) { return UUID[K](id), nil }}
+	return converting(g, func(id uuidv7.ID) (UUID[K], error) { return UUID[K](id), nil })
+}
+
+type statusReporter interface{ Status() monotonic.Status }
+
+// converting returns a generator that has a Status method only if bare has one, so that
+// [idkit.StatusOf] gives the same answer for both.
+func converting[Bare, ID comparable](bare idkit.Generator[Bare], convert func(Bare) (ID, error)) idkit.Generator[ID] {
+	g := generator[Bare, ID]{bare, convert}
+	if reporter, ok := bare.(statusReporter); ok {
+		return struct {
+			generator[Bare, ID]
+			statusReporter
+		}{g, reporter}
+	}
+	return g
 }
 
 type generator[Bare, ID comparable] struct {

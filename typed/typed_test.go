@@ -277,6 +277,16 @@ func TestAnInt64ComesFromAnyGenerator(t *testing.T) {
 	assert.Equal(t, []OrderID{{7: 1}, {7: 2}}, ids[:n])
 	_, err = counted.Next()
 	require.ErrorIs(t, err, errSpent)
+	_, hasStatus := idkit.StatusOf(counted)
+	assert.False(t, hasStatus)
+}
+
+func TestGeneratorKeepsItsStatus(t *testing.T) {
+	bare, err := idkit.New("snowflake:node=7")
+	require.NoError(t, err)
+	status, ok := idkit.StatusOf(typed.NewInt64Generator[Order](bare))
+	require.True(t, ok)
+	assert.Equal(t, 7, status.Node)
 }
 
 func TestUUIDGenerator(t *testing.T) {

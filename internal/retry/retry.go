@@ -56,6 +56,3 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 	return ctx.Err() == nil
 }
-
-// Always is an argument for [Policy.Do] that repeats after any error.
-func Always(error) bool { return true }

@@ -31,7 +31,7 @@ func TestDoKeepsTheCauseWhenTheContextEndsAnAttempt(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		started := time.Now()
-		err := retry.Policy{First: time.Second, Longest: time.Second}.Do(ctx, retry.Always, func() error {
+		err := retry.Policy{First: time.Second, Longest: time.Second}.Do(ctx, func(error) bool { return true }, func() error {
 			if time.Since(started) == 0 {
 				return io.EOF
 			}

@@ -106,13 +106,13 @@ func (s Scale) Clamp(t time.Time) int64 {
 func (s Scale) At(t time.Time) (int64, error) {
 	tick, _ := s.Locate(t)
 	if tick < 0 || tick > s.last {
-		return 0, s.RangeError(t)
+		return 0, s.rangeError(t)
 	}
 	return tick, nil
 }
 
-// RangeError reports that the scale has no tick for t.
-func (s Scale) RangeError(t time.Time) error {
+// rangeError reports that the scale has no tick for t.
+func (s Scale) rangeError(t time.Time) error {
 	const layout = "2006-01-02T15:04:05.999Z"
 	return fmt.Errorf("%w: %s is not from %s to %s", ErrRange,
 		t.UTC().Format(layout), s.Epoch().Format(layout), s.End().Format(layout))
