@@ -32,7 +32,7 @@ func (f *benchFlags) addSubjectFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&c.claims, "claim", nil, "with --lang, `GUARANTEES` that the library documents, as for check")
 	flags.BoolVar(&c.serial, "serial", false, "with --lang, the generator is not meant for several goroutines")
 	flags.StringSliceVar(&c.policy.Only, "only", nil, "with --lang, run only these `CHECKS`, or groups such as layout")
-	flags.DurationVar(&c.timeout, "timeout", 10*time.Second, "with --lang, how long a call may take in the checks")
+	flags.DurationVar(&c.timeout, "timeout", 10*time.Second, "with --lang, how long a call may take")
 	cmd.MarkFlagsRequiredTogether("lang", "next")
 	completeFlag(cmd, "lang", []string{"go"})
 }
@@ -58,8 +58,7 @@ func (f *benchFlags) measureWithSubject(ctx context.Context, cmd *cobra.Command,
 	}
 	defer os.RemoveAll(scratch)
 	code := f.check.expression
-	progress.Update("building your function")
-	program, err := subject.Build(ctx, code, scratch)
+	program, err := subject.New(ctx, code, buildVersion(), scratch)
 	if err != nil {
 		return report.Report{}, wrongCall(err)
 	}
@@ -70,8 +69,15 @@ func (f *benchFlags) measureWithSubject(ctx context.Context, cmd *cobra.Command,
 	}
 	verdicts[0].Idkit, verdicts[0].Command = buildVersion(), checkCommandLine(cmd)
 	progress.Clear()
+	progress.Update("building your function with idkit and the peers")
+	if err := program.Build(ctx); err != nil {
+		return report.Report{}, err
+	}
+	progress.Clear()
 	progress.Update("timing for about %v", f.budget)
-	reply, err := program.Time(ctx, harness.Request{Formats: formats, SubjectFormat: timedFormat(verdicts[0].Format), Budget: f.budget})
+	reply, err := program.Time(ctx, harness.Request{
+		Formats: formats, SubjectFormat: timedFormat(verdicts[0].Format), Budget: f.budget, Timeout: f.check.timeout,
+	})
 	if err != nil {
 		return report.Report{}, err
 	}
@@ -80,8 +86,8 @@ func (f *benchFlags) measureWithSubject(ctx context.Context, cmd *cobra.Command,
 	}), nil
 }
 
-// checkCommandLine returns the call of idkit check that repeats the verdicts. Our own
-// command line may hold a password.
+// checkCommandLine returns the call of idkit check that repeats the verdicts. The report
+// records it in place of the call of idkit bench, which may hold a database's password.
 func checkCommandLine(cmd *cobra.Command) string {
 	args := []string{"idkit", "check"}
 	for _, name := range subjectFlags {

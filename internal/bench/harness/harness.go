@@ -19,7 +19,8 @@ type Request struct {
 	Formats       []string
 	SubjectFormat string // whose contests the subject enters
 	Budget        time.Duration
-	ReplyFile     string // since the user's code may print
+	Timeout       time.Duration // for a call of the subject
+	ReplyFile     string        // not standard output, to which the user's code may print
 }
 
 // A Reply is what the program found.
@@ -39,9 +40,21 @@ type Subject struct {
 // Main answers the request in the program's argument, or exits with a message.
 func Main(s Subject) {
 	if err := answer(s); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+		exit(err)
 	}
+}
+
+func exit(err error) {
+	fmt.Fprintln(os.Stderr, err)
+	os.Exit(1)
+}
+
+// watch ends the process unless stop is called in time. It covers a whole turn of the
+// subject, since a timer for each call would add to the call's time.
+func watch(timeout time.Duration) (stop func()) {
+	const longestTurn = 2 * time.Second
+	timer := time.AfterFunc(timeout+longestTurn, func() { exit(fmt.Errorf("a call did not return within %v; --timeout sets that limit", timeout)) })
+	return func() { timer.Stop() }
 }
 
 func answer(s Subject) error {
@@ -50,11 +63,19 @@ func answer(s Subject) error {
 		return err
 	}
 	contests, selectErr := workload.Select(request.Formats)
+	stop := watch(request.Timeout)
 	loops, loopsErr := s.loops()
+	stop()
 	if err := errors.Join(selectErr, loopsErr); err != nil {
 		return err
 	}
-	results, err := bench.Run(context.Background(), loops.Enter(contests, request.SubjectFormat), request.Budget)
+	contests = loops.Enter(contests, request.SubjectFormat)
+	for _, c := range contests {
+		if last := &c.Contenders[len(c.Contenders)-1]; last.Library == workload.Subject {
+			last.Start = func() (workload.Loop, func(), error) { return loops[c.Op], watch(request.Timeout), nil }
+		}
+	}
+	results, err := bench.Run(context.Background(), contests, request.Budget)
 	if err != nil {
 		return err
 	}
@@ -67,7 +88,7 @@ func answer(s Subject) error {
 }
 
 func (s Subject) loops() (workload.Loops, error) {
-	// A slow function gets fewer inputs for its text.
+	// These IDs are the inputs for timing Append and Parse. A slow function makes fewer.
 	var ids []any
 	for start := time.Now(); len(ids) == 0 || len(ids) < workload.Inputs && time.Since(start) < time.Second; {
 		id, err := s.Next()
@@ -91,8 +112,9 @@ func (s Subject) loops() (workload.Loops, error) {
 	return loops, nil
 }
 
-// chargeWaits corrects the subject's time at each rate that it cannot keep up. There its
-// rare, long waits for the next tick would pass for interruptions, and be left out.
+// chargeWaits raises the subject's time to that of its hot loop, at each call rate that is
+// above what it can make. A generator at its ceiling now and then waits for the next tick,
+// and the timing of spaced calls would drop those long calls as interruptions.
 func chargeWaits(results bench.Results) {
 	for _, r := range results {
 		hotLoop, _ := results.Find(r.Format, workload.Next)

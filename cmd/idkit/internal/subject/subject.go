@@ -65,27 +65,34 @@ func idkitParseLoop(idkitCalls int, idkitTexts *[{{inputs}}]string) {
 func init() { idkitSubject.ParseLoop = idkitParseLoop }
 `
 
-// A Program is built, and ready to time the expression.
+// A Program times a user's expression.
 type Program struct {
-	// Notes name the versions that are in the program.
+	// Notes name the versions that are in the program, once it is built.
 	Notes []string
 
 	code       driver.Code
-	executable string
 	scratch    string
+	toolchain  *goprogram.Toolchain
+	executable string
 }
 
-// Build compiles the program in the folder scratch, which the caller removes.
-func Build(ctx context.Context, code driver.Code, scratch string) (*Program, error) {
-	g := goCommand{program: code.Program, dir: code.Dir}
-	work, err := writeWorkspace(ctx, g, scratch)
+// New finds what building needs, including the source of idkit's release, which is this
+// program's version. It writes only in the folder scratch, which the caller removes.
+func New(ctx context.Context, code driver.Code, release, scratch string) (*Program, error) {
+	work, err := writeWorkspace(ctx, goCommand{code.Program, code.Dir}, release, scratch)
 	if err != nil {
 		return nil, err
 	}
 	toolchain, err := goprogram.Find(ctx, code.Program, code.Dir, append(os.Environ(), "GOWORK="+work))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("your function is timed in one program with idkit, which needs Go %s or later: %w", idkitGo, err)
 	}
+	return &Program{code: code, scratch: scratch, toolchain: toolchain}, nil
+}
+
+// Build compiles the program. Its error assumes that the user's code compiles on its own.
+func (p *Program) Build(ctx context.Context) (err error) {
+	code := p.code
 	source := goprogram.Program{
 		Setup: code.Setup, Next: code.Next, Calls: nextCalls, Files: map[string]string{"idkit_main.go": mainFile},
 		Flags: []string{"-mod=readonly"}, // a vendor folder would lack idkit
@@ -93,44 +100,55 @@ func Build(ctx context.Context, code driver.Code, scratch string) (*Program, err
 	if parse := strings.TrimRight(code.Parse, "; \t\r\n"); parse != "" {
 		source.Calls += strings.NewReplacer("{{inputs}}", strconv.Itoa(workload.Inputs), "{{parse}}", parse).Replace(parseCalls)
 	}
-	p := &Program{code: code, scratch: scratch}
-	p.executable, err = toolchain.Build(ctx, &source, scratch)
+	p.executable, err = p.toolchain.Build(ctx, &source, p.scratch)
 	if err != nil && strings.Contains(err.Error(), "undefined: node") {
 		source.Calls += "const node = 1\n" // a constant suits any type of integer
-		p.executable, err = toolchain.Build(ctx, &source, scratch)
+		p.executable, err = p.toolchain.Build(ctx, &source, p.scratch)
 	}
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("your function does not build together with idkit and the peers: %w\n"+
+			"That build reads no vendor folder, so the go command must be able to download every module, "+
+			"and no replace line may hold a peer at an older version than idkit requires", err)
 	}
-	p.Notes = append([]string{"It was built with " + strings.Join(toolchain.Versions(p.executable, code.Setup), ", ") + "."}, upgrades(ctx, g, p.executable)...)
-	return p, nil
+	built := "It was built with " + strings.Join(p.toolchain.Versions(p.executable, code.Setup), ", ") + "."
+	p.Notes = append([]string{built}, upgrades(ctx, goCommand{code.Program, code.Dir}, p.executable)...)
+	return nil
 }
 
 // Time runs the program.
 func (p *Program) Time(ctx context.Context, request harness.Request) (reply harness.Reply, err error) {
 	request.ReplyFile = filepath.Join(p.scratch, "reply.json")
+	defer os.Remove(request.ReplyFile)
 	argument, err := json.Marshal(request)
 	if err != nil {
 		return reply, err
 	}
-	var messages firstBytes
+	var messages lastLines
 	program := exec.CommandContext(ctx, p.executable, string(argument))
 	program.Dir, program.Stderr = p.code.Dir, &messages
+	program.Env = append(os.Environ(), "GOTRACEBACK=none") // so that a panic's message comes last
 	if err := program.Run(); err != nil {
-		return reply, fmt.Errorf("timing your function ended with %w: %s", err, strings.TrimSpace(string(messages)))
+		return reply, fmt.Errorf("timing your function ended with %w%s", err, messages)
 	}
 	text, err := os.ReadFile(request.ReplyFile)
 	if err != nil {
-		return reply, fmt.Errorf("your function's program exited before the timing was done: %w", err)
+		return reply, fmt.Errorf("your function exited before the timing was done%s", messages)
 	}
 	return reply, json.Unmarshal(text, &reply)
 }
 
-// firstBytes keeps the start of what is written, since a function may log at every call.
-type firstBytes []byte
+// lastLines keeps the end of what is written, since a function may log at every call.
+type lastLines []byte
 
-func (b *firstBytes) Write(p []byte) (int, error) {
-	const limit = 2000
-	*b = append(*b, p[:min(len(p), limit-len(*b))]...)
+func (l *lastLines) Write(p []byte) (int, error) {
+	const limit = 1000
+	*l = append(*l, p...)
+	*l = (*l)[max(len(*l)-limit, 0):]
 	return len(p), nil
+}
+
+// String returns the last three lines, each after a line break.
+func (l lastLines) String() string {
+	lines := strings.FieldsFunc(string(l), func(r rune) bool { return r == '\n' })
+	return strings.Join(append([]string{""}, lines[max(len(lines)-3, 0):]...), "\n")
 }

@@ -63,14 +63,14 @@ func (g goCommand) modules(ctx context.Context, paths ...string) (modules []modu
 
 // writeWorkspace writes a go.work that joins the user's modules, idkit and the bridge,
 // and returns its path.
-func writeWorkspace(ctx context.Context, g goCommand, scratch string) (string, error) {
+func writeWorkspace(ctx context.Context, g goCommand, release, scratch string) (string, error) {
 	modules, err := g.modules(ctx)
 	if err != nil {
 		return "", err
 	}
 	modules = slices.DeleteFunc(modules, func(m module) bool { return m.GoMod == "" }) // outside any module
 	if !slices.ContainsFunc(modules, func(m module) bool { return m.Path == idkitModule }) {
-		source, err := findSource(ctx, goCommand{g.program, scratch})
+		source, err := findSource(ctx, goCommand{g.program, scratch}, release)
 		if err != nil {
 			return "", err
 		}
@@ -117,8 +117,8 @@ func (g goCommand) workspaceReplacements(ctx context.Context) (lines string, err
 }
 
 // findSource returns a folder with idkit's source: the one that IDKIT_SOURCE names, the
-// one that this program was built from, or a download of this program's version.
-func findSource(ctx context.Context, g goCommand) (string, error) {
+// one that this program was built from, or a download of its release.
+func findSource(ctx context.Context, g goCommand, release string) (string, error) {
 	isSource := func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, "internal", "bench", "harness"))
 		return err == nil
@@ -133,17 +133,29 @@ func findSource(ctx context.Context, g goCommand) (string, error) {
 	if dir := filepath.Join(thisFile, "../../../../.."); filepath.IsAbs(dir) && isSource(dir) {
 		return dir, nil
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		var m module
-		if out, err := g.output(ctx, "mod", "download", "-json", idkitModule+"@"+info.Main.Version); err == nil && json.Unmarshal(out, &m) == nil {
-			return m.Dir, nil
-		}
-	}
-	return "", errors.New("timing your function needs idkit's source, which could not be found or downloaded; set IDKIT_SOURCE to a clone")
+	return downloadSource(ctx, g, release)
 }
 
-// upgrades has a sentence for each module of which the executable has a later version
-// than the user's module selects, because idkit requires that.
+func downloadSource(ctx context.Context, g goCommand, release string) (string, error) {
+	// A module's version can always be downloaded, unlike some that git describes.
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		release = info.Main.Version
+	}
+	download := struct{ Dir, Error string }{Error: "this build has no version to download"}
+	if release != "(devel)" {
+		out, err := g.output(ctx, "mod", "download", "-json", idkitModule+"@"+release)
+		if json.Unmarshal(out, &download) != nil && err != nil {
+			return "", err
+		}
+	}
+	if download.Dir == "" {
+		return "", fmt.Errorf("timing your function needs idkit's source; set IDKIT_SOURCE to a clone of %s (%s)", idkitModule, download.Error)
+	}
+	return download.Dir, nil
+}
+
+// upgrades returns a note for each of the user's dependencies that idkit's own
+// requirements have raised to a later version in the executable.
 func upgrades(ctx context.Context, g goCommand, executable string) (notes []string) {
 	info, err := buildinfo.ReadFile(executable)
 	if err != nil {
