@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -130,11 +129,11 @@ func (f *benchFlags) run(cmd *cobra.Command, formats []string) error {
 	// The figures are printed even if the page cannot be written.
 	printErr := f.print(cmd.OutOrStdout(), r)
 	if f.html != "" {
-		var page bytes.Buffer
-		if err := r.WriteHTML(&page); err != nil {
+		page, err := r.HTML()
+		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(f.html, page.Bytes(), 0o644); err != nil {
+		if err := os.WriteFile(f.html, []byte(page), 0o644); err != nil {
 			return err
 		}
 	}

@@ -177,7 +177,7 @@ func (p *planner) render(result planJSON, style terminal.Style) string {
 				table.Row(odds.Spec, plan.SpellOdds(*odds.Probability))
 			}
 		}
-		title := fmt.Sprintf("Odds of a duplicate at %s for %d years, at worst:", p.rate, p.years)
+		title := fmt.Sprintf("Odds of a duplicate at %s for %s, at worst:", p.rate, terminal.Plural(p.years, "year"))
 		sections = append(sections, style.Paint(terminal.Bold, title)+"\n"+table.String()+note)
 	}
 	return strings.Join(sections, "\n")

@@ -60,7 +60,7 @@ func ParseRate(text string) (float64, error) {
 // NoOdds stands in a table for the odds of a format that has none, and WhyNoOdds explains it.
 const (
 	NoOdds    = "n/a"
-	WhyNoOdds = "n/a: nodes keep this format's IDs apart, not chance, or idkit only reads them."
+	WhyNoOdds = "n/a: the format relies on distinct nodes and not on chance, or idkit only reads it."
 )
 
 // SpellOdds writes a probability for people.

@@ -3,7 +3,7 @@ package report
 import (
 	_ "embed"
 	"html/template"
-	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,8 +25,8 @@ type page struct {
 	Checks                        []conformance.Result
 }
 
-// WriteHTML writes the report as a web page that loads nothing and runs no script.
-func (r Report) WriteHTML(w io.Writer) error {
+// HTML returns the report as a web page that loads nothing and runs no script.
+func (r Report) HTML() (string, error) {
 	p := page{Report: r, Facts: r.facts(), Rates: r.rates(), Texts: r.texts(), Odds: r.odds(), RateCharts: r.rateCharts()}
 	var names []string
 	for _, f := range r.Formats {
@@ -41,13 +41,13 @@ func (r Report) WriteHTML(w io.Writer) error {
 	if r.Subject != nil {
 		p.Tally, p.Checks = r.Subject.tally(), r.Subject.checks(verdictOrder...)
 	}
-	t, err := template.New("page").Funcs(template.FuncMap{
+	t := template.Must(template.New("page").Funcs(template.FuncMap{
 		"figure":  bench.Figure,
 		"percent": func(part float64) int { return max(int(100*part), 1) },
 		"has":     slices.Contains[[]int],
-	}).Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, p)
+	}).Parse(pageTemplate))
+	var html strings.Builder
+	err := t.Execute(&html, p)
+	// The template escapes markup, but not control characters such as the one that reverses text.
+	return regexp.MustCompile(`[^\t\r\n]+`).ReplaceAllStringFunc(html.String(), terminal.Escape), err
 }

@@ -45,7 +45,7 @@ type Format struct {
 type Subject struct {
 	Setup      string `json:"setup,omitempty"`
 	Expression string `json:"expression"`
-	// Format is the one beside which it was timed, if any. Its peer is idkit's generator of that.
+	// Format is the format of its IDs, if that was timed too. The peer in its speeds is then idkit.
 	Format string `json:"format,omitempty"`
 	Speeds
 	Conformance conformance.Report `json:"conformance"`
@@ -119,7 +119,8 @@ func (r Report) timing(format string, op workload.Op, library string) (bench.Tim
 	return result.Of(library)
 }
 
-// libraries returns those that did any of ops in a format: idkit, the subject, and the peers.
+// libraries returns the libraries that were timed for a format in any of ops: first idkit,
+// then the subject, then the peers.
 func (r Report) libraries(format string, ops []workload.Op) (names []string) {
 	for _, op := range ops {
 		result, _ := r.results.Find(format, op)

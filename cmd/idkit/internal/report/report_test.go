@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,6 +68,15 @@ tsid                200             100              50              25
 	assert.NotContains(t, text, "\x1b")
 }
 
+func TestEachTableOfTimesExplainsItself(t *testing.T) {
+	r := invented("ulid")
+	for _, table := range []table{r.rates(), r.texts()} {
+		assert.Regexp(t, "ns per ID.*A ratio is", strings.Join(table.Notes, " "))
+	}
+	r.results = slices.DeleteFunc(r.results, func(result bench.Result) bool { return result.Format != "tsid" })
+	assert.NotContains(t, r.Text(terminal.Style{}, 0), "A ratio is", "TSID has no peer")
+}
+
 func TestTextFitsATerminal(t *testing.T) {
 	for line := range strings.SplitSeq(invented("ulid").Text(terminal.Style{}, 80), "\n") {
 		assert.LessOrEqual(t, terminal.Width(line), 80, line)
@@ -113,9 +123,12 @@ func TestASubjectOfAnotherFormatHasNoRatio(t *testing.T) {
 }
 
 func TestThePageStandsAloneAndKeepsTextAsText(t *testing.T) {
-	var page strings.Builder
-	require.NoError(t, invented("ulid").WriteHTML(&page))
-	html := page.String()
+	r := invented("ulid")
+	r.Subject.Setup += "\n\t\u202e"
+	html, err := r.HTML()
+	require.NoError(t, err)
+	assert.Contains(t, html, "\\x1b\n\t\\u202e")
+	assert.NotContains(t, html, "\x1b")
 	assert.NotContains(t, html, "<b>")
 	assert.Contains(t, html, "&lt;/pre&gt;&lt;b&gt;")
 	assert.NotRegexp(t, `ZgotmplZ|NaN|Inf|<script|<link|\b(src|href)=|url\(|@import`, html)

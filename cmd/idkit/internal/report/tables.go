@@ -14,7 +14,8 @@ import (
 	"github.com/idkit/idkit/internal/terminal"
 )
 
-// A table is one part of a report in every form but JSON. None of its text is escaped.
+// A table is a section of the report as text, Markdown or a web page. Each of those escapes
+// the table's text in its own way.
 type table struct {
 	Headings []string
 	Words    []int // the columns that hold words; the others hold numbers
@@ -73,13 +74,10 @@ func heading(op workload.Op) string {
 
 func (r Report) rates() table {
 	t := r.speeds("Next", rateOps())
-	t.Notes = []string{
-		"Times are in ns per ID, on one goroutine. A format's row is idkit.",
-		"A ratio is that row's time over idkit's: above 1, idkit is faster.",
-	}
+	t.Notes = slices.Insert(t.Notes, 0, "One goroutine makes 1, 10 or 100 calls a millisecond. In a hot loop it does not pause.")
 	for _, f := range r.Formats {
 		if f.Ceiling > 0 {
-			t.Notes = append(t.Notes, fmt.Sprintf("A %s node makes at most %.0f IDs a second; idkit and its peers are timed without the cap.", f.Name, f.Ceiling))
+			t.Notes = append(t.Notes, fmt.Sprintf("A %s node makes at most %s IDs a second; idkit and its peers are timed without the cap.", f.Name, terminal.Grouped(f.Ceiling)))
 		}
 	}
 	if s := r.Subject; s != nil {
@@ -98,7 +96,7 @@ func (r Report) texts() table {
 
 // speeds has a row for each format, and under it one for each other library.
 func (r Report) speeds(title string, ops []workload.Op) table {
-	t := table{Headings: []string{title}, Words: []int{0}}
+	t := table{Headings: []string{title}, Words: []int{0}, Notes: []string{"Times are in ns per ID. A format's own row is idkit's."}}
 	for _, op := range ops {
 		t.Headings = append(t.Headings, heading(op))
 	}
@@ -107,7 +105,7 @@ func (r Report) speeds(title string, ops []workload.Op) table {
 			kind, name := describeLibrary(library)
 			switch {
 			case format == workload.Subject:
-				kind = formatRow // or it would seem to belong to the format above
+				kind = formatRow // the subject's format was not timed, so its row is under none
 			case kind == formatRow:
 				name = format
 			}
@@ -117,6 +115,9 @@ func (r Report) speeds(title string, ops []workload.Op) table {
 			}
 			t.Rows = append(t.Rows, row{kind, cells})
 		}
+	}
+	if slices.ContainsFunc(t.Rows, func(r row) bool { return r.Kind != formatRow }) {
+		t.Notes[0] += " A ratio is that row's time over idkit's: above 1, idkit is faster."
 	}
 	return t
 }
@@ -167,6 +168,7 @@ func (r Report) database() table {
 	}
 	t.Notes = []string{fmt.Sprintf("%s at %s, with %s rows in each table and %s of %s.",
 		r.Server.Version, r.Server.URL, terminal.Grouped(float64(r.Formats[0].Database.Rows)), size(r.Server.CacheBytes), r.Server.CacheSetting)}
+	t.Notes = append(t.Notes, "Last tenth is the rate of the last tenth of the inserts. Reads fetch recent rows by key.")
 	if len(cached) > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf(
 			"The index fitted the server's cache for %s. That hides the cost of random keys; more rows would show it.", strings.Join(cached, ", ")))
@@ -174,7 +176,7 @@ func (r Report) database() table {
 	return t
 }
 
-// rough writes a rate with three significant digits, since one run vouches for no more.
+// rough writes a rate with three significant digits, since runs differ by more than that.
 func rough(v float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 2, 64), 64)
 	return terminal.Grouped(rounded)

@@ -9,7 +9,7 @@ import (
 	"github.com/idkit/idkit/internal/terminal"
 )
 
-// tables returns the parts of the text and of the Markdown. One may have only notes.
+// tables returns the sections of the report as text or Markdown. Some have only notes.
 func (r Report) tables() []table {
 	tables := []table{r.facts(), r.rates(), r.texts()}
 	if r.Server != nil {
@@ -37,7 +37,7 @@ func (r Report) Text(style terminal.Style, columns int) string {
 	return strings.Join(parts, "\n")
 }
 
-// aligned gives the ratios of a column a column of their own.
+// aligned lays the table out for a terminal. Ratios go in an extra column, so that the times line up.
 func (t table) aligned(style terminal.Style) string {
 	if len(t.Rows) == 0 {
 		return ""
