@@ -183,8 +183,11 @@ var (
 )
 
 func (p *Program) expressionFile() string {
-	next := "(/*line --next:1:1*/" + strings.TrimRight(p.Next, "; \t\r\n") + ")"
-	if !p.givesError {
+	next := strings.TrimRight(p.Next, "; \t\r\n")
+	if expression, err := parser.ParseExpr(next); err == nil {
+		next = next[:expression.End()-1] // a comment after it would swallow the parenthesis
+	}
+	if next = "(/*line --next:1:1*/" + next + ")"; !p.givesError {
 		next += ", error(nil)"
 	}
 	return header(p.Setup) + "\n//line idkit_expression.go:1\n" + strings.ReplaceAll(p.Calls, "{{next}}", next)

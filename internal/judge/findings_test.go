@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -80,12 +81,22 @@ func TestSubtleFaultsAreFlagged(t *testing.T) {
 	skipIfShort(t)
 	ms := func(now time.Time) uint64 { return uint64(now.UnixMilli()) }
 	start := time.Now()
+	var borrowed atomic.Uint64
 	readOnce := uuids(func(_ time.Time, n uint64) (uint64, uint64, uint64) { return ms(start), n, rand.Uint64() })
 	expect(t, map[string]expectation{
 		"clock read once": {readOnce, "layout/timestamp", Fail, "stands still"},
 		"cached clock": {uuids(func(now time.Time, n uint64) (uint64, uint64, uint64) {
 			return ms(now.Truncate(200 * time.Millisecond)), n, rand.Uint64()
 		}), "layout/timestamp", Warn, "cached or coarse"},
+		"rounded time": {uuids(func(now time.Time, n uint64) (uint64, uint64, uint64) {
+			return ms(now.Round(time.Millisecond)), n, rand.Uint64()
+		}), "layout/timestamp", Warn, "rounds the time up"},
+		"one borrowed tick is no drift": {uuids(func(now time.Time, n uint64) (uint64, uint64, uint64) {
+			if n > 0 && borrowed.CompareAndSwap(0, ms(now)) || borrowed.Load() == ms(now) {
+				return ms(now) + 1, n, rand.Uint64()
+			}
+			return ms(now), n, rand.Uint64()
+		}), "overflow/drift", Pass, "none"},
 		"32 random bits": {uuids(func(now time.Time, n uint64) (uint64, uint64, uint64) {
 			return ms(now), n, uint64(rand.Uint32())
 		}), "random/bits", Warn, "30 of the low 62"},

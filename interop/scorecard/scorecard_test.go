@@ -64,7 +64,7 @@ func (e entry) run(t *testing.T) row {
 		Call: e.call, Setup: e.setup, Next: e.next, Parse: e.parse, Claims: (e.claims | e.subject.Claims).String(),
 	}
 	if e.next == "" {
-		r.Report = judge.CheckInBubbles(t, judge.Subject(e.subject))
+		r.Report = judge.CheckInTest(t, judge.Subject(e.subject))
 	} else {
 		var err error
 		r.Report, err = judge.CheckExpression(t.Context(), driver.Code{
