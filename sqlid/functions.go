@@ -61,7 +61,8 @@ type place struct {
 
 func (p place) mask() int64 { return 1<<p.bits - 1 }
 
-// lastIssued returns the highest value of a timestamp that leaves a bigint's sign clear.
+// lastIssued returns the highest timestamp that a generator uses. A higher one would make
+// the ID negative in a bigint.
 func (p place) lastIssued() int64 { return place{bits: min(p.bits, 63-p.shift)}.mask() }
 
 // of returns the SQL that reads the field from a number.
@@ -69,7 +70,7 @@ func (p place) of(number string) string {
 	return fmt.Sprintf("((%s >> %d) & %d)", number, p.shift, p.mask())
 }
 
-// places are those of a 64-bit layout's fields.
+// places say where each field of a 64-bit layout lies.
 type places struct {
 	time, sequence place
 	nodes          []place // from the lowest up
@@ -121,7 +122,8 @@ func (f *functions) write(out *strings.Builder) {
 	fmt.Fprintf(out, "CREATE FUNCTION %s(%s) RETURNS bigint\nLANGUAGE plpgsql VOLATILE AS %s;\n\n",
 		f.next, parameter, dollarQuote(f.nextBody()))
 	if f.names.schema == "" {
-		// On the caller's search path, or one with "$user", another schema's sequence could stand in.
+		// Fix the function's search path. A caller's path could find a sequence of the same name in
+		// another schema, which would repeat IDs.
 		fmt.Fprintf(out, "DO %s;\n\n", dollarQuote(fmt.Sprintf(
 			" BEGIN\n  EXECUTE format('ALTER FUNCTION %%s SET search_path = %%I, pg_temp', %s, current_schema());\nEND ",
 			literal(f.next+"("+parameter+")"))))
@@ -172,7 +174,7 @@ func epochSeconds(info idkit.Info) string {
 
 func tickSeconds(info idkit.Info) string { return seconds(0, info.Tick) }
 
-// seconds returns an exact numeric constant.
+// seconds returns whole plus rest as an exact SQL constant, in seconds.
 func seconds(whole int64, rest time.Duration) string {
 	sum := big.NewRat(int64(rest), int64(time.Second))
 	sum.Add(sum, big.NewRat(whole, 1))

@@ -20,7 +20,7 @@ const (
 // maxPartitions is MySQL's limit.
 const maxPartitions = 8192
 
-// start returns the start of the period that holds t, or of the one so many later.
+// start returns the start of the period that comes later periods after the one that holds t.
 func (p Period) start(t time.Time, later int) time.Time {
 	year, month, day := t.UTC().Date()
 	switch p {
@@ -55,14 +55,14 @@ func checkPartitions(o SchemaOptions) error {
 	return nil
 }
 
-// A partition holds the IDs from one constant up to another, which it leaves out.
+// A partition holds the IDs that are at least from and below to. Both are SQL constants.
 type partition struct{ label, from, to string }
 
 // partitions returns those that cover the options' range.
 func (c timeColumn) partitions(o SchemaOptions) (all []partition, err error) {
 	for start := o.Partition.start(o.From, 0); start.Before(o.To); start = o.Partition.start(start, 1) {
 		end, label := o.Partition.start(start, 1), o.Partition.label(start)
-		from, _, _ := c.spec.Bounds(start, start) // the format holds a time
+		from, _, _ := c.spec.Bounds(start, start) // it fails only for a format without a time
 		to, _, _ := c.spec.Bounds(end, end)
 		switch {
 		case from == to:

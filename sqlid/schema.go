@@ -152,7 +152,7 @@ func (s *script) writeTable(column string) error {
 	return nil
 }
 
-// howToWrite names what must stand in for the bare ID, if anything must.
+// howToWrite returns the wrapper that Go code needs to write an ID to the column, or "".
 func howToWrite(spec idkit.Spec, storage Storage) string {
 	switch {
 	case storage == Bytes:

@@ -63,7 +63,7 @@ func (c timeColumn) literal(id idkit.ID) string {
 
 // lowest returns the lowest ID of the format's first tick.
 func (c timeColumn) lowest() idkit.ID {
-	id, _, _ := c.spec.Bounds(c.info.Epoch, c.info.Epoch) // the format holds a time
+	id, _, _ := c.spec.Bounds(c.info.Epoch, c.info.Epoch) // it fails only for a format without a time
 	return id
 }
 
@@ -86,10 +86,11 @@ type numeral struct {
 	pattern   string // of a valid text
 	foldsCase bool
 	digits    int      // how many, from the left, are needed to tell the time
-	perTick   *big.Int // what one tick adds to the number that those spell
+	perTick   *big.Int // what one tick adds to the value of those digits
 }
 
-// numeral returns the column's text, unless it holds none or holds UUIDs.
+// numeral describes the text in the column. It reports false for a column of another type,
+// and for UUIDs, whose text is read as hexadecimal.
 func (c timeColumn) numeral() (numeral, bool) {
 	const (
 		crockford = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"

@@ -16,8 +16,8 @@ func writeMySQLFunction(out *strings.Builder, name, parameter, result, expressio
 	fmt.Fprintf(out, "-- The time is in UTC.\nCREATE FUNCTION %s(%s) RETURNS %s DETERMINISTIC NO SQL\nRETURN %s;\n\n", name, parameter, result, expression)
 }
 
-// weight returns what the digit at place, from the right, counts for. The point makes it a
-// DECIMAL, which does not overflow at 64 bits.
+// weight returns the value of a 1 in a place, counted from the right. It ends in ".0" so
+// that MySQL computes with DECIMAL, which does not overflow at 64 bits.
 func (n numeral) weight(place int) string {
 	return new(big.Int).Exp(big.NewInt(int64(len(n.alphabet))), big.NewInt(int64(place)), nil).String() + ".0"
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -70,14 +71,14 @@ check does. Run it in a module that can import what --setup does.`,
 
 // A database's address in the wrong place must not be quoted, since it may hold a password.
 var (
-	databaseAddress = regexp.MustCompile(`(?i)://|:[^\\]*@|password=`)
+	databaseAddress = regexp.MustCompile(`(?i)://|:.*@|password=`)
 	quotedURL       = regexp.MustCompile(`(?s)://.*?(" for "--|$)`) // in an error of package pflag
 )
 
 // validate refuses before the run what would otherwise fail after it.
 func (f *benchFlags) validate(given func(flag string) bool, formats []string) error {
 	switch {
-	case slices.ContainsFunc(formats, databaseAddress.MatchString) || databaseAddress.MatchString(f.html):
+	case slices.ContainsFunc(formats, databaseAddress.MatchString) || strings.Contains(f.html, "://"):
 		return errors.New("a database's URL belongs after --database")
 	case f.budget <= 0:
 		return errors.New("--time is " + f.budget.String() + ", want more than 0")
@@ -91,7 +92,8 @@ func (f *benchFlags) validate(given func(flag string) bool, formats []string) er
 	return f.validateSubject(given)
 }
 
-// checkWritable leaves the file as it was, so that a failed run keeps the last report.
+// checkWritable returns an error if path cannot be written. It leaves an existing file as it
+// is, so that a run that fails keeps the last report.
 func checkWritable(path string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if errors.Is(err, fs.ErrNotExist) {

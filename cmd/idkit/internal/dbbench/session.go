@@ -69,7 +69,8 @@ func (s *session) run(ctx context.Context, statements string) (lines []string, t
 	return nil, 0, fmt.Errorf("%s ended with %v: %s", s.client.Args[0], s.client.ProcessState, lastMessages(s.messages.String()))
 }
 
-// lastMessages leaves out the failed statement, which MariaDB's client repeats in full.
+// lastMessages returns the client's error on one line. It leaves out the failed statement,
+// which MariaDB's client prints in full between rows of dashes.
 func lastMessages(messages string) string {
 	parts := strings.Split(messages, "--------------")
 	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(parts[len(parts)-1]), " "))
