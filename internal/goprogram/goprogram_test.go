@@ -31,7 +31,7 @@ func TestBuildInAnOldModule(t *testing.T) {
 			Files: map[string]string{"main.go": "package main\n\nfunc call[T ~func()](f T) { f() }\n\nfunc main() { call(show) }"},
 		}, t.TempDir())
 	}
-	for next, want := range map[string]string{"ids.One();": "1 true\n", "ids.Two()": "two true\n"} {
+	for next, want := range map[string]string{"ids.One();": "1 true\n", "ids.Two() // a comment": "two true\n"} {
 		executable, err := build("\ufeffpackage ids\r\n"+setup, next)
 		require.NoError(t, err)
 		out, err := exec.Command(executable).CombinedOutput()

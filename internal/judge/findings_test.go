@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -81,7 +80,6 @@ func TestSubtleFaultsAreFlagged(t *testing.T) {
 	skipIfShort(t)
 	ms := func(now time.Time) uint64 { return uint64(now.UnixMilli()) }
 	start := time.Now()
-	var borrowed atomic.Uint64
 	readOnce := uuids(func(_ time.Time, n uint64) (uint64, uint64, uint64) { return ms(start), n, rand.Uint64() })
 	expect(t, map[string]expectation{
 		"clock read once": {readOnce, "layout/timestamp", Fail, "stands still"},
@@ -92,7 +90,7 @@ func TestSubtleFaultsAreFlagged(t *testing.T) {
 			return ms(now.Round(time.Millisecond)), n, rand.Uint64()
 		}), "layout/timestamp", Warn, "rounds the time up"},
 		"one borrowed tick is no drift": {uuids(func(now time.Time, n uint64) (uint64, uint64, uint64) {
-			if n > 0 && borrowed.CompareAndSwap(0, ms(now)) || borrowed.Load() == ms(now) {
+			if ms(now)%5 == 0 {
 				return ms(now) + 1, n, rand.Uint64()
 			}
 			return ms(now), n, rand.Uint64()
