@@ -1,4 +1,4 @@
-.PHONY: faults test race lint simulation platforms integration interop installation fuzz dist bench bench-db bench-service scorecard
+.PHONY: faults test race lint simulation platforms integration interop installation upgrade fuzz dist bench bench-db bench-service scorecard
 
 # docs/architecture.md says what each check covers and needs. This one needs only Go.
 test:
@@ -36,6 +36,10 @@ integration:
 	scripts/integration cluster/kubernetes
 	scripts/integration cluster/redis
 	scripts/test-driver
+
+# Runs the latest release's idkitd beside this one on every store. It needs the git history.
+upgrade:
+	scripts/integration cluster ./cmd/idkitd -run RollingUpgrade -v -upgrade-from 6e0cf57
 
 interop:
 	scripts/generate-frameworks
