@@ -51,6 +51,7 @@ var mysqlClasses = map[int]Class{
 	1047: ReadOnly,   // a member of a Galera cluster that is cut off from the majority
 	1213: Contention, // also a conflict between members of a Galera cluster
 	3101: Contention, // a conflict in Group Replication
+	9007: Contention, // a write conflict in TiDB, whose lone statements lock nothing
 }
 
 // SQLite has one code for most errors, so they are known by how their messages start.

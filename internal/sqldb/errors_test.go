@@ -23,6 +23,7 @@ func TestClassifyReadsCodesAndNeverQuotedData(t *testing.T) {
 		errors.New("Error 1143 (42000): SELECT command denied"):                Denied,
 		errors.New("Error 1062: Duplicate entry 'Error 1213' for key"):         Duplicate,
 		errors.New("Error 10620 (HY000): unknown"):                             Other,
+		errors.New("Error 9007 (HY000): Write conflict"):                       Contention,
 		errors.New("SQL logic error: no such table: t (1)"):                    NoTable,
 		errors.New("constraint failed: UNIQUE constraint failed: t.id (1555)"): Duplicate,
 		errors.New("database is locked (5) (SQLITE_BUSY)"):                     Contention,
