@@ -71,8 +71,8 @@ func checkTimestamp(t *trial) finding {
 	return outcome
 }
 
-// judgeEdges makes IDs at moments that the system clock seldom shows: late in a tick, and
-// while a second ends between two readings of the clock. It returns pass if all are right.
+// judgeEdges makes IDs at moments that the system clock seldom shows: late in a tick, while
+// a second ends between two readings of the clock, and after a long pause. It returns pass if all are right.
 func (t *trial) judgeEdges(pass finding) finding {
 	const tries, pace = 4, time.Microsecond
 	scale, clock := t.format.Scale, t.clockAt(t.today())
@@ -98,6 +98,14 @@ func (t *trial) judgeEdges(pass finding) finding {
 		r := readAt(second.Add(-(readings+1)*pace - pace/2))
 		if off := max(r.behind, r.ahead); off > allowedLag {
 			return found(Warn, "is %s off if a second ends during the call, as when the time is put together from two readings", verdicts.SpanText(off)).ShownBy(t.describe(r))
+		}
+	}
+	// After this pause, a difference of milliseconds is negative in 32 bits.
+	later := now.Add(30 * 24 * time.Hour)
+	clock.set(later)
+	if ids, _ := s.take(1); len(ids) == 1 && t.format.TickAt(later) <= t.format.LastTick() {
+		if r := t.reading(ids[0], later, later); r.behind > absurd {
+			return found(Warn, "does not follow the clock after a pause of 30 days").ShownBy(t.describe(r))
 		}
 	}
 	return pass

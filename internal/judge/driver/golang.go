@@ -27,6 +27,7 @@ var goEdits = []edit{
 	{"time/time.go", `runtimeNano\(\) ?- ?startNano`, "idkitNano()-startNano"},
 	{"time/sleep.go", `(?m)^func Sleep\(d Duration\)$`, ""},
 	{"time/sleep.go", `func when\(d Duration\) int64 \{`, "$0 idkitWait(d);"},
+	{"time/sleep.go", `func sendTime\(c any, [^)]*\) \{`, "$0 if idkitClock.stopped.Load() { go idkitSendTime(c.(chan Time)); return };"},
 	{"os/exec.go", `func Getpid\(\) int \{`, `$0 if Getenv("IDKIT_TWIN") != "" { return 1 };`},
 	{"math/rand/rng.go", `(?m)^package rand$`, `$0; import "syscall"; var _, idkitTwin = syscall.Getenv("IDKIT_TWIN")`},
 	{"math/rand/rng.go", `func \(rng \*rngSource\) Seed\(seed int64\) \{`, "$0 if idkitTwin { seed = 1 };"},
