@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/idkit/idkit/internal/sqldb"
@@ -59,7 +60,13 @@ func (s *ticketServer) reviewIn(ctx context.Context, c session, view ticketView)
 	// If the row is below the floor, another client has begun a jump, which this call must not complete.
 	unjumped := state.State
 	unjumped.Checkpoint.Floor = 0
-	if reason := unjumped.doubt(view.history, max(plus(view.highest, s.step), state.Checkpoint.Floor)); reason != "" {
+	reason := unjumped.doubt(view.history, max(plus(view.highest, s.step), state.Checkpoint.Floor))
+	if reason == "" && state.History != view.history && max(state.Checkpoint.Floor, 0) < view.basis.floor {
+		// A former primary has taken over again. Its checkpoint names it, because it never got the
+		// raise that was made on the server in between.
+		reason = fmt.Sprintf("the server has changed, and lacks the counter's raise to %d", view.basis.floor)
+	}
+	if reason != "" {
 		s.update(func(v *ticketView) { v.safe = false })
 		return state, s.guard.refuse(reason)
 	}

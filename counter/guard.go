@@ -108,6 +108,13 @@ func (g *guard) open(ctx context.Context, state State) error {
 	if state.Promoted && !state.Found && state.Checkpoint == (Checkpoint{}) {
 		g.warn("it is being created on a server that may have been promoted from a replica; if it was in use before that, raise it")
 	}
+	if old, stamp := state.Stamp, state.newStamp(); old != (Stamp{}) && old.History != stamp.History && state.doubt(g.history, 0) == "" {
+		// A program that keeps no stamps has dealt with a failover. Another server's stamp cannot
+		// show a restore on this one, and [Tickets.NextTx] would never replace it.
+		stamp.Time = old.Time
+		_, err := g.store.SwapStamp(ctx, state, stamp)
+		return err
+	}
 	return g.adopt(ctx, state)
 }
 

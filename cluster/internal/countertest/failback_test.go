@@ -102,6 +102,29 @@ func TestFailback(t *testing.T) {
 	}
 }
 
+// The first primary takes over again without any write of the second. Its checkpoint names it,
+// so only a client that used the second can notice the loss.
+func TestFailbackLosesARaise(t *testing.T) {
+	t.Parallel()
+	pair := testserver.MariaDBPair(t)
+	newClient(t, frontOf(pair), new(journal)).expectGapless(1)
+	pair.SwitchOver()
+	pair.Reverse()
+	pair.HoldBack()
+	survivor := newClient(t, frontOf(pair), new(journal))
+	survivor.raiseGapless(2)
+	survivor.expectGapless(2)
+	pair.FailOver()
+
+	require.Eventually(t, func() bool { return survivor.server.DB.PingContext(t.Context()) == nil }, patience, 10*time.Millisecond)
+	for range 2 {
+		_, err := nextInTx(t, survivor.server.DB, survivor.gapless)
+		require.ErrorIs(t, err, counter.ErrLostWrites)
+	}
+	survivor.raiseGapless(3)
+	survivor.expectGapless(3)
+}
+
 // Clients that began before and after the change must come to one identity for the server.
 func TestGroupReplicationIsTurnedOnAndOff(t *testing.T) {
 	t.Parallel()

@@ -280,6 +280,24 @@ func TestDumpLoadedIntoTheSameMariaDB(t *testing.T) {
 	}
 }
 
+// A program that keeps no stamps has raised the tag after a failover, and NextTx writes no stamp.
+func TestDumpOfAGaplessTagWhoseStampIsAnotherServers(t *testing.T) {
+	t.Parallel()
+	server := testserver.MariaDB(t)
+	servers := backend{kind: "mysql", address: server.DSN()}.ticketServers(t)
+	tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
+	exec(t, servers[0].DB, "UPDATE idkit_tickets SET step = 7 << 32 WHERE tag LIKE ' idkit stamp %'")
+
+	gapless := tickets(t, servers, "gapless", counter.TicketOptions{})
+	restore := server.Dump()
+	_, err := nextInTx(t, servers[0].DB, gapless)
+	require.NoError(t, err)
+	awaitLaterSecond(t, server)
+	restore()
+	_, err = nextInTx(t, servers[0].DB, gapless)
+	require.ErrorIs(t, err, counter.ErrLostWrites)
+}
+
 // The restored cluster has the old one's ID, and here even its term.
 func TestEtcdSnapshotRestoredUnderTheSameID(t *testing.T) {
 	t.Parallel()
