@@ -83,7 +83,8 @@ func (r lossRules) mayJump(from, size int64) bool {
 // margin, or if the age has wrapped round, as it does past longestAge. No jump of bounded size
 // can clear every jump that might have been lost. The exception is a store that lists its
 // earlier histories, as PostgreSQL does its timelines. There the margin grows by the largest
-// possible jump for each history that the checkpoint has skipped.
+// possible jump for each history that the checkpoint has skipped. Even there none is skipped if
+// the second replica never learned of the first one's timeline, since it then takes the same number.
 func (r lossRules) jump(measured int64, state State) (margin, growth int64) {
 	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
 	if r.margin > 0 {
