@@ -361,6 +361,20 @@ func TestFirstAppearanceOfACopyIsNoLoss(t *testing.T) {
 	})
 }
 
+// A later restore must be judged against the description that the store gave last.
+func TestNewDescriptionOfTheSameCopyIsRecorded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := newReplicated(worker.Lineage{})
+		for _, name := range []string{"1", "2", "2"} {
+			store.promote(store.replica(), worker.Lineage{ID: "a", Copy: func(string) (string, bool) { return name, false }})
+			assert.Zero(t, waitToStart(t, store))
+		}
+		recorded, err := store.Read(t.Context(), worker.Query{Namespace: "_lineage", Key: "copy"})
+		require.NoError(t, err)
+		assert.Equal(t, []worker.Entry{{Key: "copy", Version: 2, Data: `{"format":1,"copy":"2"}`}}, recorded.Entries)
+	})
+}
+
 // The wait after a failover outlasts a lost window only if its mark is within the horizon.
 func TestClockThatStepsDuringACallPutsNoMarkPastTheHorizon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

@@ -44,7 +44,8 @@ type lineageView struct {
 	entry, copyEntry Entry  // with version 0 if there is none
 	damaged          bool   // the lineageRecord cannot be read
 	copy             string // what Lineage.Copy says of the present data
-	replaced         bool   // whether that shows a restore
+	copyIsNew        bool   // that is not what is recorded
+	replaced         bool   // whether it shows a restore
 
 	server   Lineage
 	storeNow time.Time
@@ -92,7 +93,7 @@ func (n namespace) readLineage(ctx context.Context) (lineageView, error) {
 	}
 	if l.server.Copy != nil {
 		present, replaced := l.server.Copy(recorded.Copy)
-		l.copy, l.replaced = present, l.replaced || replaced
+		l.copy, l.copyIsNew, l.replaced = present, present != "" && present != recorded.Copy, l.replaced || replaced
 	}
 	return l, nil
 }
@@ -110,11 +111,11 @@ func (n namespace) writeLineage(ctx context.Context, l *lineageView, lost time.T
 	return n.replaceLineageEntry(ctx, lineageKey, &l.entry, data, hold)
 }
 
-// writeCopy records what [Lineage.Copy] gives, if nothing is recorded yet or the data has been
+// writeCopy records what [Lineage.Copy] gives, if that is new or the data has been
 // restored. The write erases the sign of a restore, so the caller must have recorded the loss
 // first.
 func (n namespace) writeCopy(ctx context.Context, l *lineageView) error {
-	if !l.replaced && (l.copy == "" || l.copyEntry.Version > 0) {
+	if !l.replaced && !l.copyIsNew {
 		return nil
 	}
 	data, err := json.Marshal(copyRecord{Format: storedFormat, Copy: l.copy})

@@ -204,7 +204,11 @@ func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string) func(str
 			old = 0
 		}
 		present, change := sqldb.CompareOrigin(s.dialect, t, sqldb.Origin(old), origin)
-		return fmt.Sprint(present, " ", identity), moved || change != sqldb.SameTable
+		replaced := moved || change != sqldb.SameTable
+		if !replaced && recorded != "" {
+			return recorded, false // On a server with many writers, the present origin holds the time.
+		}
+		return fmt.Sprint(present, " ", identity), replaced
 	}
 }
 

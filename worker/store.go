@@ -120,8 +120,8 @@ type Lineage struct {
 	// present copy of the data by something that a backup does not carry, such as the time at
 	// which the table was created. recorded is the description that leases have stored, or "".
 	// Copy returns the present description, and whether the data has been replaced since. Leases
-	// call it only in snapshots of the namespace "_lineage", and store the description there
-	// under the key "copy".
+	// call it only in snapshots of the namespace "_lineage", and store each new description there
+	// under the key "copy", so it should seldom change.
 	Copy func(recorded string) (present string, replaced bool)
 
 	// Inherited says that another history may have come before this one, as on a promoted

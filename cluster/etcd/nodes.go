@@ -80,7 +80,7 @@ func (s *nodeStore) Read(ctx context.Context, q worker.Query) (worker.Snapshot, 
 		if err != nil {
 			return worker.Snapshot{}, fmt.Errorf("etcd: %w", err)
 		}
-		snapshot.Lineage.Copy = func(recorded string) (string, bool) { return position.compare(recorded, copyRevision) }
+		snapshot.Lineage.Copy = func(recorded string) (string, bool) { return position.compareCopy(recorded, copyRevision) }
 	}
 	return snapshot, nil
 }

@@ -313,6 +313,21 @@ func TestEtcdSnapshotRestoredUnderTheSameID(t *testing.T) {
 	s.serve(0)
 }
 
+// The member that survives was cut off from the others, and keeps the cluster's ID and its log.
+func TestEtcdForcedToANewCluster(t *testing.T) {
+	t.Parallel()
+	network := testserver.NewEtcdNetwork(t, 3)
+	survivor := network.Follower()
+	s := &site{t: t, b: backend{kind: "etcd", address: network.Members[survivor].Addr()}}
+	s.serve(0)
+	network.Isolate(survivor)
+	s.b.address = network.Members[(survivor+1)%3].Addr()
+	s.serve(0)
+	s.b.address = network.ForceNewCluster(survivor).Addr()
+	s.serve(1)
+	s.serve(1)
+}
+
 // One replica is promoted and then lost, and the other has had nothing since before the first failover.
 func TestSecondFailoverLosesTheFirstJump(t *testing.T) {
 	t.Parallel()

@@ -68,6 +68,19 @@ func TestRestoredEtcdSnapshotIsNoticedByANewLease(t *testing.T) {
 	requireFullWait(t, b.open(t))
 }
 
+func TestEtcdForcedToANewClusterGetsTheFullWait(t *testing.T) {
+	t.Parallel()
+	network := testserver.NewEtcdNetwork(t, 3)
+	survivor := network.Follower()
+	b := onServer(network.Members[survivor], "etcd")
+	require.NoError(t, claimOnce(b.open(t), nil))
+	require.NoError(t, claimOnce(b.open(t), nil))
+	network.ForceNewCluster(survivor)
+	requireFullWait(t, b.open(t))
+	require.NoError(t, worker.Resume(t.Context(), b.open(t), nil))
+	require.NoError(t, claimOnce(b.open(t), nil))
+}
+
 // The green server has been up since before the claim that it lacks.
 func TestBlueGreenSwitchGetsTheFullWait(t *testing.T) {
 	t.Parallel()

@@ -85,3 +85,14 @@ func (e *EtcdNetwork) Follower() int {
 		return ask(m.t.Context(), m.addr, "GET /metrics HTTP/1.0\r\nHost: localhost\r\n\r\n", "\netcd_server_is_leader 0") == nil
 	})
 }
+
+// ForceNewCluster kills every member, and starts one of them again as a cluster of its own.
+func (e *EtcdNetwork) ForceNewCluster(member int) *Server {
+	for _, m := range e.Members {
+		m.Kill()
+	}
+	survivor := e.Members[member]
+	survivor.argv = append(survivor.argv, "--force-new-cluster")
+	survivor.Start()
+	return survivor
+}
