@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -180,4 +182,20 @@ func TestReportCanBeCited(t *testing.T) {
 	require.NoError(t, report.WriteText(&text))
 	assert.Regexp(t, `(?m)^Versions: .*go1.*\nClaims:   ordered\nChecked:  20\d\d-.* by idkit \S+\nCommand:  .*judge`, text.String())
 	assert.Equal(t, `idkit --next 'f('\''a'\'')'`, CommandLine("idkit", "--next", "f('a')"))
+}
+
+// A loop over a map does this by chance.
+func TestAChildFindsItsSubjectInAnotherOrder(t *testing.T) {
+	skipIfShort(t)
+	names := []string{"sound", "fixed seed"}
+	if os.Getenv(errandVariable) != "" {
+		slices.Reverse(names)
+	}
+	got := map[string]Verdict{}
+	for _, name := range names {
+		s := packageLevel(map[string]func([]byte) (int, error){"sound": crand.Read, "fixed seed": rand.New(rand.NewSource(1)).Read}[name], time.Now)
+		s.Name, s.Policy.Only = name, []string{"order/processes"}
+		got[name] = CheckInBubbles(t, s).Result("order/processes").Verdict
+	}
+	assert.Equal(t, map[string]Verdict{"sound": Pass, "fixed seed": Fail}, got)
 }

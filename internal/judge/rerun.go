@@ -28,11 +28,17 @@ import (
 
 const errandVariable = "IDKIT_CONFORMANCE_ERRAND"
 
+// A suiteCall identifies one call of the suite in a program. Calls are counted for each subject,
+// since a loop over a map reaches its subjects in another order in each process.
+type suiteCall struct {
+	Test, Name, Format string
+	Number             int64
+}
+
 // An errand is what a child is to do.
 type errand struct {
-	Test string // with Call, which call of the suite does it
-	Call int64
-	File string // for the answer
+	Call suiteCall // which does it
+	File string    // for the answer
 	// Drive makes the child a driver, and the other fields needless.
 	Drive bool
 
@@ -56,20 +62,21 @@ type answer struct {
 
 // A rerun is how to start this program so that it reaches one call of the suite.
 type rerun struct {
-	test   string
-	call   int64
+	call   suiteCall
 	args   []string
 	isTest bool
 }
 
-// callsByTest counts the calls of the suite in each *testing.T.
-var callsByTest sync.Map
+// callCounts maps a suiteCall without its Number to how many of them the running test has made.
+var callCounts sync.Map
 
 // newRerun is called once for each call of the suite. args start a program that is no test.
-func newRerun(t *testing.T, args []string) *rerun {
-	calls, _ := callsByTest.LoadOrStore(t, new(atomic.Int64))
-	t.Cleanup(func() { callsByTest.Delete(t) })
-	r := &rerun{test: t.Name(), call: calls.(*atomic.Int64).Add(1), args: args, isTest: args == nil}
+func newRerun(t *testing.T, s *Subject, args []string) *rerun {
+	key := suiteCall{Test: t.Name(), Name: s.Name, Format: s.Format}
+	count, _ := callCounts.LoadOrStore(key, new(atomic.Int64))
+	t.Cleanup(func() { callCounts.Delete(key) })
+	r := &rerun{call: key, args: args, isTest: args == nil}
+	r.call.Number = count.(*atomic.Int64).Add(1)
 	if r.isTest {
 		r.args = []string{"-test.run=" + r.pattern()}
 		// The test's own flags may decide whether it reaches this call.
@@ -83,7 +90,7 @@ func newRerun(t *testing.T, args []string) *rerun {
 }
 
 func (r *rerun) pattern() string {
-	return "^" + strings.ReplaceAll(regexp.QuoteMeta(r.test), "/", "$/^") + "$"
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(r.call.Test), "/", "$/^") + "$"
 }
 
 // serve reports whether this process is a child. If its errand is for this call, serve
@@ -93,7 +100,7 @@ func (r *rerun) serve(t *testing.T, s *suite) bool {
 	if json.Unmarshal([]byte(os.Getenv(errandVariable)), &e) != nil {
 		return false
 	}
-	if e.Test == r.test && e.Call == r.call {
+	if e.Call == r.call {
 		if e.Drive {
 			drive(s.Subject)
 		} else {
@@ -183,7 +190,7 @@ func (r *rerun) send(e errand, env []string, timeout time.Duration) (a answer, e
 		return a, err
 	}
 	defer os.RemoveAll(dir)
-	e.Test, e.Call, e.File = r.test, r.call, filepath.Join(dir, "answer")
+	e.Call, e.File = r.call, filepath.Join(dir, "answer")
 	text, _ := json.Marshal(e) // its time is near the present
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)

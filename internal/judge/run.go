@@ -65,7 +65,7 @@ func suiteOfTest(t *testing.T, s Subject) *suite {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if suite.rerun = newRerun(t, nil); suite.rerun.serve(t, suite) {
+	if suite.rerun = newRerun(t, &s, nil); suite.rerun.serve(t, suite) {
 		return nil
 	}
 	if s.Next == nil && s.NewGenerator == nil || !slices.ContainsFunc(suite.checks, func(c subjectCheck) bool { return !c.converts() }) {
@@ -100,7 +100,7 @@ func (s *suite) rebuild(t *testing.T) (*suite, error) {
 		}
 	})
 	d.libfaketime, d.noLibfaketime = "", nil // it has no effect on a Go program
-	task, _ := json.Marshal(errand{Test: s.rerun.test, Call: s.rerun.call, Drive: true})
+	task, _ := json.Marshal(errand{Call: s.rerun.call, Drive: true})
 	env := []string{errandVariable + "=" + string(task), "GORACE=atexit_sleep_ms=0"}
 	if d.Driver, err = driver.PrepareTest(d.ctx, packageDir, d.dir, s.rerun.args, env); err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func CheckInBubbles(t *testing.T, s Subject, args ...string) Report {
 	if err != nil {
 		return unusable(s, err)
 	}
-	if suite.bubble, suite.rerun = bubbleOf(t), newRerun(t, args); suite.rerun.serve(t, suite) {
+	if suite.bubble, suite.rerun = bubbleOf(t), newRerun(t, &s, args); suite.rerun.serve(t, suite) {
 		return Report{}
 	}
 	return suite.report()
