@@ -19,7 +19,8 @@ import (
 )
 
 // demands are the bytes or calls in a period that reach each source and each path.
-var demands = []int{1, 3, 100, 400, 5000}
+// Six calls leave some of the quiet path's bytes unused.
+var demands = []int{1, 3, 6, 100, 400, 5000}
 
 func TestRandomBytesAreEvenAndNeverRepeat(t *testing.T) {
 	for _, words := range demands {
