@@ -21,7 +21,7 @@ const noisePad = 16
 
 // loadNoise returns the big-endian number that ends with random byte end-1.
 func loadNoise(noise []byte, end int) uint128 {
-	b := (*[noisePad]byte)(noise[end:])
+	b := (*[noisePad]byte)(noise[end : end+noisePad])
 	return uint128{binary.BigEndian.Uint64(b[:8]), binary.BigEndian.Uint64(b[8:])}
 }
 
@@ -57,13 +57,19 @@ func (v *series) write(dst []Stamp) {
 //
 //go:norace
 func (v *series) publish(dst []uint128) {
-	next, unit, mask, noise, width, cumulative := v.first, v.unit, v.mask, v.noise, v.width, v.cumulative
-	for i := range dst {
-		value := next.add(loadNoise(noise, (i+1)*width).and(mask))
-		dst[i] = value
-		if cumulative {
-			next = value
+	// One loop for both kinds would run out of registers, and add over a nanosecond to each ID.
+	next, noise, end := v.first, v.noise, 0
+	if v.cumulative {
+		for i := range dst {
+			end += stepBits / 8
+			dst[i] = next.add(uint128{lo: uint64(uint32(loadNoise(noise, end).lo))})
+			next = dst[i].add(v.unit)
 		}
-		next = next.add(unit)
+		return
+	}
+	for i := range dst {
+		end += v.width
+		dst[i] = next.add(loadNoise(noise, end).and(v.mask))
+		next = next.add(v.unit)
 	}
 }
