@@ -49,16 +49,29 @@ func runInTurn[T any](all []*series[T]) error {
 	return nil
 }
 
-// measure spends three quarters of budget on the contests, and a 240th on each
-// other run.
+// measure spends most of budget on the contests, and a 240th on each other run.
 func measure(budget time.Duration, log io.Writer) (m measurements, err error) {
 	seconds := budget.Seconds() / 240
 	m.machine, m.latencies, m.throughputs = bench.ThisMachine(), latencySeries(seconds), throughputSeries(seconds)
 
 	fmt.Fprintf(log, "Measuring for about %v on %v\n", budget, m.machine)
-	if m.speeds, err = bench.Run(context.Background(), allContests(), budget*3/4); err != nil {
+	// The contests with the floor get many more rounds, so that each has a turn on an unshared core.
+	var overFloor, others []workload.Contest
+	for _, c := range allContests() {
+		if c.Op == workload.OverFloor {
+			overFloor = append(overFloor, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	if m.speeds, err = bench.Run(context.Background(), others, budget*5/8); err != nil {
 		return m, err
 	}
+	floors, err := bench.Run(context.Background(), overFloor, budget/4)
+	if err != nil {
+		return m, err
+	}
+	m.speeds = append(m.speeds, floors...)
 	fmt.Fprintln(log, "Measuring latency")
 	if err := runInTurn(m.latencies); err != nil {
 		return m, err
