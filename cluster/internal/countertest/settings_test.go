@@ -274,11 +274,13 @@ func TestStatementBasedReplication(t *testing.T) {
 	t.Parallel()
 	pair := testserver.MariaDBPair(t, "--binlog-format=STATEMENT")
 	var j journal
-	b := frontOf(pair)
-	draw := func() []int64 { return firstOfEach(t, b, "t", &j) }
-	require.Equal(t, []int64{1, 1}, draw())
+	require.Equal(t, []int64{1, 1}, firstOfEach(t, frontOf(pair), "t", &j))
 	assert.Equal(t, 2, j.count(monotonic.EventUnprotected, "binlog_format = STATEMENT"))
 	pair.CatchUp()
-	pair.FailOver()
-	assert.Equal(t, []int64{1001, 2}, draw())
+
+	// A draw there could also jump, since the replica may have created its tables a second later.
+	var segment, ticket int64
+	const query = "SELECT max_id, last_id FROM leaf_alloc, idkit_tickets WHERE biz_tag = 't' AND tag = 't'"
+	require.NoError(t, pair.Replica.Open(t).QueryRowContext(t.Context(), query).Scan(&segment, &ticket))
+	assert.Equal(t, []int64{1001, 1}, []int64{segment, ticket})
 }
