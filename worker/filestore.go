@@ -211,10 +211,16 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 		delete(s.holds, lockPath)
 		wasHeld, _ = false, lock.release()
 	}
-	if !wasHeld {
-		if lock, err = lockExclusive(lockPath); err != nil {
-			return err
-		}
+	isNode := c.Key != layoutKey && c.Namespace != lineageNamespace
+	switch {
+	case wasHeld:
+	case isNode:
+		lock, err = lockExclusive(lockPath)
+	default: // Nobody holds this entry, so its lock means a write under way. A retry would find nothing new until that ends.
+		lock, err = awaitLock(ctx, lockPath)
+	}
+	if err != nil {
+		return err
 	}
 	used := wasUsed(lockPath)
 	if c.OverDamage {
@@ -222,7 +228,7 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 	} else {
 		err = s.replace(ctx, state, c, used && !wasHeld) // only its holder may put back a record that has gone
 	}
-	if err == nil && !used && c.Key != layoutKey && c.Namespace != lineageNamespace {
+	if err == nil && !used && isNode {
 		_ = os.Truncate(lockPath, 1) // for wasUsed; if this fails, the next write tries again
 	}
 

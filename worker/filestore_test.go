@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -192,4 +194,23 @@ func TestLocalKeepsLayoutsApartUnderTheStateDirectory(t *testing.T) {
 
 	t.Setenv("XDG_STATE_HOME", "relative")
 	assert.ErrorContains(t, refusal(worker.NewLocal(nil), nil), "not an absolute path")
+}
+
+// While one process flushes the layout's record, the others can neither read nor write it.
+func TestLeaseOutwaitsARivalOnASlowDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		folder, flushing := t.TempDir(), make(chan struct{})
+		slow, first := worker.NewFolderStore(folder), sync.OnceFunc(func() { close(flushing); time.Sleep(time.Second) })
+		worker.ReplaceSync(slow, func(f *os.File) error {
+			if strings.HasSuffix(f.Name(), ".new") {
+				first()
+			}
+			return nil
+		})
+		var wg sync.WaitGroup
+		wg.Go(func() { assert.NoError(t, refusal(worker.NewLease(slow, nil), nil)) })
+		<-flushing
+		assert.NoError(t, refusal(worker.NewLease(worker.NewFolderStore(folder), nil), nil))
+		wg.Wait()
+	})
 }
