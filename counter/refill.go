@@ -8,17 +8,39 @@ import (
 	"github.com/idkit/idkit/internal/retry"
 )
 
-// prefetch asks for the next segment once a tenth of the current one is used.
-// g.mu is held.
+// segmentReviewPeriod is how long [Segments] serve from memory before a call has the counter
+// reviewed in the background. A segment can last for days, and a counter in use needs a fresh
+// stamp: see [lossRules.jump]. A generator that gets no call leaves its store alone.
+const segmentReviewPeriod = time.Minute
+
+// prefetch asks for the next segment once a tenth of the current one is used, and for a
+// review if one is due. g.mu is held.
 func (g *Segments) prefetch() {
 	s := g.current.Load()
-	if quiet := s.quiet.Load(); quiet == s.size || s.used.Load() <= quiet {
-		return
+	if s.askAfter < s.size && s.used.Load() > s.askAfter {
+		s.askAfter = s.size
+		g.wantSpare = g.wantSpare || g.spare == nil
 	}
-	s.quiet.Store(s.size)
-	if g.spare == nil && g.life.Err() == nil {
-		g.wantSpare = true
+	s.quiet.Store(s.askAfter)
+	if (g.wantSpare || g.reviewDue) && g.life.Err() == nil {
 		g.startRefill()
+	}
+}
+
+// scheduleReview makes a review due one period from now. g.mu is held.
+func (g *Segments) scheduleReview() {
+	g.cancelReview()
+	g.reviewTimer = time.AfterFunc(segmentReviewPeriod, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.reviewDue = true
+		g.current.Load().quiet.Store(0)
+	})
+}
+
+func (g *Segments) cancelReview() {
+	if g.reviewDue = false; g.reviewTimer != nil {
+		g.reviewTimer.Stop()
 	}
 }
 
@@ -39,6 +61,10 @@ func (g *Segments) refill() {
 		least, wanted := g.shortfall()
 		if !wanted {
 			return
+		}
+		if least == 0 {
+			g.source.review(g.life)
+			continue
 		}
 		started, over := time.Now(), g.outage.over()
 		got, err := g.source.fetch(g.life, least)
@@ -80,20 +106,22 @@ func (g *Segments) hasWaiters() bool {
 	return len(g.waiters) > 0
 }
 
-// shortfall returns the fewest IDs that the next segment must have. If no segment
-// is wanted, it marks the refill as ended.
+// shortfall returns the fewest IDs that the next segment must have, or 0 if only a review
+// is wanted. If nothing is, it marks the refill as ended.
 func (g *Segments) shortfall() (least int64, wanted bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {
 	case len(g.waiters) > 0:
-		return g.waiters[0].least, true
+		least = g.waiters[0].least
 	case g.life.Err() == nil && (g.wantSpare || !g.failingSince.IsZero()):
-		// In a long outage calls fail without waiting, so only this fetch can discover its end.
-		return 1, true
+		least = 1 // In a long outage calls fail without waiting, so only this fetch can discover its end.
+	case g.life.Err() != nil || !g.reviewDue:
+		g.refilling = false
+		return 0, false
 	}
-	g.refilling = false
-	return 0, false
+	g.scheduleReview() // A fetch includes one.
+	return least, true
 }
 
 func (g *Segments) noteOutage(started time.Time, err error) {

@@ -34,6 +34,8 @@ type Segments struct {
 	mu           sync.Mutex
 	spare        *segment // the segment that follows current; none of its IDs is taken
 	wantSpare    bool
+	reviewDue    bool
+	reviewTimer  *time.Timer // sets reviewDue; nil until the first fetch
 	refilling    bool
 	waiters      []*waiter
 	step         int64
@@ -103,7 +105,7 @@ func (g *Segments) NextContext(ctx context.Context) (int64, error) {
 }
 
 // finishNext is the slow path of Next. used is the value to which the call has raised s.used.
-// Either s has run out, or it is time to ask for the next segment.
+// Either s has run out, or it is time to ask for the next segment or for a review.
 func (g *Segments) finishNext(ctx context.Context, s *segment, used uint64) (int64, error) {
 	if used > s.size {
 		got, err := g.take(ctx, 1, 1)
@@ -246,6 +248,7 @@ func (g *Segments) Close() error {
 	g.end()
 	g.current.Load().seal()
 	g.spare = nil
+	g.cancelReview()
 	g.fail(1, closed(g.tag))
 	g.mu.Unlock()
 	g.refills.Wait()

@@ -40,16 +40,45 @@ func (s *source) fetch(ctx context.Context, least int64) (got span, err error) {
 	return got, err
 }
 
-func (s *source) try(ctx context.Context, least int64) (span, error) {
+// review deals with any lost writes and renews the stamp, and takes no ID. It drops a failure,
+// since the IDs in memory stay valid and the next fetch meets any failure that lasts.
+func (s *source) review(ctx context.Context) {
+	if s.opts.OnLoss == IgnoreLoss {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
+	defer cancel()
+	_ = untilFresh(ctx, func() error {
+		state, err := s.loadSafe(ctx)
+		if err != nil {
+			return err
+		}
+		if state.lowest() > state.Record.Next { // Complete the jump, since Leaf does not read the floor.
+			return stale(s.store.Advance(ctx, state, state.lowest()))
+		}
+		_, err = s.guard.recordUse(ctx, state, state.lowest())
+		return err
+	})
+}
+
+// loadSafe returns a state that has passed the guard's review.
+func (s *source) loadSafe(ctx context.Context) (State, error) {
 	state, err := s.load(ctx)
+	if err == nil {
+		err = s.guard.review(ctx, state, s.seen)
+	}
+	if err == nil {
+		s.seen = max(s.seen, state.Record.Next)
+	}
+	return state, err
+}
+
+func (s *source) try(ctx context.Context, least int64) (span, error) {
+	state, err := s.loadSafe(ctx)
 	if err != nil {
 		return span{}, err
 	}
-	if err := s.guard.review(ctx, state, s.seen); err != nil {
-		return span{}, err
-	}
 	first := state.lowest()
-	s.seen = max(s.seen, state.Record.Next)
 	left := max(s.opts.Max+1-first, 0)
 	if left < least {
 		return span{}, fmt.Errorf("%w: the store has %d IDs left up to %d, want %d", ErrExhausted, left, s.opts.Max, least)
