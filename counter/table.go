@@ -23,6 +23,7 @@ import (
 //	{server}    the columns that describe the server
 //	{instance}  see [sqldb.Traits.Instance]
 //	{origin}    see [sqldb.OriginSQL]; it has placeholders of its own
+//	{together}  see [sqldb.Traits.WrittenTogether]
 //	{safe}      whether a write would last, and would be in the expected history;
 //	            it must follow every other placeholder
 type table struct {
@@ -94,7 +95,7 @@ func (t *table) explain(err error) error {
 	case sqldb.Denied:
 		return refuse("%w; the account needs SELECT, INSERT and UPDATE on all of the table %s", err, t.quoted)
 	case sqldb.NoColumn:
-		return refuse("%w; add the missing column to the table %s (in a table of segments, description is a varchar(256))", err, t.quoted)
+		return refuse("%w; add the missing column to the table %s, which cannot be a view (in a table of segments, description is a varchar(256))", err, t.quoted)
 	}
 	return err
 }
@@ -171,7 +172,8 @@ func (t *table) statement(template string, inHistory bool) string {
 	}
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
 	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name)
-	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{origin}", origin, "{safe}", safe).Replace(template)
+	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance,
+		"{origin}", origin, "{together}", traits.WrittenTogether, "{safe}", safe).Replace(template)
 	statement := sqldb.Statement(t.dialect, filled, t.quoted)
 	traits.statements.Store(key, statement)
 	return statement
@@ -276,14 +278,17 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 }
 
 // A serverCopy identifies a running server, and the copy of the table that it has.
-type serverCopy struct{ instance, origin string }
+type serverCopy struct {
+	instance, origin string
+	reloaded         bool // one transaction wrote the tag's checkpoint and its stamp, which no client does
+}
 
 // inspect reads the given columns into dst. They name the tag's row as c, its checkpoint's row
 // as k and its stamp's row as s, and are NULL where a row is missing. The state that inspect
 // returns describes only the server.
 func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, serverCopy, error) {
 	key := c.table.key
-	query := `SELECT ` + columns + `, {origin}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
+	query := `SELECT ` + columns + `, {origin}, {together}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
 		LEFT JOIN %[1]s AS k ON k.` + key + ` = ? LEFT JOIN %[1]s AS s ON s.` + key + ` = ?`
 	traits := c.table.traits.Load()
 	state := State{Tag: tag, Risk: sentences(traits.Risk, traits.tableRisk)}
@@ -291,7 +296,7 @@ func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (
 		server            serverCopy
 		readOnly, commits bool
 	)
-	dst = append(dst, &server.origin, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
+	dst = append(dst, &server.origin, &server.reloaded, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
 	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
 	case err != nil:
 		return State{}, server, err
@@ -309,16 +314,15 @@ func (t *table) originArgs() []any {
 	return args
 }
 
-// compareOrigin sets the state's Evidence and Restore from its stamp and the value of {origin}.
-func (c session) compareOrigin(state *State, origin string) {
-	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), origin)
+// compareOrigin sets the state's Evidence and Restore from its stamp and the server's copy of the table.
+func (c session) compareOrigin(state *State, server serverCopy) {
+	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), server.origin)
 	state.Evidence = formatOrigin(next)
-	switch change {
-	case sqldb.SameTable:
-	case sqldb.TableRebuilt:
-		state.Restore = MaybeRestored
-	case sqldb.TableReplaced:
+	switch {
+	case change == sqldb.TableReplaced:
 		state.Restore = Restored
+	case change == sqldb.TableRebuilt, server.reloaded:
+		state.Restore = MaybeRestored
 	}
 }
 

@@ -72,7 +72,7 @@ func readTickets(ctx context.Context, c session, tag string) (ticketState, error
 	state.Stamp = Stamp{
 		Evidence: formatOrigin(sqldb.Origin(stamp[0].Int64)), History: uint32(stamp[1].Int64 >> 32), Rate: uint32(stamp[1].Int64), Time: stamp[2].Int64,
 	}
-	c.compareOrigin(&state, server.origin)
+	c.compareOrigin(&state, server)
 	found := ticketRow{row[0].Int64, row[1].Int64, row[2].Int64}
 	if state.Found = row[0].Valid; state.Found && found.step < 1 {
 		return ticketState{}, refuse("its step is %d, want at least 1", found.step)
@@ -154,6 +154,7 @@ func (t ticketTable) read(ctx context.Context, name string) (row ticketRow, err 
 type drawBasis struct {
 	server         serverCopy
 	checkpointRow  string // empty if the policy asks for no basis
+	stampRow       string
 	history, floor int64
 }
 
@@ -161,7 +162,7 @@ func (s ticketState) basis(policy LossPolicy) drawBasis {
 	if policy == IgnoreLoss {
 		return drawBasis{}
 	}
-	return drawBasis{s.server, checkpointRow(s.Tag), cmp.Or(digest(s.History), s.Checkpoint.History), max(s.Checkpoint.Floor, 0)}
+	return drawBasis{s.server, checkpointRow(s.Tag), stampRow(s.Tag), cmp.Or(digest(s.History), s.Checkpoint.History), max(s.Checkpoint.Floor, 0)}
 }
 
 // drawTemplate returns a statement that both moves and reads the counter, so that it
@@ -173,7 +174,7 @@ func drawTemplate(d Dialect, onBasis bool) string {
 		where += ` AND ({instance}) = ? AND (SELECT n FROM (SELECT COUNT(*) AS n FROM %[1]s AS k
 			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ?)) AS newer) = 0`
 		if d == Postgres { // MySQL is too slow at finding a table's origin, so there only reviews check it.
-			where += ` AND {origin} = ?`
+			where += ` AND {origin} = ? AND NOT EXISTS (SELECT FROM %[1]s AS k, %[1]s AS s WHERE k.tag = ? AND s.tag = ? AND {together})`
 		}
 	}
 	if d == MySQL {
@@ -190,7 +191,7 @@ func drawTickets(ctx context.Context, c session, basis drawBasis, args []any) (l
 	if onBasis {
 		args = append(args, basis.server.instance, basis.checkpointRow, basis.history, basis.floor)
 		if c.table.dialect == Postgres {
-			args = append(append(args, c.table.originArgs()...), basis.server.origin)
+			args = append(append(args, c.table.originArgs()...), basis.server.origin, basis.checkpointRow, basis.stampRow)
 		}
 	}
 	if c.table.dialect != MySQL {

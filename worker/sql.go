@@ -123,15 +123,17 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	var snapshot Snapshot
 	err := s.pool.Do(ctx, func(c sqldb.Conn) error {
 		t := c.Traits
-		origin, args := "''", []any(nil)
-		if q.Namespace == lineageNamespace { // only this namespace needs the origin, which costs a query of the catalog
+		origin, reloaded, args := "''", "0", []any(nil)
+		if q.Namespace == lineageNamespace { // only this namespace needs the signs of a restore, which cost more to read
 			origin, args = sqldb.OriginSQL(s.dialect, t, s.name)
+			reloaded = "(SELECT COUNT(*) FROM %[1]s k, %[1]s s WHERE k.namespace = ? AND k.name = ? AND s.namespace = ? AND s.name = ? AND " + t.WrittenTogether + ")"
+			args = append(args, lineageNamespace, lineageKey, lineageNamespace, copyKey)
 		}
 		// The join gives one row, for the server's own columns, even if no entry matches.
 		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record FROM (SELECT "+
 			s.flavor.now+" AS ms, "+s.flavor.commits+" AS commits, "+t.ReadOnly+" AS replica, "+
-			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+origin+" AS origin"+
-			") c LEFT JOIN %s n ON n.namespace = ?", append(args, q.Namespace)
+			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+origin+" AS origin, "+reloaded+" AS reloaded"+
+			") c LEFT JOIN %[1]s n ON n.namespace = ?", append(args, q.Namespace)
 		if q.Key != "" {
 			query, args = query+" AND n.name = ?", append(args, q.Key)
 		}
@@ -158,10 +160,11 @@ func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error
 		var (
 			now, commits, readOnly, promoted, age int64
 			identity, origin                      string
+			reloaded                              bool
 			key, data                             sql.NullString
 			format, version, heldUntil            sql.NullInt64
 		)
-		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &key, &format, &version, &heldUntil, &data)
+		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &reloaded, &key, &format, &version, &heldUntil, &data)
 		if err != nil {
 			return Snapshot{}, err
 		}
@@ -173,7 +176,7 @@ func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error
 		}
 		snapshot.Now = time.UnixMilli(now)
 		snapshot.Lineage = Lineage{ID: identity, Inherited: promoted == 1, Age: time.Duration(age) * time.Millisecond}
-		snapshot.Lineage.Copy = s.compareCopy(t, identity, origin)
+		snapshot.Lineage.Copy = s.compareCopy(t, identity, origin, reloaded)
 		if !key.Valid {
 			continue
 		}
@@ -191,8 +194,9 @@ func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error
 
 // compareCopy returns the [Lineage.Copy] of a table with the given origin, or nil if the
 // server tells none. The recorded text is the origin and the server's identity, since the
-// origins on two servers cannot be compared.
-func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string) func(string) (string, bool) {
+// origins on two servers cannot be compared. reloaded says that one transaction wrote both
+// records of the lineage, which no lease does.
+func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string, reloaded bool) func(string) (string, bool) {
 	if origin == "" {
 		return nil
 	}
@@ -204,7 +208,7 @@ func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string) func(str
 			old = 0
 		}
 		present, change := sqldb.CompareOrigin(s.dialect, t, sqldb.Origin(old), origin)
-		replaced := moved || change != sqldb.SameTable
+		replaced := moved || reloaded || change != sqldb.SameTable
 		if !replaced && recorded != "" {
 			return recorded, false // On a server with many writers, the present origin holds the time.
 		}

@@ -217,6 +217,32 @@ func TestRestoreIntoTheSamePostgres(t *testing.T) {
 	s.serve(4)
 }
 
+// The tables keep their OIDs and their files.
+func TestRowsLoadedBackIntoPostgres(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "pgx")}
+	server, servers := s.b.database, s.b.ticketServers(t)
+	s.serve(0)
+	gapless := tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
+	server.Exec("VACUUM FREEZE")
+	restore := server.DumpRows("leaf_alloc", "idkit_tickets")
+	s.serve(0)
+	_, err := nextInTx(t, servers[0].DB, gapless)
+	require.NoError(t, err)
+
+	restore()
+	for _, g := range []*counter.Tickets{gapless, tickets(t, servers, "gapless", counter.TicketOptions{})} {
+		_, err = nextInTx(t, servers[0].DB, g)
+		require.ErrorIs(t, err, counter.ErrLostWrites)
+	}
+	require.NoError(t, counter.RaiseTickets(t.Context(), servers[0], "gapless", 2, nil))
+	id, err := nextInTx(t, servers[0].DB, gapless)
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, id)
+	s.serve(2)
+	s.serve(2)
+}
+
 // The dump's stamps name the old primary, whose tables had the same OIDs as its replica's.
 func TestRestoreAfterAFailover(t *testing.T) {
 	t.Parallel()

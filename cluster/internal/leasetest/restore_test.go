@@ -49,6 +49,21 @@ func TestRestoredDumpIsNoticedByANewLease(t *testing.T) {
 	}
 }
 
+func TestRowsLoadedBackIntoPostgresAreNoticedByANewLease(t *testing.T) {
+	t.Parallel()
+	server := testserver.Postgres(t)
+	store := sqlStore(t, server.Open(t), worker.Postgres)
+	require.NoError(t, store.CreateTable(t.Context()))
+	require.NoError(t, claimOnce(store, nil))
+	server.Exec("VACUUM FREEZE")
+	require.NoError(t, claimOnce(store, nil))
+
+	server.DumpRows("idkit_nodes")()
+	requireFullWait(t, store)
+	require.NoError(t, worker.Resume(t.Context(), store, nil))
+	require.NoError(t, claimOnce(store, nil))
+}
+
 func TestRestoredEtcdSnapshotIsNoticedByANewLease(t *testing.T) {
 	t.Parallel()
 	server := testserver.Etcd(t)

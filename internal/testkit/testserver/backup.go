@@ -50,6 +50,20 @@ func (d *Database) Dump() (load func()) {
 	return func() { client("mariadb", "--execute=source "+file) }
 }
 
+// DumpRows saves a PostgreSQL database's rows with pg_dump --data-only. The function returned
+// deletes the rows of the tables, which stay in their files, and loads the dump.
+func (d *Database) DumpRows(tables ...string) (load func()) {
+	d.t.Helper()
+	bin, file := postgresBin(d.t), d.path("rows")
+	d.prepare(filepath.Join(bin, "pg_dump"), "--format=custom", "--data-only", "--file="+file, d.DSN())
+	return func() {
+		for _, table := range tables {
+			d.Exec("DELETE FROM " + table)
+		}
+		d.prepare(filepath.Join(bin, "pg_restore"), "--dbname="+d.DSN(), file)
+	}
+}
+
 func (s *Server) restore(argv ...string) {
 	s.t.Helper()
 	s.Stop()
