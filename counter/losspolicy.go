@@ -79,19 +79,21 @@ func (r lossRules) mayJump(from, size int64) bool {
 // and the same stamp, and the second clears the first because it is made later. The growth is
 // faster than the counter's recent rate, so it also clears the IDs issued in between.
 //
-// The second jump may fail to clear the first if the first saw an older stamp or a higher
-// margin, or if the age has wrapped round, as it does past longestAge. No jump of bounded size
-// can clear every jump that might have been lost. The exception is a store that lists its
-// earlier histories, as PostgreSQL does its timelines. There the margin grows by the largest
-// possible jump for each history that the checkpoint has skipped. Even there none is skipped if
-// the second replica never learned of the first one's timeline, since it then takes the same number.
+// That growth is all that the second jump has over the first, since a replica that got nothing
+// from its predecessor cannot tell that it is second. So no jump of bounded size clears every
+// lost one: the first may have seen an older stamp or a higher margin, or have been followed by
+// a burst. A store that lists its earlier histories, as PostgreSQL does its timelines, often
+// can tell, and then the margin covers the largest possible jump in each skipped history.
 func (r lossRules) jump(measured int64, state State) (margin, growth int64) {
 	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
 	if r.margin > 0 {
 		margin, perMinute = max(r.margin, r.minMargin), r.margin
 	}
 	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that the growth takes under an eighth of the IDs left
-	margin = plus(margin, min(state.skippedHistories(), mostSkipped)*min(plus(margin, scale(perMinute, longestAge, time.Minute)), mostMargin))
+
+	largestJump := min(plus(margin, scale(perMinute, longestAge, time.Minute)), mostMargin)
+	margin = plus(margin, min(state.skippedHistories(), mostSkipped)*largestJump)
+
 	age := max(state.Stamp.age(), 0)
 	if age > longestAge {
 		// An idle counter has an old stamp too, and its jump must stay bounded. Capping the age

@@ -106,7 +106,7 @@ type Checkpoint struct {
 }
 
 // A Stamp says when a counter was last in use, and on which copy of the data. A generator
-// renews it when it takes IDs from the store, at most once in 10 seconds or so.
+// that gets calls renews it at least once a minute, and at most once in 10 seconds or so.
 type Stamp struct {
 	_ struct{}
 
