@@ -21,10 +21,13 @@ func lockExclusive(path string) (fileLock, error) {
 	return openLocked(path, os.O_CREATE|os.O_RDWR, true)
 }
 
+// pollLock tries until the context ends.
+var pollLock = retry.Policy{First: time.Millisecond, Longest: time.Millisecond}
+
 // awaitLock is lockExclusive for a lock that others hold only for a moment.
 func awaitLock(ctx context.Context, path string) (lock fileLock, err error) {
 	busy := func(err error) bool { return errors.Is(err, ErrConflict) }
-	err = retry.Policy{First: time.Millisecond, Longest: time.Millisecond}.Do(ctx, busy, func() (err error) {
+	err = pollLock.Do(ctx, busy, func() (err error) {
 		lock, err = lockExclusive(path)
 		return err
 	})

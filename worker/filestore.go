@@ -192,7 +192,15 @@ func (s *fileStore) locked(l line) (bool, error) {
 	}
 }
 
-func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
+// errWriting stands for a lock on an entry that is not a node's. Nobody holds such an entry, so
+// a rival's write is under way. A caller that got [ErrConflict] would find nothing new to read.
+var errWriting = errors.New("another process is still writing it")
+
+func (s *fileStore) Write(ctx context.Context, c Change) error {
+	return pollLock.Do(ctx, func(err error) bool { return errors.Is(err, errWriting) }, func() error { return s.write(ctx, c) })
+}
+
+func (s *fileStore) write(ctx context.Context, c Change) (err error) {
 	state, lockPath, err := s.paths(c.Namespace, c.Key)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
@@ -212,15 +220,12 @@ func (s *fileStore) Write(ctx context.Context, c Change) (err error) {
 		wasHeld, _ = false, lock.release()
 	}
 	isNode := c.Key != layoutKey && c.Namespace != lineageNamespace
-	switch {
-	case wasHeld:
-	case isNode:
-		lock, err = lockExclusive(lockPath)
-	default: // Nobody holds this entry, so its lock means a write under way. A retry would find nothing new until that ends.
-		lock, err = awaitLock(ctx, lockPath)
-	}
-	if err != nil {
-		return err
+	if !wasHeld {
+		if lock, err = lockExclusive(lockPath); errors.Is(err, ErrConflict) && !isNode {
+			return fmt.Errorf("%s: %w", state, errWriting)
+		} else if err != nil {
+			return err
+		}
 	}
 	used := wasUsed(lockPath)
 	if c.OverDamage {

@@ -210,7 +210,11 @@ func TestLeaseOutwaitsARivalOnASlowDisk(t *testing.T) {
 		var wg sync.WaitGroup
 		wg.Go(func() { assert.NoError(t, refusal(worker.NewLease(slow, nil), nil)) })
 		<-flushing
-		assert.NoError(t, refusal(worker.NewLease(worker.NewFolderStore(folder), nil), nil))
+		store, began := worker.NewFolderStore(folder), time.Now()
+		wg.Go(func() { assert.NoError(t, refusal(worker.NewLease(store, nil), nil)) })
+		synctest.Wait()
+		assert.NoError(t, store.Write(t.Context(), worker.Change{Namespace: "other", Key: "1", Data: "{}"}))
+		assert.Zero(t, time.Since(began), "the wait holds up no other namespace")
 		wg.Wait()
 	})
 }
