@@ -39,7 +39,7 @@ type ledger interface {
 //   - A counter that has certainly been restored never jumps, since nothing says how far.
 //   - A missing stamp is no evidence of a loss.
 //
-// Only one goroutine at a time may call open, review and recordUse.
+// Only one goroutine at a time may call its methods.
 type guard struct {
 	*reporter
 	store ledger
@@ -200,13 +200,22 @@ func (g *guard) recordUse(ctx context.Context, state State, value int64) (margin
 		return mostMargin, nil
 	}
 	g.meter.observe(value)
-	checkpoint, stamp := state.Checkpoint, state.newStamp()
-	checkpoint.Margin, stamp.Rate = g.margin(state), g.meter.rate(stamp.Rate)
-	if checkpoint != state.Checkpoint {
+	checkpoint := state.Checkpoint
+	if checkpoint.Margin = g.margin(state); checkpoint != state.Checkpoint {
 		_, err = g.store.SwapCheckpoint(ctx, state, checkpoint)
 	}
-	if old := state.Stamp; err == nil && (old.age().Abs() >= reviewPeriod || stamp.Rate != old.Rate || stamp.History != old.History) {
-		_, err = g.store.SwapStamp(ctx, state, stamp)
+	if err == nil {
+		err = g.renewStamp(ctx, state, g.meter.rate(state.Stamp.Rate))
 	}
 	return checkpoint.Margin, err
+}
+
+// renewStamp writes a new stamp, unless the stored one is recent and says the same. state has
+// passed review.
+func (g *guard) renewStamp(ctx context.Context, state State, rate uint32) (err error) {
+	old, stamp := state.Stamp, state.newStamp()
+	if stamp.Rate = rate; old.age().Abs() >= reviewPeriod || stamp.Rate != old.Rate || stamp.History != old.History {
+		_, err = g.store.SwapStamp(ctx, state, stamp)
+	}
+	return err
 }

@@ -8,11 +8,6 @@ import (
 	"github.com/idkit/idkit/internal/retry"
 )
 
-// segmentReviewPeriod is how long [Segments] serve from memory before a call has the counter
-// reviewed in the background. A segment can last for days, and a counter in use needs a fresh
-// stamp: see [lossRules.jump]. A generator that gets no call leaves its store alone.
-const segmentReviewPeriod = time.Minute
-
 // prefetch asks for the next segment once a tenth of the current one is used, and for a
 // review if one is due. g.mu is held.
 func (g *Segments) prefetch() {
@@ -20,6 +15,7 @@ func (g *Segments) prefetch() {
 	if s.askAfter < s.size && s.used.Load() > s.askAfter {
 		s.askAfter = s.size
 		g.wantSpare = g.wantSpare || g.spare == nil
+		g.wakeRefill()
 	}
 	s.quiet.Store(s.askAfter)
 	if (g.wantSpare || g.reviewDue) && g.life.Err() == nil {
@@ -27,20 +23,11 @@ func (g *Segments) prefetch() {
 	}
 }
 
-// scheduleReview makes a review due one period from now. g.mu is held.
-func (g *Segments) scheduleReview() {
-	g.cancelReview()
-	g.reviewTimer = time.AfterFunc(segmentReviewPeriod, func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.reviewDue = true
-		g.current.Load().quiet.Store(0)
-	})
-}
-
-func (g *Segments) cancelReview() {
-	if g.reviewDue = false; g.reviewTimer != nil {
-		g.reviewTimer.Stop()
+// wakeRefill ends a refill's wait for its turn.
+func (g *Segments) wakeRefill() {
+	select {
+	case g.called <- struct{}{}:
+	default:
 	}
 }
 
@@ -63,7 +50,7 @@ func (g *Segments) refill() {
 			return
 		}
 		if least == 0 {
-			g.source.review(g.life)
+			g.review()
 			continue
 		}
 		started, over := time.Now(), g.outage.over()
@@ -116,7 +103,9 @@ func (g *Segments) shortfall() (least int64, wanted bool) {
 		least = g.waiters[0].least
 	case g.life.Err() == nil && (g.wantSpare || !g.failingSince.IsZero()):
 		least = 1 // In a long outage calls fail without waiting, so only this fetch can discover its end.
-	case g.life.Err() != nil || !g.reviewDue:
+	case g.life.Err() == nil && g.reviewDue:
+		return 0, true
+	default:
 		g.refilling = false
 		return 0, false
 	}

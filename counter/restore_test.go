@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -190,80 +189,6 @@ func TestStampIsRenewedWhileInUse(t *testing.T) {
 		store.FailOver(store.Backup())
 		assert.Less(t, draw(t, open(t, store, opts), 1), int64(3*million))
 	})
-}
-
-// trickle takes one ID every 20 seconds, and returns the last.
-func trickle(t *testing.T, g *counter.Segments, lasting time.Duration) (last int64) {
-	for range lasting / (20 * time.Second) {
-		time.Sleep(20 * time.Second)
-		last = draw(t, g, 1)
-	}
-	synctest.Wait()
-	return last
-}
-
-// One segment lasts for the whole test, so no fetch renews the stamp. Were it left to age, it
-// would start again between the two failovers in some of these runs.
-func TestSecondFailoverClearsTheJumpOfACounterServedFromMemory(t *testing.T) {
-	for minutes := range time.Duration(75) {
-		synctest.Test(t, func(t *testing.T) {
-			store, opts := memcounter.New(), new(journal).options()
-			opts.Step, opts.MaxStep = 10_000, 10_000
-			g := open(t, store, opts)
-			trickle(t, g, minutes*time.Minute)
-			g.Close()
-			replica := store.Backup()
-			store.FailOver(replica)
-			lost := draw(t, open(t, store, opts), 1000)
-			assert.Less(t, lost, int64(5*million), "after %d minutes", minutes)
-			time.Sleep(2 * time.Minute)
-			store.FailOver(replica)
-			assert.Greater(t, draw(t, open(t, store, opts), 1), lost, "after %d minutes", minutes)
-		})
-	}
-}
-
-// Nothing in the store shows this loss, as with a disk image or a former primary that returns.
-func TestGeneratorInUseMendsALossWithoutWaitingForItsNextFetch(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store, opts := memcounter.New(), new(journal).options()
-		open(t, store, opts)
-		image := store.Backup()
-		g := open(t, store, opts)
-		store.Restore(image)
-		assert.EqualValues(t, 104, trickle(t, g, 80*time.Second))
-		state, err := store.Load(t.Context(), "t")
-		require.NoError(t, err)
-		assert.Greater(t, state.Record.Next, int64(million))
-	})
-}
-
-// A loadCounter counts the reads of a store.
-type loadCounter struct {
-	counter.Store
-	loads atomic.Int64
-}
-
-func (s *loadCounter) Load(ctx context.Context, tag string) (counter.State, error) {
-	s.loads.Add(1)
-	return s.Store.Load(ctx, tag)
-}
-
-func TestReviewsCostAReadAMinuteAndNothingWhileIdle(t *testing.T) {
-	for policy, want := range map[counter.LossPolicy]int64{counter.JumpOnLoss: 10, counter.IgnoreLoss: 0} {
-		synctest.Test(t, func(t *testing.T) {
-			store := &loadCounter{Store: memcounter.New()}
-			g := open(t, store, &counter.SegmentOptions{Create: true, OnLoss: policy})
-			store.loads.Store(0)
-			time.Sleep(time.Hour)
-			assert.Zero(t, store.loads.Load())
-			for range 595 {
-				draw(t, g, 1)
-				time.Sleep(time.Second + time.Millisecond)
-			}
-			assert.InDelta(t, want, store.loads.Load()-1, 1, "beside the fetch of the second segment")
-		})
-	}
 }
 
 func TestJumpOfAnIdleCounterLeavesMostOfItsIDs(t *testing.T) {

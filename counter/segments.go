@@ -22,14 +22,15 @@ import (
 type Segments struct {
 	current atomic.Pointer[segment] // never nil; replaced under mu
 
-	tag     string
-	timeout time.Duration
-	source  *source // used only by the one running refill
-	outage  *outage
-	called  chan struct{}   // has a value if a call has wanted the store since the last attempt
-	life    context.Context // ends at Close
-	end     context.CancelFunc
-	refills sync.WaitGroup
+	tag       string
+	timeout   time.Duration
+	source    *source // used only by the one running refill
+	outage    *outage
+	reviewing turn            // shared, like outage, by the generators of a [Tags]
+	called    chan struct{}   // has a value if a call has wanted the store since the last attempt
+	life      context.Context // ends at Close
+	end       context.CancelFunc
+	refills   sync.WaitGroup
 
 	mu           sync.Mutex
 	spare        *segment // the segment that follows current; none of its IDs is taken
@@ -62,7 +63,7 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 	if err := checkTag(tag); err != nil {
 		return nil, failure(tag, err)
 	}
-	g := newSegments(store, tag, resolved, newOutage())
+	g := newSegments(store, tag, resolved, newOutage(), make(turn, 1))
 	if err := g.warm(ctx); err != nil {
 		g.Close()
 		return nil, err
@@ -70,8 +71,11 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 	return g, nil
 }
 
-func newSegments(store Store, tag string, opts SegmentOptions, shared *outage) *Segments {
-	g := &Segments{tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts), outage: shared, called: make(chan struct{}, 1)}
+func newSegments(store Store, tag string, opts SegmentOptions, shared *outage, reviewing turn) *Segments {
+	g := &Segments{
+		tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts),
+		outage: shared, reviewing: reviewing, called: make(chan struct{}, 1),
+	}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.current.Store(&segment{})
 	return g
@@ -160,10 +164,7 @@ func (g *Segments) take(ctx context.Context, least, most int64) (span, error) {
 		return got, nil
 	}
 	g.startRefill()
-	select {
-	case g.called <- struct{}{}:
-	default:
-	}
+	g.wakeRefill()
 	patience := g.timeout
 	if !g.failingSince.IsZero() {
 		patience -= time.Since(g.failingSince)

@@ -50,14 +50,15 @@ func (s *source) review(ctx context.Context) {
 	defer cancel()
 	_ = untilFresh(ctx, func() error {
 		state, err := s.loadSafe(ctx)
-		if err != nil {
+		if err != nil || state.lowest() > s.opts.Max { // The guard does not judge a counter that is used up.
 			return err
 		}
 		if state.lowest() > state.Record.Next { // Complete the jump, since Leaf does not read the floor.
 			return stale(s.store.Advance(ctx, state, state.lowest()))
 		}
-		_, err = s.guard.recordUse(ctx, state, state.lowest())
-		return err
+		// The meter gets no reading. Readings in a lull would make it forget the last peak, and so
+		// lower the margin before the next.
+		return s.guard.renewStamp(ctx, state, state.Stamp.Rate)
 	})
 }
 

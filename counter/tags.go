@@ -9,9 +9,10 @@ import (
 // that is added to the store can be used at once. While the store is down, the tags that get
 // no calls take turns at trying it. It is safe for concurrent use.
 type Tags struct {
-	store  Store
-	opts   SegmentOptions
-	outage *outage
+	store     Store
+	opts      SegmentOptions
+	outage    *outage
+	reviewing turn
 
 	mu      sync.Mutex
 	entries map[string]*entry // nil once closed
@@ -30,7 +31,7 @@ func NewTags(store Store, opts *SegmentOptions) (*Tags, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tags{store: store, opts: resolved, outage: newOutage(), entries: map[string]*entry{}}, nil
+	return &Tags{store: store, opts: resolved, outage: newOutage(), reviewing: make(turn, 1), entries: map[string]*entry{}}, nil
 }
 
 // Get returns the tag's generator, which all callers share; leave closing it to
@@ -70,7 +71,7 @@ func (t *Tags) entry(tag string) (*entry, error) {
 		if err := checkTag(tag); err != nil {
 			return nil, failure(tag, err)
 		}
-		e = &entry{segments: newSegments(t.store, tag, t.opts, t.outage)}
+		e = &entry{segments: newSegments(t.store, tag, t.opts, t.outage, t.reviewing)}
 		t.entries[tag] = e
 	}
 	return e, nil
