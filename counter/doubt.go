@@ -64,6 +64,8 @@ func (s State) restore() Restore {
 		return Restored
 	case s.History == "" || s.Checkpoint.History == 0: // The checkpoint cannot show this change of server.
 		return MaybeRestored
+	case s.reloaded && s.Checkpoint.History == digest(s.History): // This sign does not depend on who wrote the stamp.
+		return MaybeRestored
 	}
 	return NotRestored // The evidence is another server's. The checkpoint says whether that change has been dealt with.
 }

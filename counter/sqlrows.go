@@ -40,7 +40,7 @@ func readSegments(ctx context.Context, c session, tag string) (State, error) {
 			return State{}, damagedRow(stampRow(tag))
 		}
 	}
-	c.compareOrigin(&state, server)
+	c.compareOrigin(&state, server.origin)
 	switch state.Found = stored.Valid; {
 	case !state.Found:
 		return state, nil

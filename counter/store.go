@@ -78,6 +78,8 @@ type State struct {
 	Restore  Restore
 
 	Risk string // a warning about the store's set-up, or empty
+
+	reloaded bool // one statement wrote the checkpoint and the stamp, which no client does
 }
 
 // A Restore says whether a store's data has been put back from a backup.

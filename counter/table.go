@@ -278,10 +278,7 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 }
 
 // A serverCopy identifies a running server, and the copy of the table that it has.
-type serverCopy struct {
-	instance, origin string
-	reloaded         bool // one transaction wrote the tag's checkpoint and its stamp, which no client does
-}
+type serverCopy struct{ instance, origin string }
 
 // inspect reads the given columns into dst. They name the tag's row as c, its checkpoint's row
 // as k and its stamp's row as s, and are NULL where a row is missing. The state that inspect
@@ -296,7 +293,7 @@ func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (
 		server            serverCopy
 		readOnly, commits bool
 	)
-	dst = append(dst, &server.origin, &server.reloaded, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
+	dst = append(dst, &server.origin, &state.reloaded, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
 	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
 	case err != nil:
 		return State{}, server, err
@@ -314,14 +311,14 @@ func (t *table) originArgs() []any {
 	return args
 }
 
-// compareOrigin sets the state's Evidence and Restore from its stamp and the server's copy of the table.
-func (c session) compareOrigin(state *State, server serverCopy) {
-	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), server.origin)
+// compareOrigin sets the state's Evidence and Restore from its stamp and the value of {origin}.
+func (c session) compareOrigin(state *State, origin string) {
+	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), origin)
 	state.Evidence = formatOrigin(next)
 	switch {
 	case change == sqldb.TableReplaced:
 		state.Restore = Restored
-	case change == sqldb.TableRebuilt, server.reloaded:
+	case change == sqldb.TableRebuilt, state.reloaded:
 		state.Restore = MaybeRestored
 	}
 }

@@ -72,7 +72,7 @@ func readTickets(ctx context.Context, c session, tag string) (ticketState, error
 	state.Stamp = Stamp{
 		Evidence: formatOrigin(sqldb.Origin(stamp[0].Int64)), History: uint32(stamp[1].Int64 >> 32), Rate: uint32(stamp[1].Int64), Time: stamp[2].Int64,
 	}
-	c.compareOrigin(&state, server)
+	c.compareOrigin(&state, server.origin)
 	found := ticketRow{row[0].Int64, row[1].Int64, row[2].Int64}
 	if state.Found = row[0].Valid; state.Found && found.step < 1 {
 		return ticketState{}, refuse("its step is %d, want at least 1", found.step)

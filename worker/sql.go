@@ -148,6 +148,9 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		snapshot.FirmHolds, snapshot.Lineage.Risk = true, t.Risk
 		return cmp.Or(err, snapshot.ReadOnly)
 	})
+	if class := sqldb.Classify(err); class == sqldb.Denied || class == sqldb.NoColumn {
+		err = fmt.Errorf("%w; %s must be a table, not a view, and the account needs SELECT on all of it", err, s.table)
+	}
 	if err != nil && !errors.Is(err, sqldb.ErrReadOnly) {
 		return Snapshot{}, err
 	}
@@ -194,7 +197,7 @@ func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error
 
 // compareCopy returns the [Lineage.Copy] of a table with the given origin, or nil if the
 // server tells none. The recorded text is the origin and the server's identity, since the
-// origins on two servers cannot be compared. reloaded says that one transaction wrote both
+// origins on two servers cannot be compared. reloaded says that one statement wrote both
 // records of the lineage, which no lease does.
 func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string, reloaded bool) func(string) (string, bool) {
 	if origin == "" {

@@ -41,7 +41,7 @@ type Traits struct {
 	// makes PostgreSQL flush the commit even under synchronous_commit = off.
 	Durable string
 
-	// WrittenTogether is a condition on two rows, named k and s: that one transaction wrote
+	// WrittenTogether is a condition on two rows, named k and s: that one statement wrote
 	// both. Of rows that a client writes one at a time, it shows that they were loaded from a
 	// backup. It is false on a server that does not tell, as MySQL does not.
 	WrittenTogether string

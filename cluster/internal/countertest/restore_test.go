@@ -243,6 +243,18 @@ func TestRowsLoadedBackIntoPostgres(t *testing.T) {
 	s.serve(2)
 }
 
+// A program that keeps no stamps has dealt with a failover, so the dump's stamp is another server's.
+func TestRowsLoadedBackWithAnotherServersStamp(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, b: start(t, "pgx")}
+	s.serve(0)
+	s.b.database.Exec("UPDATE idkit_tickets SET step = 7::bigint << 32 WHERE tag LIKE ' idkit stamp %'")
+	restore := s.b.database.DumpRows("leaf_alloc", "idkit_tickets")
+	s.serve(0)
+	restore()
+	s.serve(2)
+}
+
 // The dump's stamps name the old primary, whose tables had the same OIDs as its replica's.
 func TestRestoreAfterAFailover(t *testing.T) {
 	t.Parallel()

@@ -93,6 +93,9 @@ func TestPostgresSetUps(t *testing.T) {
 		require.ErrorContains(t, claimOnce(open(), nil), "the right to read and write the namespace _lineage")
 		server.Exec("ALTER TABLE idkit_nodes DISABLE ROW LEVEL SECURITY")
 		assert.Regexp(t, "^[^;]*fsync = off[^;]*$", risks(t, open()), "the test server's one risk")
+
+		server.Exec("REVOKE SELECT ON idkit_nodes FROM app", "GRANT SELECT (namespace, name, format, version, held_until, record) ON idkit_nodes TO app")
+		require.ErrorContains(t, claimOnce(open(), nil), "the account needs SELECT on all of it")
 	})
 }
 
