@@ -72,7 +72,7 @@ func through[Wire any](t *trial, out, in string, write func([]byte) (Wire, error
 }
 
 func checkBinary(t *trial) finding {
-	need(t.Binary.Marshal != nil && t.Binary.Unmarshal != nil, "the subject has no Binary")
+	need(t.Binary.Marshal != nil && t.Binary.Unmarshal != nil, "it needs Subject.Binary, in conformance.Run")
 	var foreign verdicts.Mistakes
 	trips := through(t, "Binary.Marshal", "Binary.Unmarshal", t.Binary.Marshal, t.Binary.Unmarshal, func(want id, wire []byte) {
 		// A TypeID's spec has no binary form, and a library may keep the prefix in its own.
@@ -85,7 +85,7 @@ func checkBinary(t *trial) finding {
 }
 
 func checkJSON(t *trial) finding {
-	need(t.JSON.Marshal != nil && t.JSON.Unmarshal != nil, "the subject has no JSON")
+	need(t.JSON.Marshal != nil && t.JSON.Unmarshal != nil, "it needs Subject.JSON, in conformance.Run")
 	var malformed, lossy verdicts.Mistakes
 	trips := through(t, "JSON.Marshal", "JSON.Unmarshal", t.JSON.Marshal, t.JSON.Unmarshal, func(want id, wire []byte) {
 		malformed.Note(json.Valid(wire), "%s is written as %.100s", want.text, wire)
@@ -99,7 +99,7 @@ func checkJSON(t *trial) finding {
 }
 
 func checkSQL(t *trial) finding {
-	need(t.Value != nil && t.Scan != nil, "the subject has no Value and Scan")
+	need(t.Value != nil && t.Scan != nil, "it needs Subject.Value and Scan, in conformance.Run")
 	var foreign, refused verdicts.Mistakes
 	scan := func(value sqldriver.Value) ([]byte, error) { return t.Scan(value) }
 	trips := through(t, "Value", "Scan", t.Value, scan, func(want id, value sqldriver.Value) {
