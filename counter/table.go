@@ -23,7 +23,7 @@ import (
 //	{server}    the columns that describe the server
 //	{instance}  see [sqldb.Traits.Instance]
 //	{origin}    see [sqldb.OriginSQL]; it has placeholders of its own
-//	{together}  see [sqldb.Traits.WrittenTogether]
+//	{k.writer}  see [sqldb.WriterSQL], for the row named k; likewise {s.writer}
 //	{safe}      whether a write would last, and would be in the expected history;
 //	            it must follow every other placeholder
 type table struct {
@@ -172,8 +172,8 @@ func (t *table) statement(template string, inHistory bool) string {
 	}
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
 	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name)
-	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance,
-		"{origin}", origin, "{together}", traits.WrittenTogether, "{safe}", safe).Replace(template)
+	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{origin}", origin,
+		"{k.writer}", sqldb.WriterSQL(traits.Traits, "k"), "{s.writer}", sqldb.WriterSQL(traits.Traits, "s"), "{safe}", safe).Replace(template)
 	statement := sqldb.Statement(t.dialect, filled, t.quoted)
 	traits.statements.Store(key, statement)
 	return statement
@@ -277,23 +277,25 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 	return err
 }
 
-// A serverCopy identifies a running server, and the copy of the table that it has.
-type serverCopy struct{ instance, origin string }
+// A serverCopy identifies a running server, and the copies of the table and of a tag's
+// checkpoint that it has.
+type serverCopy struct{ instance, origin, checkpointWriter string }
 
 // inspect reads the given columns into dst. They name the tag's row as c, its checkpoint's row
 // as k and its stamp's row as s, and are NULL where a row is missing. The state that inspect
 // returns describes only the server.
 func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, serverCopy, error) {
 	key := c.table.key
-	query := `SELECT ` + columns + `, {origin}, {together}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
+	query := `SELECT ` + columns + `, {origin}, {k.writer}, {s.writer}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
 		LEFT JOIN %[1]s AS k ON k.` + key + ` = ? LEFT JOIN %[1]s AS s ON s.` + key + ` = ?`
 	traits := c.table.traits.Load()
 	state := State{Tag: tag, Risk: sentences(traits.Risk, traits.tableRisk)}
 	var (
 		server            serverCopy
+		stampWriter       string
 		readOnly, commits bool
 	)
-	dst = append(dst, &server.origin, &state.reloaded, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
+	dst = append(dst, &server.origin, &server.checkpointWriter, &stampWriter, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
 	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
 	case err != nil:
 		return State{}, server, err
@@ -302,6 +304,7 @@ func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (
 	case readOnly:
 		return State{}, server, sqldb.ErrReadOnly
 	}
+	state.reloaded = stampWriter != "" && stampWriter == server.checkpointWriter
 	return state, server, nil
 }
 

@@ -154,7 +154,6 @@ func (t ticketTable) read(ctx context.Context, name string) (row ticketRow, err 
 type drawBasis struct {
 	server         serverCopy
 	checkpointRow  string // empty if the policy asks for no basis
-	stampRow       string
 	history, floor int64
 }
 
@@ -162,7 +161,7 @@ func (s ticketState) basis(policy LossPolicy) drawBasis {
 	if policy == IgnoreLoss {
 		return drawBasis{}
 	}
-	return drawBasis{s.server, checkpointRow(s.Tag), stampRow(s.Tag), cmp.Or(digest(s.History), s.Checkpoint.History), max(s.Checkpoint.Floor, 0)}
+	return drawBasis{s.server, checkpointRow(s.Tag), cmp.Or(digest(s.History), s.Checkpoint.History), max(s.Checkpoint.Floor, 0)}
 }
 
 // drawTemplate returns a statement that both moves and reads the counter, so that it
@@ -172,9 +171,9 @@ func drawTemplate(d Dialect, onBasis bool) string {
 	if onBasis {
 		// MySQL lets an UPDATE read its own table only through a derived table that it cannot merge.
 		where += ` AND ({instance}) = ? AND (SELECT n FROM (SELECT COUNT(*) AS n FROM %[1]s AS k
-			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ?)) AS newer) = 0`
+			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ? OR {k.writer} <> ?)) AS newer) = 0`
 		if d == Postgres { // MySQL is too slow at finding a table's origin, so there only reviews check it.
-			where += ` AND {origin} = ? AND NOT EXISTS (SELECT FROM %[1]s AS k, %[1]s AS s WHERE k.tag = ? AND s.tag = ? AND {together})`
+			where += ` AND {origin} = ?`
 		}
 	}
 	if d == MySQL {
@@ -189,9 +188,9 @@ func drawTickets(ctx context.Context, c session, basis drawBasis, args []any) (l
 	onBasis := basis != drawBasis{}
 	statement := c.table.statement(drawTemplate(c.table.dialect, onBasis), false)
 	if onBasis {
-		args = append(args, basis.server.instance, basis.checkpointRow, basis.history, basis.floor)
+		args = append(args, basis.server.instance, basis.checkpointRow, basis.history, basis.floor, basis.server.checkpointWriter)
 		if c.table.dialect == Postgres {
-			args = append(append(args, c.table.originArgs()...), basis.server.origin, basis.checkpointRow, basis.stampRow)
+			args = append(append(args, c.table.originArgs()...), basis.server.origin)
 		}
 	}
 	if c.table.dialect != MySQL {

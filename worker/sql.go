@@ -123,17 +123,16 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	var snapshot Snapshot
 	err := s.pool.Do(ctx, func(c sqldb.Conn) error {
 		t := c.Traits
-		origin, reloaded, args := "''", "0", []any(nil)
+		origin, writer, args := "''", "''", []any(nil)
 		if q.Namespace == lineageNamespace { // only this namespace needs the signs of a restore, which cost more to read
 			origin, args = sqldb.OriginSQL(s.dialect, t, s.name)
-			reloaded = "(SELECT COUNT(*) FROM %[1]s k, %[1]s s WHERE k.namespace = ? AND k.name = ? AND s.namespace = ? AND s.name = ? AND " + t.WrittenTogether + ")"
-			args = append(args, lineageNamespace, lineageKey, lineageNamespace, copyKey)
+			writer = sqldb.WriterSQL(t, "n")
 		}
 		// The join gives one row, for the server's own columns, even if no entry matches.
-		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record FROM (SELECT "+
+		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record, "+writer+" FROM (SELECT "+
 			s.flavor.now+" AS ms, "+s.flavor.commits+" AS commits, "+t.ReadOnly+" AS replica, "+
-			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+origin+" AS origin, "+reloaded+" AS reloaded"+
-			") c LEFT JOIN %[1]s n ON n.namespace = ?", append(args, q.Namespace)
+			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+origin+" AS origin"+
+			") c LEFT JOIN %s n ON n.namespace = ?", append(args, q.Namespace)
 		if q.Key != "" {
 			query, args = query+" AND n.name = ?", append(args, q.Key)
 		}
@@ -159,15 +158,15 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 
 func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error) {
 	var snapshot Snapshot
+	writers := map[string]string{} // by key
 	for rows.Next() {
 		var (
 			now, commits, readOnly, promoted, age int64
-			identity, origin                      string
-			reloaded                              bool
+			identity, origin, writer              string
 			key, data                             sql.NullString
 			format, version, heldUntil            sql.NullInt64
 		)
-		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &reloaded, &key, &format, &version, &heldUntil, &data)
+		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &key, &format, &version, &heldUntil, &data, &writer)
 		if err != nil {
 			return Snapshot{}, err
 		}
@@ -179,6 +178,10 @@ func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error
 		}
 		snapshot.Now = time.UnixMilli(now)
 		snapshot.Lineage = Lineage{ID: identity, Inherited: promoted == 1, Age: time.Duration(age) * time.Millisecond}
+		if writer != "" {
+			writers[key.String] = writer
+		}
+		reloaded := writers[copyKey] != "" && writers[copyKey] == writers[lineageKey]
 		snapshot.Lineage.Copy = s.compareCopy(t, identity, origin, reloaded)
 		if !key.Valid {
 			continue

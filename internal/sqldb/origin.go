@@ -81,6 +81,19 @@ func CompareOrigin(d Dialect, t Traits, recorded Origin, present string) (Origin
 	}
 }
 
+// WriterSQL returns an expression for text that identifies the statement which last wrote the
+// row with the given alias. It is empty if the row is missing, or if the server does not tell.
+//
+// It shows a restore that keeps the table: rows that a client writes one at a time have one
+// writer only if they were loaded together. The transaction's ID alone would not do, since some
+// test suites run everything in one transaction.
+func WriterSQL(t Traits, alias string) string {
+	if !t.hasXmin {
+		return "''"
+	}
+	return "COALESCE(CAST(" + alias + ".xmin AS text) || ':' || CAST(" + alias + ".cmin AS text), '')"
+}
+
 // Ancestors returns the identities that a PostgreSQL server may have had before its last
 // thousand promotions. Its tables had the same OIDs under them. For other servers it returns none.
 func Ancestors(identity string) (earlier []string) {

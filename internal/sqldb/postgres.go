@@ -45,8 +45,7 @@ func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 		t.ManyWriters = true // They are replicated by consensus, and each node has its own control file, or none.
 		return nil
 	}
-	// The transaction's ID alone would not do, since some test suites run everything in one transaction.
-	t.WrittenTogether = "COALESCE(k.xmin = s.xmin AND k.cmin = s.cmin, false)"
+	t.hasXmin = true
 	var aurora bool
 	err := scanOne(ctx, c, "SELECT COALESCE(current_setting('fsync', true), ''), "+neonBranch+", "+isAurora, &fsync, &branch, &aurora)
 	if err == nil && aurora {

@@ -41,11 +41,6 @@ type Traits struct {
 	// makes PostgreSQL flush the commit even under synchronous_commit = off.
 	Durable string
 
-	// WrittenTogether is a condition on two rows, named k and s: that one statement wrote
-	// both. Of rows that a client writes one at a time, it shows that they were loaded from a
-	// backup. It is false on a server that does not tell, as MySQL does not.
-	WrittenTogether string
-
 	// Risk says how the server can lose a write with no change of identity. It is
 	// empty if there is no known way.
 	Risk string
@@ -56,6 +51,8 @@ type Traits struct {
 
 	// session is the setting that statements need on this server, if any.
 	session setting
+
+	hasXmin bool // rows have PostgreSQL's system columns
 }
 
 // TraitsLifetime is how long traits are used before the server is asked again. Its settings
@@ -130,8 +127,7 @@ func (p *Pool) expire() {
 }
 
 func (p *Pool) ask(ctx context.Context, q Querier) (Traits, error) {
-	t := Traits{Identity: "''", Cluster: "''", Promoted: "0", AgeMillis: "0", ReadOnly: "0", Durable: "1 = 1", WrittenTogether: "1 = 0"}
-	asked := time.Now()
+	t, asked := Traits{Identity: "''", Cluster: "''", Promoted: "0", AgeMillis: "0", ReadOnly: "0", Durable: "1 = 1"}, time.Now()
 	var err error
 	switch p.dialect {
 	case Postgres:
