@@ -173,7 +173,8 @@ func (t *table) statement(template string, inHistory bool) string {
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
 	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name)
 	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{origin}", origin,
-		"{k.writer}", sqldb.WriterSQL(traits.Traits, "k"), "{s.writer}", sqldb.WriterSQL(traits.Traits, "s"), "{safe}", safe).Replace(template)
+		"{k.writer}", sqldb.WriterSQL(t.dialect, traits.Traits, "k"),
+		"{s.writer}", sqldb.WriterSQL(t.dialect, traits.Traits, "s"), "{safe}", safe).Replace(template)
 	statement := sqldb.Statement(t.dialect, filled, t.quoted)
 	traits.statements.Store(key, statement)
 	return statement

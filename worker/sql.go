@@ -126,7 +126,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		origin, writer, args := "''", "''", []any(nil)
 		if q.Namespace == lineageNamespace { // only this namespace needs the signs of a restore, which cost more to read
 			origin, args = sqldb.OriginSQL(s.dialect, t, s.name)
-			writer = sqldb.WriterSQL(t, "n")
+			writer = sqldb.WriterSQL(s.dialect, t, "n")
 		}
 		// The join gives one row, for the server's own columns, even if no entry matches.
 		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record, "+writer+" FROM (SELECT "+

@@ -87,8 +87,8 @@ func CompareOrigin(d Dialect, t Traits, recorded Origin, present string) (Origin
 // It shows a restore that keeps the table: rows that a client writes one at a time have one
 // writer only if they were loaded together. The transaction's ID alone would not do, since some
 // test suites run everything in one transaction.
-func WriterSQL(t Traits, alias string) string {
-	if !t.hasXmin {
+func WriterSQL(d Dialect, t Traits, alias string) string {
+	if d != Postgres || t.ManyWriters { // CockroachDB and YugabyteDB have no xmin.
 		return "''"
 	}
 	return "COALESCE(CAST(" + alias + ".xmin AS text) || ':' || CAST(" + alias + ".cmin AS text), '')"

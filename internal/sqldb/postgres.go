@@ -45,7 +45,6 @@ func (t *Traits) askPostgres(ctx context.Context, c Querier) error {
 		t.ManyWriters = true // They are replicated by consensus, and each node has its own control file, or none.
 		return nil
 	}
-	t.hasXmin = true
 	var aurora bool
 	err := scanOne(ctx, c, "SELECT COALESCE(current_setting('fsync', true), ''), "+neonBranch+", "+isAurora, &fsync, &branch, &aurora)
 	if err == nil && aurora {

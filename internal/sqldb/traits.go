@@ -51,8 +51,6 @@ type Traits struct {
 
 	// session is the setting that statements need on this server, if any.
 	session setting
-
-	hasXmin bool // rows have PostgreSQL's system columns
 }
 
 // TraitsLifetime is how long traits are used before the server is asked again. Its settings
