@@ -39,7 +39,7 @@ type ledger interface {
 //   - A counter that has certainly been restored never jumps, since nothing says how far.
 //   - A missing stamp is no evidence of a loss.
 //
-// Only one goroutine at a time may call its methods.
+// Only one goroutine at a time may call open, review, recordUse and renewStamp.
 type guard struct {
 	*reporter
 	store ledger

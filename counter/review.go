@@ -9,7 +9,8 @@ const segmentReviewPeriod = time.Minute
 
 // scheduleReview makes a review due one period from now. g.mu is held.
 func (g *Segments) scheduleReview() {
-	if g.cancelReview(); g.life.Err() != nil {
+	g.cancelReview()
+	if g.life.Err() != nil {
 		return
 	}
 	g.reviewTimer = time.AfterFunc(segmentReviewPeriod, func() {
@@ -21,7 +22,8 @@ func (g *Segments) scheduleReview() {
 }
 
 func (g *Segments) cancelReview() {
-	if g.reviewDue = false; g.reviewTimer != nil {
+	g.reviewDue = false
+	if g.reviewTimer != nil {
 		g.reviewTimer.Stop()
 	}
 }

@@ -50,14 +50,14 @@ func (s *source) review(ctx context.Context) {
 	defer cancel()
 	_ = untilFresh(ctx, func() error {
 		state, err := s.loadSafe(ctx)
-		if err != nil || state.lowest() > s.opts.Max { // The guard does not judge a counter that is used up.
+		if err != nil || state.lowest() > s.opts.Max { // A counter that is used up passes review even in doubt, so its stamp must stay.
 			return err
 		}
 		if state.lowest() > state.Record.Next { // Complete the jump, since Leaf does not read the floor.
 			return stale(s.store.Advance(ctx, state, state.lowest()))
 		}
-		// The meter gets no reading. Readings in a lull would make it forget the last peak, and so
-		// lower the margin before the next.
+		// Unlike a fetch, this does not measure the counter's rate. Measuring in a lull would lower
+		// the margin, which must still cover the next peak.
 		return s.guard.renewStamp(ctx, state, state.Stamp.Rate)
 	})
 }

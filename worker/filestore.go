@@ -192,8 +192,8 @@ func (s *fileStore) locked(l line) (bool, error) {
 	}
 }
 
-// errWriting stands for a lock on an entry that is not a node's. Nobody holds such an entry, so
-// a rival's write is under way. A caller that got [ErrConflict] would find nothing new to read.
+// errWriting means that the layout's or the lineage's entry is locked. Those are locked only during
+// a write, so Write waits for it. Given [ErrConflict], a lease would use up its retries meanwhile.
 var errWriting = errors.New("another process is still writing it")
 
 func (s *fileStore) Write(ctx context.Context, c Change) error {
