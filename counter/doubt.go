@@ -60,18 +60,16 @@ func (s State) restore() Restore {
 		return s.Restore
 	case sameServer: // The store has no history, so this may be a planned move to another server.
 		return min(s.Restore, MaybeRestored)
-	case s.Restore == Restored && s.stampIsFromAncestor():
-		return Restored
+	case s.Restore != NotRestored && s.stampIsFromAncestor():
+		return s.Restore
 	case s.History == "" || s.Checkpoint.History == 0: // The checkpoint cannot show this change of server.
-		return MaybeRestored
-	case s.reloaded && s.Checkpoint.History == digest(s.History): // This sign does not depend on who wrote the stamp.
 		return MaybeRestored
 	}
 	return NotRestored // The evidence is another server's. The checkpoint says whether that change has been dealt with.
 }
 
 // stampIsFromAncestor reports whether the stamp was written on a server of which the present one
-// is a physical copy. A failover between the two cannot explain a replaced table.
+// is a physical copy. A failover between the two changes none of the evidence.
 func (s State) stampIsFromAncestor() bool {
 	return slices.ContainsFunc(sqldb.Ancestors(s.History), func(history string) bool { return uint32(digest(history)) == s.Stamp.History })
 }

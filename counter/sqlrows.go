@@ -64,6 +64,10 @@ func (s *SQLStore) SwapCheckpoint(ctx context.Context, from State, next Checkpoi
 
 // SwapStamp writes the stamp to a row of its own, whose biz_tag starts with a space.
 func (s *SQLStore) SwapStamp(ctx context.Context, from State, next Stamp) (bool, error) {
+	next, err := s.table.withWitness(ctx, s, from, next, `max_id, step`, 0, 1)
+	if err != nil {
+		return false, err
+	}
 	return s.swap(ctx, from.History, stampRow(from.Tag), from.Stamp == Stamp{}, from.Stamp.description(), next.description())
 }
 

@@ -79,7 +79,7 @@ type State struct {
 
 	Risk string // a warning about the store's set-up, or empty
 
-	reloaded bool // one statement wrote the checkpoint and the stamp, which no client does
+	lacksWitness bool // see [sqldb.LacksWitness]
 }
 
 // A Restore says whether a store's data has been put back from a backup.

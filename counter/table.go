@@ -23,7 +23,6 @@ import (
 //	{server}    the columns that describe the server
 //	{instance}  see [sqldb.Traits.Instance]
 //	{origin}    see [sqldb.OriginSQL]; it has placeholders of its own
-//	{k.writer}  see [sqldb.WriterSQL], for the row named k; likewise {s.writer}
 //	{safe}      whether a write would last, and would be in the expected history;
 //	            it must follow every other placeholder
 type table struct {
@@ -66,6 +65,8 @@ func ownRow(kind, tag string) string {
 func checkpointRow(tag string) string { return ownRow("checkpoint", tag) }
 
 func stampRow(tag string) string { return ownRow("stamp", tag) }
+
+const witnessRow = " idkit witness"
 
 // MySQL can be set up so that a lone statement does not commit, and would then roll
 // back IDs that have been issued.
@@ -171,10 +172,9 @@ func (t *table) statement(template string, inHistory bool) string {
 		safe += " AND (" + traits.Identity + ") = ?"
 	}
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
-	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name)
+	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name, t.key+" = '"+witnessRow+"'")
 	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{origin}", origin,
-		"{k.writer}", sqldb.WriterSQL(t.dialect, traits.Traits, "k"),
-		"{s.writer}", sqldb.WriterSQL(t.dialect, traits.Traits, "s"), "{safe}", safe).Replace(template)
+		"{safe}", safe).Replace(template)
 	statement := sqldb.Statement(t.dialect, filled, t.quoted)
 	traits.statements.Store(key, statement)
 	return statement
@@ -278,25 +278,23 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 	return err
 }
 
-// A serverCopy identifies a running server, and the copies of the table and of a tag's
-// checkpoint that it has.
-type serverCopy struct{ instance, origin, checkpointWriter string }
+// A serverCopy identifies a running server, and the copy of the table that it has.
+type serverCopy struct{ instance, origin string }
 
 // inspect reads the given columns into dst. They name the tag's row as c, its checkpoint's row
 // as k and its stamp's row as s, and are NULL where a row is missing. The state that inspect
 // returns describes only the server.
 func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, serverCopy, error) {
 	key := c.table.key
-	query := `SELECT ` + columns + `, {origin}, {k.writer}, {s.writer}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
+	query := `SELECT ` + columns + `, {origin}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
 		LEFT JOIN %[1]s AS k ON k.` + key + ` = ? LEFT JOIN %[1]s AS s ON s.` + key + ` = ?`
 	traits := c.table.traits.Load()
 	state := State{Tag: tag, Risk: sentences(traits.Risk, traits.tableRisk)}
 	var (
 		server            serverCopy
-		stampWriter       string
 		readOnly, commits bool
 	)
-	dst = append(dst, &server.origin, &server.checkpointWriter, &stampWriter, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
+	dst = append(dst, &server.origin, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
 	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
 	case err != nil:
 		return State{}, server, err
@@ -305,13 +303,13 @@ func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (
 	case readOnly:
 		return State{}, server, sqldb.ErrReadOnly
 	}
-	state.reloaded = stampWriter != "" && stampWriter == server.checkpointWriter
+	state.lacksWitness = sqldb.LacksWitness(server.origin)
 	return state, server, nil
 }
 
 // originArgs returns the values for {origin}.
 func (t *table) originArgs() []any {
-	_, args := sqldb.OriginSQL(t.dialect, sqldb.Traits{}, t.name)
+	_, args := sqldb.OriginSQL(t.dialect, sqldb.Traits{}, t.name, "")
 	return args
 }
 
@@ -319,12 +317,28 @@ func (t *table) originArgs() []any {
 func (c session) compareOrigin(state *State, origin string) {
 	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), origin)
 	state.Evidence = formatOrigin(next)
-	switch {
-	case change == sqldb.TableReplaced:
+	switch change {
+	case sqldb.TableReplaced:
 		state.Restore = Restored
-	case change == sqldb.TableRebuilt, state.reloaded:
+	case sqldb.TableRebuilt:
 		state.Restore = MaybeRestored
+	case sqldb.SameTable:
 	}
+}
+
+// withWitness returns the stamp to write in place of next. If next records the origin of a table
+// that lacks its witness, withWitness inserts the witness with the given columns, and records the
+// origin that includes it.
+func (t *table) withWitness(ctx context.Context, store ledger, from State, next Stamp, columns string, values ...any) (Stamp, error) {
+	if !from.lacksWitness || next.Evidence != from.Evidence {
+		return next, nil
+	}
+	if _, err := t.insert(ctx, from.History, witnessRow, columns, values...); err != nil {
+		return next, err
+	}
+	witnessed, err := store.Load(ctx, from.Tag)
+	next.Evidence = witnessed.Evidence
+	return next, err
 }
 
 func formatOrigin(origin sqldb.Origin) string {

@@ -113,6 +113,10 @@ func (t ticketTable) SwapCheckpoint(ctx context.Context, from State, next Checkp
 }
 
 func (t ticketTable) SwapStamp(ctx context.Context, from State, next Stamp) (bool, error) {
+	next, err := t.withWitness(ctx, t, from, next, `first_id, step, last_id`, 0, 1, 0)
+	if err != nil {
+		return false, err
+	}
 	return t.swap(ctx, from.History, stampRow(from.Tag), from.Stamp.ticketRow(), next.ticketRow())
 }
 
@@ -171,7 +175,7 @@ func drawTemplate(d Dialect, onBasis bool) string {
 	if onBasis {
 		// MySQL lets an UPDATE read its own table only through a derived table that it cannot merge.
 		where += ` AND ({instance}) = ? AND (SELECT n FROM (SELECT COUNT(*) AS n FROM %[1]s AS k
-			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ? OR {k.writer} <> ?)) AS newer) = 0`
+			WHERE k.tag = ? AND (k.first_id NOT IN (0, ?) OR k.last_id > ?)) AS newer) = 0`
 		if d == Postgres { // MySQL is too slow at finding a table's origin, so there only reviews check it.
 			where += ` AND {origin} = ?`
 		}
@@ -188,7 +192,7 @@ func drawTickets(ctx context.Context, c session, basis drawBasis, args []any) (l
 	onBasis := basis != drawBasis{}
 	statement := c.table.statement(drawTemplate(c.table.dialect, onBasis), false)
 	if onBasis {
-		args = append(args, basis.server.instance, basis.checkpointRow, basis.history, basis.floor, basis.server.checkpointWriter)
+		args = append(args, basis.server.instance, basis.checkpointRow, basis.history, basis.floor)
 		if c.table.dialect == Postgres {
 			args = append(append(args, c.table.originArgs()...), basis.server.origin)
 		}

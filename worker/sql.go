@@ -120,19 +120,34 @@ func (s *SQLStore) CreateTable(ctx context.Context) error {
 
 // Read implements [Store].
 func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
-	var snapshot Snapshot
-	err := s.pool.Do(ctx, func(c sqldb.Conn) error {
+	snapshot, origin, err := s.read(ctx, q)
+	if err != nil || snapshot.ReadOnly != nil || !sqldb.LacksWitness(origin) {
+		return snapshot, err
+	}
+	// An account that may not add the witness cannot record an origin either.
+	err = s.Write(ctx, Change{Namespace: lineageNamespace, Key: witnessKey, Data: "{}"})
+	if err != nil && !errors.Is(err, ErrConflict) && !errors.Is(err, fs.ErrPermission) {
+		return Snapshot{}, err
+	}
+	snapshot, _, err = s.read(ctx, q)
+	return snapshot, err
+}
+
+const isWitness = "namespace = '" + lineageNamespace + "' AND name = '" + witnessKey + "'"
+
+// read also returns the value of [sqldb.OriginSQL], if the query is for the lineage.
+func (s *SQLStore) read(ctx context.Context, q Query) (snapshot Snapshot, origin string, err error) {
+	err = s.pool.Do(ctx, func(c sqldb.Conn) error {
 		t := c.Traits
-		origin, writer, args := "''", "''", []any(nil)
+		originSQL, args := "''", []any(nil)
 		if q.Namespace == lineageNamespace { // only this namespace needs the signs of a restore, which cost more to read
-			origin, args = sqldb.OriginSQL(s.dialect, t, s.name)
-			writer = sqldb.WriterSQL(s.dialect, t, "n")
+			originSQL, args = sqldb.OriginSQL(s.dialect, t, s.name, isWitness)
 		}
 		// The join gives one row, for the server's own columns, even if no entry matches.
-		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record, "+writer+" FROM (SELECT "+
+		query, args := "SELECT c.*, n.name, n.format, n.version, n.held_until, n.record FROM (SELECT "+
 			s.flavor.now+" AS ms, "+s.flavor.commits+" AS commits, "+t.ReadOnly+" AS replica, "+
-			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+origin+" AS origin"+
-			") c LEFT JOIN %s n ON n.namespace = ?", append(args, q.Namespace)
+			t.Identity+" AS server, "+t.Promoted+" AS promoted, "+t.AgeMillis+" AS age, "+originSQL+" AS origin"+
+			") c LEFT JOIN %[1]s n ON n.namespace = ?", append(args, q.Namespace)
 		if q.Key != "" {
 			query, args = query+" AND n.name = ?", append(args, q.Key)
 		}
@@ -140,7 +155,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		if err != nil {
 			return err
 		}
-		snapshot, err = s.scanSnapshot(rows, t)
+		snapshot, origin, err = s.scanSnapshot(rows, t)
 		if err = cmp.Or(err, rows.Close()); errors.Is(err, errNoAutocommit) {
 			_, _ = c.ExecContext(ctx, "ROLLBACK") // the read has begun a transaction, which may hold locks
 		}
@@ -151,38 +166,32 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 		err = fmt.Errorf("%w; %s must be a table, not a view, and the account needs SELECT on all of it", err, s.table)
 	}
 	if err != nil && !errors.Is(err, sqldb.ErrReadOnly) {
-		return Snapshot{}, err
+		return Snapshot{}, "", err
 	}
-	return snapshot, nil
+	return snapshot, origin, nil
 }
 
-func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error) {
-	var snapshot Snapshot
-	writers := map[string]string{} // by key
+func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (snapshot Snapshot, origin string, _ error) {
 	for rows.Next() {
 		var (
 			now, commits, readOnly, promoted, age int64
-			identity, origin, writer              string
+			identity                              string
 			key, data                             sql.NullString
 			format, version, heldUntil            sql.NullInt64
 		)
-		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &key, &format, &version, &heldUntil, &data, &writer)
+		err := rows.Scan(&now, &commits, &readOnly, &identity, &promoted, &age, &origin, &key, &format, &version, &heldUntil, &data)
 		if err != nil {
-			return Snapshot{}, err
+			return Snapshot{}, "", err
 		}
 		if commits != 1 {
-			return Snapshot{}, errNoAutocommit
+			return Snapshot{}, "", errNoAutocommit
 		}
 		if readOnly == 1 {
 			snapshot.ReadOnly = sqldb.ErrReadOnly
 		}
 		snapshot.Now = time.UnixMilli(now)
 		snapshot.Lineage = Lineage{ID: identity, Inherited: promoted == 1, Age: time.Duration(age) * time.Millisecond}
-		if writer != "" {
-			writers[key.String] = writer
-		}
-		reloaded := writers[copyKey] != "" && writers[copyKey] == writers[lineageKey]
-		snapshot.Lineage.Copy = s.compareCopy(t, identity, origin, reloaded)
+		snapshot.Lineage.Copy = s.compareCopy(t, identity, origin)
 		if !key.Valid {
 			continue
 		}
@@ -191,18 +200,17 @@ func (s *SQLStore) scanSnapshot(rows *sql.Rows, t sqldb.Traits) (Snapshot, error
 			e.Damage = fmt.Errorf("%w: its version is %d", ErrDamaged, version.Int64)
 		}
 		if e.Damage != nil && !errors.Is(e.Damage, ErrDamaged) {
-			return Snapshot{}, fmt.Errorf("row %.80q: %w", key.String, e.Damage)
+			return Snapshot{}, "", fmt.Errorf("row %.80q: %w", key.String, e.Damage)
 		}
 		snapshot.Entries = append(snapshot.Entries, e)
 	}
-	return snapshot, rows.Err()
+	return snapshot, origin, rows.Err()
 }
 
 // compareCopy returns the [Lineage.Copy] of a table with the given origin, or nil if the
 // server tells none. The recorded text is the origin and the server's identity, since the
-// origins on two servers cannot be compared. reloaded says that one statement wrote both
-// records of the lineage, which no lease does.
-func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string, reloaded bool) func(string) (string, bool) {
+// origins on two servers cannot be compared.
+func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string) func(string) (string, bool) {
 	if origin == "" {
 		return nil
 	}
@@ -214,7 +222,7 @@ func (s *SQLStore) compareCopy(t sqldb.Traits, identity, origin string, reloaded
 			old = 0
 		}
 		present, change := sqldb.CompareOrigin(s.dialect, t, sqldb.Origin(old), origin)
-		replaced := moved || reloaded || change != sqldb.SameTable
+		replaced := moved || change != sqldb.SameTable
 		if !replaced && recorded != "" {
 			return recorded, false // On a server with many writers, the present origin holds the time.
 		}

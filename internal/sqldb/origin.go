@@ -12,12 +12,16 @@ import (
 // A dump that is loaded into the server that it came from leaves the server's identity as it
 // was. What shows the restore is the table's origin: facts from the catalog that a dump does
 // not carry. A client keeps them in a row of the table, and the restore brings back that row.
+//
+// A restore can also keep the table and replace only its rows. PostgreSQL tells which
+// transaction wrote each row, in xmin. So there the origin includes the xmin of a witness: a row
+// that is inserted once and never updated, and whose xmin changes only if it is loaded again.
 
 // An Origin is those facts as they are stored, and its layout must never change. 0 means none.
 //
-//	PostgreSQL   the sum of the table's and the database's OIDs, then the table's
-//	             relfilenode XOR a digest of [Traits.Cluster], in 32 bits each
-//	MySQL        that digest, then a time by which the table existed, likewise
+//	PostgreSQL   the sum of the table's and the database's OIDs, then a digest of the table's
+//	             relfilenode, the witness's xmin and [Traits.Cluster], in 32 bits each
+//	MySQL        a digest of [Traits.Cluster], then a time by which the table existed, likewise
 type Origin int64
 
 // A TableChange is what has happened to a table since its origin was recorded.
@@ -38,16 +42,22 @@ const (
 )
 
 // OriginSQL returns an expression for the text that [CompareOrigin] takes, and the values of
-// its placeholders. It needs no grant. The table's name is one that [QuoteTable] accepts.
-func OriginSQL(d Dialect, t Traits, table string) (expression string, args []any) {
+// its placeholders. It needs no grant but SELECT on the table, whose name is one that [QuoteTable]
+// accepts. isWitness is the condition that finds the witness. The expression is for a template
+// of [Statement] that names the table as %[1]s.
+func OriginSQL(d Dialect, t Traits, table, isWitness string) (expression string, args []any) {
 	switch d {
 	case Postgres:
 		quoted, _ := QuoteTable(d, table)
+		witness := `COALESCE((SELECT CAST(xmin AS text) FROM %[1]s WHERE ` + isWitness + `), '` + noWitness + `')`
+		if t.ManyWriters { // CockroachDB and YugabyteDB have no xmin.
+			witness = "''"
+		}
 		// A database that is copied from a template keeps its tables' OIDs.
 		const database = `(SELECT CAST(oid AS bigint) FROM pg_catalog.pg_database WHERE datname = current_database())`
 		// CockroachDB's concat long took only text, so the numbers are cast.
 		return `COALESCE((SELECT concat(CAST((CAST(oid AS bigint) + ` + database + `) & 4294967295 AS text), ':', ` +
-			`CAST(CAST(relfilenode AS bigint) AS text), ':', ` + t.Cluster +
+			witness + `, ':', CAST(CAST(relfilenode AS bigint) AS text), ':', ` + t.Cluster +
 			`) FROM pg_catalog.pg_class WHERE oid = to_regclass(?)), '')`, []any{quoted}
 	case MySQL:
 		schema, args := "DATABASE()", []any{table}
@@ -61,17 +71,25 @@ func OriginSQL(d Dialect, t Traits, table string) (expression string, args []any
 	return "''", nil
 }
 
+const noWitness = "none"
+
+// LacksWitness reports whether the text of [OriginSQL] is from a table that needs a witness and
+// has none. Insert it before recording an origin, or its arrival will look like a restore.
+func LacksWitness(present string) bool {
+	_, rest, _ := strings.Cut(present, ":")
+	return strings.HasPrefix(rest, noWitness+":")
+}
+
 // CompareOrigin compares a recorded origin with the present text of [OriginSQL], and returns
 // the origin to record from now on. The change means something only if the server's identity
 // is still the same, since a replica's catalog can differ from its primary's.
 func CompareOrigin(d Dialect, t Traits, recorded Origin, present string) (Origin, TableChange) {
-	var fields [3]string
-	copy(fields[:], strings.SplitN(present, ":", len(fields)))
-	first, second, cluster := parseUint32(fields[0]), parseUint32(fields[1]), clusterDigest(fields[2])
+	first, rest, _ := strings.Cut(present, ":")
 	if d == MySQL {
-		return compareCreation(recorded, first, second, cluster, t.ManyWriters)
+		now, cluster, _ := strings.Cut(rest, ":")
+		return compareCreation(recorded, parseUint32(first), parseUint32(now), digest(cluster), t.ManyWriters)
 	}
-	switch origin := joinOrigin(first, second^cluster); {
+	switch origin := joinOrigin(parseUint32(first), digest(rest)); {
 	case origin == 0 || recorded == 0 || origin == recorded:
 		return cmp.Or(origin, recorded), SameTable
 	case origin>>32 == recorded>>32:
@@ -79,19 +97,6 @@ func CompareOrigin(d Dialect, t Traits, recorded Origin, present string) (Origin
 	default:
 		return origin, TableReplaced
 	}
-}
-
-// WriterSQL returns an expression for text that identifies the statement which last wrote the
-// row with the given alias. It is empty if the row is missing, or if the server does not tell.
-//
-// It shows a restore that keeps the table: rows that a client writes one at a time have one
-// writer only if they were loaded together. The transaction's ID alone would not do, since some
-// test suites run everything in one transaction.
-func WriterSQL(d Dialect, t Traits, alias string) string {
-	if d != Postgres || t.ManyWriters { // CockroachDB and YugabyteDB have no xmin.
-		return "''"
-	}
-	return "COALESCE(CAST(" + alias + ".xmin AS text) || ':' || CAST(" + alias + ".cmin AS text), '')"
 }
 
 // Ancestors returns the identities that a PostgreSQL server may have had before its last
@@ -124,11 +129,12 @@ func compareCreation(recorded Origin, created, now, cluster uint32, manyWriters 
 	return joinOrigin(newCluster, max(existedBy, created)), change
 }
 
-func clusterDigest(cluster string) uint32 {
-	if cluster == "" {
+// digest is 0 only for empty text.
+func digest(text string) uint32 {
+	if text == "" {
 		return 0
 	}
-	return crc32.ChecksumIEEE([]byte(cluster))&math.MaxInt32 | 1
+	return crc32.ChecksumIEEE([]byte(text))&math.MaxInt32 | 1
 }
 
 func joinOrigin(high, low uint32) Origin { return Origin(high)<<32 | Origin(low) }

@@ -22,9 +22,9 @@ func TestCompareOrigin(t *testing.T) {
 		last        sqldb.Origin
 	}{
 		"PostgreSQL": {sqldb.Postgres, false, []reading{
-			{"4000000000:7", same}, {"4000000000:7", same}, {"", same}, {"4000000000:9", rebuilt},
-			{"4000000000:9:branch", rebuilt}, {"4000000000:9:branch", same}, {"3:3", replaced}, {"3:3", same},
-		}, 3<<32 | 3},
+			{"4000000000:1:7:", same}, {"4000000000:1:7:", same}, {"", same}, {"4000000000:7:1:", rebuilt}, {"4000000000:none:1:", rebuilt},
+			{"4000000000:7:1:branch", rebuilt}, {"4000000000:7:1:branch", same}, {"3:1:3:", replaced}, {"3:1:3:", same},
+		}, 3<<32 | 0x72489c1d},
 		"one MySQL": {sqldb.MySQL, false, []reading{
 			{"0:50:", same}, {"100:500:", same}, {"100:600:", same}, {"0:600:", same}, {"101:600:", rebuilt}, {"99:700:", same},
 		}, 101},

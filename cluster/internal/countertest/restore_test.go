@@ -220,39 +220,66 @@ func TestRestoreIntoTheSamePostgres(t *testing.T) {
 // The tables keep their OIDs and their files.
 func TestRowsLoadedBackIntoPostgres(t *testing.T) {
 	t.Parallel()
-	s := &site{t: t, b: start(t, "pgx")}
-	server, servers := s.b.database, s.b.ticketServers(t)
-	s.serve(0)
-	gapless := tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
-	server.Exec("VACUUM FREEZE")
-	restore := server.DumpRows("leaf_alloc", "idkit_tickets")
-	s.serve(0)
-	_, err := nextInTx(t, servers[0].DB, gapless)
-	require.NoError(t, err)
+	for name, x := range map[string]struct {
+		partitions int
+		dumpFlags  []string
+	}{"all at once": {}, "one by one": {dumpFlags: []string{"--inserts"}}, "into partitions": {partitions: 8}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := &site{t: t, b: start(t, "pgx")}
+			server := s.b.database
+			partition(server, "leaf_alloc", "biz_tag", "max_id bigint, step int, description text, update_time timestamp", x.partitions)
+			partition(server, "idkit_tickets", "tag", "first_id bigint, step bigint, last_id bigint", x.partitions)
+			servers := s.b.ticketServers(t)
+			s.serve(0)
+			gapless := tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
+			server.Exec("VACUUM FREEZE")
+			restore := server.DumpRows([]string{"leaf_alloc", "idkit_tickets"}, x.dumpFlags...)
+			s.serve(0)
+			_, err := nextInTx(t, servers[0].DB, gapless)
+			require.NoError(t, err)
 
-	restore()
-	for _, g := range []*counter.Tickets{gapless, tickets(t, servers, "gapless", counter.TicketOptions{})} {
-		_, err = nextInTx(t, servers[0].DB, g)
-		require.ErrorIs(t, err, counter.ErrLostWrites)
+			restore()
+			for _, g := range []*counter.Tickets{gapless, tickets(t, servers, "gapless", counter.TicketOptions{})} {
+				_, err = nextInTx(t, servers[0].DB, g)
+				require.ErrorIs(t, err, counter.ErrLostWrites)
+			}
+			require.NoError(t, counter.RaiseTickets(t.Context(), servers[0], "gapless", 2, nil))
+			id, err := nextInTx(t, servers[0].DB, gapless)
+			require.NoError(t, err)
+			assert.EqualValues(t, 2, id)
+			s.serve(2)
+			s.serve(2)
+		})
 	}
-	require.NoError(t, counter.RaiseTickets(t.Context(), servers[0], "gapless", 2, nil))
-	id, err := nextInTx(t, servers[0].DB, gapless)
-	require.NoError(t, err)
-	assert.EqualValues(t, 2, id)
-	s.serve(2)
-	s.serve(2)
 }
 
-// A program that keeps no stamps has dealt with a failover, so the dump's stamp is another server's.
-func TestRowsLoadedBackWithAnotherServersStamp(t *testing.T) {
+// partition creates a table that is split into n by a hash of its key, unless n is 0.
+func partition(server *testserver.Database, table, key, columns string, n int) {
+	if n > 0 {
+		server.Exec(fmt.Sprintf("CREATE TABLE %s (%s text PRIMARY KEY, %s) PARTITION BY HASH (%[2]s)", table, key, columns))
+	}
+	for i := range n {
+		server.Exec(fmt.Sprintf("CREATE TABLE %s_%d PARTITION OF %[1]s FOR VALUES WITH (MODULUS %[3]d, REMAINDER %[2]d)", table, i, n))
+	}
+}
+
+// A program that keeps no stamps deals with the failover, so the stamps go on naming the old primary.
+func TestRowsLoadedBackWithTheOldPrimarysStamps(t *testing.T) {
 	t.Parallel()
-	s := &site{t: t, b: start(t, "pgx")}
+	pair := testserver.PostgresPair(t)
+	s := &site{t: t, b: frontOf(pair)}
 	s.serve(0)
-	s.b.database.Exec("UPDATE idkit_tickets SET step = 7::bigint << 32 WHERE tag LIKE ' idkit stamp %'")
-	restore := s.b.database.DumpRows("leaf_alloc", "idkit_tickets")
-	s.serve(0)
-	restore()
+	pair.Primary.Exec("CREATE TABLE stamps AS SELECT * FROM idkit_tickets WHERE tag LIKE ' idkit stamp %'")
+	pair.CatchUp()
+	promoted := pair.Replica
+	pair.FailOver()
 	s.serve(2)
+	promoted.Exec("UPDATE idkit_tickets t SET step = s.step FROM stamps s WHERE t.tag = s.tag")
+	restore := promoted.DumpRows([]string{"leaf_alloc", "idkit_tickets", "stamps"})
+	s.serve(2)
+	restore()
+	s.serve(4)
 }
 
 // The dump's stamps name the old primary, whose tables had the same OIDs as its replica's.

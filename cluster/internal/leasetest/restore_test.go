@@ -58,10 +58,12 @@ func TestRowsLoadedBackIntoPostgresAreNoticedByANewLease(t *testing.T) {
 	server.Exec("VACUUM FREEZE")
 	require.NoError(t, claimOnce(store, nil))
 
-	server.DumpRows("idkit_nodes")()
-	requireFullWait(t, store)
-	require.NoError(t, worker.Resume(t.Context(), store, nil))
-	require.NoError(t, claimOnce(store, nil))
+	for _, flags := range [][]string{nil, {"--inserts"}} {
+		server.DumpRows([]string{"idkit_nodes"}, flags...)()
+		requireFullWait(t, store)
+		require.NoError(t, worker.Resume(t.Context(), store, nil))
+		require.NoError(t, claimOnce(store, nil))
+	}
 }
 
 func TestRestoredEtcdSnapshotIsNoticedByANewLease(t *testing.T) {

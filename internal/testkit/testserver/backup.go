@@ -50,12 +50,12 @@ func (d *Database) Dump() (load func()) {
 	return func() { client("mariadb", "--execute=source "+file) }
 }
 
-// DumpRows saves a PostgreSQL database's rows with pg_dump --data-only. The function returned
-// deletes the rows of the tables, which stay in their files, and loads the dump.
-func (d *Database) DumpRows(tables ...string) (load func()) {
+// DumpRows saves a PostgreSQL database's rows with pg_dump --data-only and the given flags. The
+// function returned deletes the rows of the tables, which stay in their files, and loads the dump.
+func (d *Database) DumpRows(tables []string, flags ...string) (load func()) {
 	d.t.Helper()
 	bin, file := postgresBin(d.t), d.path("rows")
-	d.prepare(filepath.Join(bin, "pg_dump"), "--format=custom", "--data-only", "--file="+file, d.DSN())
+	d.prepare(append([]string{filepath.Join(bin, "pg_dump"), "--format=custom", "--data-only", "--file=" + file, "--dbname=" + d.DSN()}, flags...)...)
 	return func() {
 		for _, table := range tables {
 			d.Exec("DELETE FROM " + table)
