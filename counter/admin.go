@@ -35,7 +35,7 @@ func Create(ctx context.Context, store Store, tag string, opts *SegmentOptions) 
 	}
 	resolved.Create = true
 	if err = checkTag(tag); err == nil {
-		err = newSource(store, tag, resolved).open(ctx)
+		err = newSource(store, tag, resolved, &heartbeat{pulse: newPulse(store)}).open(ctx)
 	}
 	if err != nil {
 		return failure(tag, err)
@@ -153,8 +153,9 @@ func raiseOnce(ctx context.Context, store ledger, tag string, next int64) error 
 			return err
 		}
 	}
-	if stamp := state.newStamp(); stamp != state.Stamp {
-		return staleUnless(store.SwapStamp(ctx, state, stamp))
+	stamp := state.newStamp()
+	if stamp.Time, _, err = newPulse(store).clock(ctx, Stamp{}); err != nil || stamp == state.Stamp {
+		return err
 	}
-	return nil
+	return staleUnless(store.SwapStamp(ctx, state, stamp))
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/idkit/idkit/internal/sqldb"
 )
@@ -43,9 +42,9 @@ func digest(history string) int64 {
 // lowest returns the lowest ID that the store says is free.
 func (s State) lowest() int64 { return max(s.Record.Next, s.Checkpoint.Floor) }
 
-// newStamp returns a stamp for the present time and copy of the data.
+// newStamp returns the stamp, changed to describe the present server and copy of the data.
 func (s State) newStamp() Stamp {
-	return Stamp{Time: time.Now().UnixMilli(), Rate: s.Stamp.Rate, History: uint32(digest(s.History)), Evidence: s.Evidence}
+	return Stamp{Time: s.Stamp.Time, Rate: s.Stamp.Rate, History: uint32(digest(s.History)), Evidence: s.Evidence}
 }
 
 // restore returns s.Restore, corrected for a change of server. Evidence from two different
@@ -72,15 +71,6 @@ func (s State) restore() Restore {
 // is a physical copy. A failover between the two changes none of the evidence.
 func (s State) stampIsFromAncestor() bool {
 	return slices.ContainsFunc(sqldb.Ancestors(s.History), func(history string) bool { return uint32(digest(history)) == s.Stamp.History })
-}
-
-// skippedHistories returns how many histories lie between the checkpoint's and the present
-// one, or 0 if the store cannot tell. The counter may have jumped in each of them, in a write
-// that never reached this server.
-func (s State) skippedHistories() int64 {
-	earlier := sqldb.Ancestors(s.History)
-	slices.Reverse(earlier)
-	return int64(max(slices.IndexFunc(earlier, func(history string) bool { return digest(history) == s.Checkpoint.History }), 0))
 }
 
 // doubt says why the counter may be below an ID in use, or returns "". known is the

@@ -8,7 +8,7 @@ import (
 	"github.com/idkit/idkit/monotonic"
 )
 
-// reviewPeriod is how often a stamp is renewed, and the longest that a client of a ticket
+// reviewPeriod is how often a store's [pulse] beats, and the longest that a client of a ticket
 // server goes on drawing without reading the checkpoint and the stamp.
 const reviewPeriod = 10 * time.Second
 
@@ -28,6 +28,9 @@ type ledger interface {
 	SwapStamp(ctx context.Context, from State, next Stamp) (bool, error)
 }
 
+// A clock returns the time for a new stamp, and how much time may have been lost since old.
+type clock func(ctx context.Context, old Stamp) (now int64, age time.Duration, err error)
+
 // A guard protects one counter on one store against lost writes. These always hold:
 //
 //   - No ID is taken while [State.doubt] gives a reason.
@@ -35,7 +38,7 @@ type ledger interface {
 //     with the present history and a higher floor. One client wins that write, and whoever
 //     next uses the counter raises it to the floor, so the winner may die at any point.
 //   - Evidence in the stamp is replaced only when there is no doubt, or once the doubt has
-//     been written to the checkpoint. The stamp's time moves on only when there is no doubt.
+//     been written to the checkpoint. The stamp's time moves on only after a jump or a raise.
 //   - A counter that has certainly been restored never jumps, since nothing says how far.
 //   - A missing stamp is no evidence of a loss.
 //
@@ -43,12 +46,14 @@ type ledger interface {
 type guard struct {
 	*reporter
 	store ledger
+	clock clock
 	rules lossRules
 	meter meter
 
 	history  string // as of the last review that passed
 	floor    int64  // the highest floor seen in a checkpoint
 	metering bool
+	renewed  time.Time // when this guard last renewed the stamp
 }
 
 // review checks for lost writes, and returns nil if the IDs from state.lowest on are safe to
@@ -76,7 +81,7 @@ func (g *guard) review(ctx context.Context, state State, seen int64) (err error)
 	case state.Checkpoint == Checkpoint{} || state.Stamp == Stamp{}:
 		err = stale(true, g.adopt(ctx, state))
 	case state.Checkpoint.Floor != floorUnknown:
-	case g.rules.mayJump(state.lowest(), g.jumpSize(state, state.lowest())):
+	case g.rules.mayJump(state.lowest(), g.jumpSize(state, state.lowest(), 0)):
 		err = g.mend(ctx, state, seen, foundOnPromoted)
 	default:
 		g.warn(unconfirmed)
@@ -108,12 +113,10 @@ func (g *guard) open(ctx context.Context, state State) error {
 	if state.Promoted && !state.Found && state.Checkpoint == (Checkpoint{}) {
 		g.warn("it is being created on a server that may have been promoted from a replica; if it was in use before that, raise it")
 	}
-	if old, stamp := state.Stamp, state.newStamp(); old != (Stamp{}) && old.History != stamp.History && state.doubt(g.history, 0) == "" {
+	if old := state.Stamp; old != (Stamp{}) && old.History != state.newStamp().History && state.doubt(g.history, 0) == "" {
 		// A program that keeps no stamps has dealt with a failover. Another server's stamp cannot
 		// show a restore on this one, and [Tickets.NextTx] would never replace it.
-		stamp.Time = old.Time
-		_, err := g.store.SwapStamp(ctx, state, stamp)
-		return err
+		return g.renewStamp(ctx, state, old.Rate)
 	}
 	return g.adopt(ctx, state)
 }
@@ -128,8 +131,12 @@ func (g *guard) adopt(ctx context.Context, state State) (err error) {
 		}
 		_, err = g.store.SwapCheckpoint(ctx, state, first)
 	}
-	if err == nil && state.Stamp == (Stamp{}) {
-		_, err = g.store.SwapStamp(ctx, state, state.newStamp())
+	if err != nil || state.Stamp != (Stamp{}) {
+		return err
+	}
+	first := state.newStamp()
+	if first.Time, _, err = g.clock(ctx, Stamp{}); err == nil {
+		_, err = g.store.SwapStamp(ctx, state, first)
 	}
 	return err
 }
@@ -150,15 +157,13 @@ func (g *guard) moveDoubtToCheckpoint(ctx context.Context, state State) error {
 		mark.History = historyInDoubt
 		return stale(g.store.SwapCheckpoint(ctx, state, mark))
 	}
-	accepted := state.newStamp()
-	accepted.Time = state.Stamp.Time
-	return stale(g.store.SwapStamp(ctx, state, accepted))
+	return stale(g.store.SwapStamp(ctx, state, state.newStamp()))
 }
 
 // jumpSize returns how far to jump beyond from, which is the highest value known.
-func (g *guard) jumpSize(state State, from int64) int64 {
-	margin, growth := g.rules.jump(max(g.meter.margin(state.Checkpoint.Margin), state.Checkpoint.Margin), state)
-	// The growth is an estimate of the IDs issued since the stamp, so it includes any loss that
+func (g *guard) jumpSize(state State, from int64, age time.Duration) int64 {
+	margin, growth := g.rules.jump(max(g.meter.margin(state.Checkpoint.Margin), state.Checkpoint.Margin), state, age)
+	// The growth is an estimate of the IDs issued in the lost time, so it includes any loss that
 	// this client has seen, and that loss is subtracted. Otherwise this jump could end above a
 	// later one by a client that has not seen the loss.
 	return plus(margin, max(growth-(from-state.lowest()), 0))
@@ -166,23 +171,27 @@ func (g *guard) jumpSize(state State, from int64) int64 {
 
 // mend answers a possible loss with a refusal, or with a jump and errStale.
 func (g *guard) mend(ctx context.Context, state State, seen int64, reason string) error {
+	now, age, err := g.clock(ctx, state.Stamp)
+	if err != nil {
+		return err
+	}
 	from := max(state.lowest(), seen)
-	size := g.jumpSize(state, from)
-	if !g.rules.mayJump(from, size) {
-		if g.rules.policy == JumpOnLoss {
-			reason += fmt.Sprintf(", and a jump of %d would use more than half of the IDs up to %d", size, g.rules.max)
-		}
+	size := g.jumpSize(state, from, age)
+	if obstacle, refused := g.rules.obstacle(from, size, age); refused {
 		if seen > state.lowest() {
 			// Other clients may not have seen the higher value, so record it for them.
 			// This one refuses even if that write fails.
 			_, _ = g.store.SwapCheckpoint(ctx, state, Checkpoint{History: historyInDoubt, Floor: seen, Margin: state.Checkpoint.Margin})
 		}
-		return g.refuse(reason)
+		return g.refuse(reason + obstacle)
 	}
 	g.reportLoss(reason)
 	won, err := g.store.SwapCheckpoint(ctx, state, Checkpoint{History: digest(state.History), Floor: from + size, Margin: g.margin(state)})
 	if won {
 		g.emit(monotonic.EventCounterRaised, fmt.Sprintf("the counter jumps from %d to %d, past the IDs that may have been lost", state.lowest(), from+size))
+		stamp := state.newStamp()
+		stamp.Time = now
+		_, _ = g.store.SwapStamp(ctx, state, stamp) // If this fails, the next jump covers this lost time again.
 	}
 	return stale(won, err)
 }
@@ -210,11 +219,18 @@ func (g *guard) recordUse(ctx context.Context, state State, value int64) (margin
 	return checkpoint.Margin, err
 }
 
-// renewStamp writes a new stamp, unless the stored one is recent and says the same. state has
-// passed review.
+// renewStamp writes a new stamp, unless the stored one says the same. Some stores' evidence
+// changes with each write, so for that alone it waits a period. state has passed review.
 func (g *guard) renewStamp(ctx context.Context, state State, rate uint32) (err error) {
 	old, stamp := state.Stamp, state.newStamp()
-	if stamp.Rate = rate; old.age().Abs() >= reviewPeriod || stamp.Rate != old.Rate || stamp.History != old.History {
+	switch stamp.Rate = rate; {
+	case stamp.History != old.History: // Another client has made the jump, and left the stamp.
+		stamp.Time, _, err = g.clock(ctx, old)
+	case stamp == old, rate == old.Rate && time.Since(g.renewed) < reviewPeriod:
+		return nil
+	}
+	if err == nil {
+		g.renewed = time.Now()
 		_, err = g.store.SwapStamp(ctx, state, stamp)
 	}
 	return err

@@ -14,7 +14,8 @@ type LossPolicy int
 const (
 	// JumpOnLoss moves the counter ahead by a margin, once for all its clients. Where
 	// that would use more than half of the IDs left, where a backup has certainly been
-	// restored, and in [Tickets.NextTx], it acts as RefuseOnLoss.
+	// restored, and in [Tickets.NextTx], it acts as RefuseOnLoss. So it does if the margin is
+	// not fixed and the store may have lost more than four hours.
 	JumpOnLoss LossPolicy = iota
 
 	// RefuseOnLoss fails with [ErrLostWrites] until an operator raises the counter.
@@ -49,11 +50,9 @@ type lossRules struct {
 const (
 	defaultMargin = 1_000_000
 
-	// longestAge is the highest age of a stamp that counts towards the size of a jump.
-	longestAge = 30 * time.Minute
-
-	// mostSkipped bounds the jump of a counter that has lain unused through many failovers.
-	mostSkipped = 3
+	// longestAge is the most lost time that a jump covers, unless its margin is fixed. At the
+	// default growth such a jump takes a ninth of a 32-bit column, and a day's takes two thirds.
+	longestAge = 4 * time.Hour
 )
 
 func (r lossRules) check() error {
@@ -73,41 +72,30 @@ func (r lossRules) mayJump(from, size int64) bool {
 	return r.policy == JumpOnLoss && size <= (r.max-from)/2
 }
 
-// jump returns the two parts of a jump: the margin, and a growth with the age of the stamp.
+// obstacle reports whether a jump is refused, and gives a clause that says why unless the policy
+// forbids every jump. age is the lost time that the jump must cover.
+func (r lossRules) obstacle(from, size int64, age time.Duration) (clause string, refused bool) {
+	switch {
+	case r.policy != JumpOnLoss:
+		return "", true
+	case r.margin == 0 && age > longestAge:
+		return fmt.Sprintf(", and it has no trace of any client for %v, all of which may have been lost; "+
+			"a counter jumps past more than %v only if its margin is fixed", age.Round(time.Second), longestAge), true
+	}
+	return fmt.Sprintf(", and a jump of %d would use more than half of the IDs up to %d", size, r.max), !r.mayJump(from, size)
+}
+
+// jump returns the two parts of a jump: the margin, and a growth with age, the lost time that
+// the store's [pulse] has counted since the stamp.
 //
-// A second failover can lose the first one's jump. Both jumps then start from the same counter
-// and the same stamp, and the second clears the first because it is made later. The growth is
-// faster than the counter's recent rate, so it also clears the IDs issued in between.
-//
-// That growth is all that the second jump has over the first, since a replica that got nothing
-// from its predecessor cannot tell that it is second. So no jump of bounded size clears every
-// lost one: the first may have seen an older stamp or a higher margin, or have been followed by
-// a burst. A store that lists its earlier histories, as PostgreSQL does its timelines, often
-// can tell, and then the margin covers the largest possible jump in each skipped history.
-func (r lossRules) jump(measured int64, state State) (margin, growth int64) {
+// The growth is faster than the counter's recent rate, so it covers the IDs issued since a backup.
+// It also lets a second failover clear the first one's jump, if that was lost: both jumps start
+// from the same counter, and the second has more lost time by all the time in between.
+func (r lossRules) jump(measured int64, state State, age time.Duration) (margin, growth int64) {
 	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
 	if r.margin > 0 {
 		margin, perMinute = max(r.margin, r.minMargin), r.margin
 	}
-	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that the growth takes under an eighth of the IDs left
-
-	largestJump := min(plus(margin, scale(perMinute, longestAge, time.Minute)), mostMargin)
-	margin = plus(margin, min(state.skippedHistories(), mostSkipped)*largestJump)
-
-	age := max(state.Stamp.age(), 0)
-	if age > longestAge {
-		// An idle counter has an old stamp too, and its jump must stay bounded. Capping the age
-		// would make two successive jumps equal, so the age cycles between half of longestAge and
-		// all of it.
-		age = longestAge/2 + age%(longestAge/2)
-	}
-	return margin, scale(perMinute, age, time.Minute)
-}
-
-// age is 0 for a missing stamp, and negative if its writer's clock was ahead of this one.
-func (s Stamp) age() time.Duration {
-	if s.Time <= 0 {
-		return 0
-	}
-	return time.Since(time.UnixMilli(s.Time))
+	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that a counter with few IDs left can still jump
+	return margin, scale(perMinute, max(age, 0), time.Minute)
 }

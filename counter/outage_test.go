@@ -83,7 +83,7 @@ func TestOutageSeenOnlyByReserveEnds(t *testing.T) {
 func TestImpatientCallersStillGetASegment(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newMemoryStore("t", 1, 1)
-		require.NoError(t, counter.Create(t.Context(), store, "t", nil))
+		open(t, store, nil)
 		store.delay = time.Second
 		g := open(t, store, nil)
 		draw(t, g, 1)
@@ -95,7 +95,7 @@ func TestImpatientCallersStillGetASegment(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		id, err := g.NextContext(ctx)
 		require.NoError(t, err)
-		assert.EqualValues(t, 2, id)
+		assert.EqualValues(t, 3, id)
 	})
 }
 

@@ -1,9 +1,7 @@
 package counter_test
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -121,81 +119,11 @@ func TestStoreWithNoHistoryJumpsForWhatMayBeAMove(t *testing.T) {
 	})
 }
 
-func TestSecondFailoverClearsTheFirstJump(t *testing.T) {
-	for _, idle := range []time.Duration{0, 10 * time.Minute, 400 * 24 * time.Hour} {
-		synctest.Test(t, func(t *testing.T) {
-			store, opts := memcounter.New(), new(journal).options()
-			open(t, store, opts)
-			replica := store.Backup()
-			time.Sleep(idle)
-			store.FailOver(replica)
-			last := draw(t, open(t, store, opts), 1000)
-			time.Sleep(time.Second)
-			store.FailOver(replica)
-			second := draw(t, open(t, store, opts), 1)
-			assert.Greater(t, second, last+200, "after %v", idle)
-			assert.Less(t, second, int64(32*million), "after %v", idle)
-		})
-	}
-}
-
-// The replicas' stamps differ widely in age, and some ages start again between two failovers.
-func TestSkippedTimelinesClearAnyLostJump(t *testing.T) {
-	for seed := range uint64(200) {
-		synctest.Test(t, func(t *testing.T) {
-			random, store, opts := rand.New(rand.NewPCG(seed, 1)), memcounter.New(), new(journal).options()
-			store.Timelines = true
-			pause := func(most time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(most)))) }
-			open(t, store, opts)
-			replicas := []memcounter.Backup{store.Backup()}
-			pause(2 * time.Hour)
-			last := draw(t, open(t, store, opts), 1)
-			for failover := range 4 {
-				replicas = append(replicas, store.Backup())
-				pause(10 * time.Minute)
-				replicas = replicas[:1+random.IntN(len(replicas))] // those that are ahead of the new primary are rewound
-				store.FailOver(replicas[len(replicas)-1])
-				g := open(t, store, opts)
-				require.Greater(t, draw(t, g, 1), last, "seed %d, failover %d", seed, failover)
-				last = draw(t, g, 1000)
-				g.Close()
-			}
-		})
-	}
-}
-
-func TestJumpAfterManyTimelinesIsBounded(t *testing.T) {
-	for failovers, want := range map[int]int64{1: million, 2: 32 * million, 500: 94 * million} {
-		synctest.Test(t, func(t *testing.T) {
-			store, opts := memcounter.New(), new(journal).options()
-			store.Timelines = true
-			open(t, store, opts)
-			for range failovers {
-				store.FailOver(store.Backup())
-			}
-			assert.InDelta(t, want, draw(t, open(t, store, opts), 1), 1000)
-		})
-	}
-}
-
-func TestStampIsRenewedWhileInUse(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store, opts := memcounter.New(), new(journal).options()
-		g := open(t, store, opts)
-		for range 100 {
-			draw(t, g, 100)
-			time.Sleep(10 * time.Second)
-		}
-		store.FailOver(store.Backup())
-		assert.Less(t, draw(t, open(t, store, opts), 1), int64(3*million))
-	})
-}
-
 func TestJumpOfAnIdleCounterLeavesMostOfItsIDs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store, opts := memcounter.New(), new(journal).options()
 		opts.Max = 10 * million
-		open(t, store, opts)
+		take(t, store, opts, 1)
 		time.Sleep(29 * time.Minute)
 		store.FailOver(store.Backup())
 		assert.Less(t, draw(t, open(t, store, opts), 1), int64(2_300_000))
@@ -290,7 +218,7 @@ func (m *model) work(seconds int) {
 		for i := range m.fleet {
 			if m.fleet[i] == nil {
 				var err error
-				m.fleet[i], err = m.start(m.store)
+				m.fleet[i], err = m.start(&elsewhere{m.store})
 				require.NoError(m.t, err)
 			}
 			require.NoError(m.t, m.call(m.fleet[i]))
@@ -305,12 +233,31 @@ func (m *model) kill() {
 	if m.random.IntN(2) == 0 {
 		_ = m.call(m.fleet[0])
 	}
-	clear(m.fleet)
+	m.stop()
 	for range m.random.IntN(3) {
-		if g, err := m.start(&dying{m.store, m.random.IntN(5)}); err == nil {
+		if g, err := m.start(&dying{m.store, m.random.IntN(10)}); err == nil {
 			_ = m.call(g)
+			g.Close()
 		}
 	}
+}
+
+func (m *model) stop() {
+	for _, g := range m.fleet {
+		if g != nil {
+			g.Close()
+		}
+	}
+	clear(m.fleet)
+}
+
+// raise checks that the counter is refused, and then raises it as an operator would.
+func (m *model) raise() {
+	g, err := m.start(m.store)
+	require.NoError(m.t, err)
+	defer g.Close()
+	require.ErrorIs(m.t, m.call(g), counter.ErrLostWrites, "mishaps %v", m.mishaps)
+	require.NoError(m.t, counter.Raise(m.t.Context(), m.store, "t", m.runs[len(m.runs)-1][1]+1))
 }
 
 // Each mishap loses writes in a way that the package promises to survive with no client left.
@@ -323,8 +270,12 @@ func TestRestoresAndRepeatedFailoversInAModelFleet(t *testing.T) {
 			require.NoError(t, counter.Create(t.Context(), m.store, "t", nil))
 			for range 4 {
 				m.work(4 + random.IntN(100))
+				if random.IntN(2) == 0 { // The counter lies idle, while another keeps the store's pulse going.
+					m.stop()
+					runOther(t, m.store, time.Duration(random.IntN(300))*time.Minute)
+				}
 				backup := m.store.Backup()
-				mishap := random.IntN(5)
+				mishap := random.IntN(6)
 				m.mishaps = append(m.mishaps, mishap)
 				switch mishap {
 				case 0: // One or two failovers, each to a replica that has had nothing since the backup.
@@ -334,32 +285,36 @@ func TestRestoresAndRepeatedFailoversInAModelFleet(t *testing.T) {
 						m.kill()
 					}
 				case 1: // The first replica to be promoted is further on than the second.
-					m.work(random.IntN(40))
+					m.work(1 + random.IntN(40))
 					m.store.FailOver(m.store.Backup())
 					m.kill()
 					m.work(5 + random.IntN(10))
 					m.store.FailOver(backup)
 					m.kill()
 				case 2: // A restore to a point in time.
-					m.work(random.IntN(400))
+					m.work(1 + random.IntN(400))
 					m.store.FailOver(backup)
 					m.kill()
 				case 3:
-					m.work(random.IntN(400))
+					m.work(1 + random.IntN(400))
 					m.store.Rebuild(backup)
 					m.kill()
-				default: // The backup may be of any age.
-					m.work(random.IntN(100))
-					time.Sleep(time.Duration(random.IntN(1000)) * time.Hour)
+				case 4: // Too old a backup to jump over.
+					m.stop()
+					time.Sleep(time.Duration(5+random.IntN(1000)) * time.Hour)
 					m.work(1)
+					[]func(memcounter.Backup){m.store.FailOver, m.store.Rebuild}[random.IntN(2)](backup)
+					m.kill()
+					m.raise()
+				default:
+					m.work(1 + random.IntN(100))
 					m.store.LoadDump(backup)
 					m.kill()
-					g, err := m.start(m.store)
-					require.True(t, errors.Is(cmp.Or(err, m.call(g)), counter.ErrLostWrites), "seed %d", seed)
-					require.NoError(t, counter.Raise(t.Context(), m.store, "t", m.runs[len(m.runs)-1][1]+1))
+					m.raise()
 				}
 			}
 			m.work(5)
+			m.stop()
 			for i := 1; i < len(m.runs); i++ {
 				if m.runs[i][0] <= m.runs[i-1][1] {
 					t.Fatalf("seed %d, mishaps %v: %v follows %v", seed, m.mishaps, m.runs[i], m.runs[i-1])

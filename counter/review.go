@@ -3,8 +3,8 @@ package counter
 import "time"
 
 // segmentReviewPeriod is how long [Segments] serve from memory before a call has the counter
-// reviewed in the background. A segment can last for days, and a counter in use needs a fresh
-// stamp: see [lossRules.jump]. A generator that gets no call leaves its store alone.
+// reviewed in the background. A segment can last for days, and after a loss such as a disk image
+// only its holder knows that it was given out. A generator that gets no call makes no review.
 const segmentReviewPeriod = time.Minute
 
 // scheduleReview makes a review due one period from now. g.mu is held.

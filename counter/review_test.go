@@ -25,27 +25,6 @@ func trickle(t *testing.T, g *counter.Segments, lasting time.Duration) (last int
 	return last
 }
 
-// One segment lasts for the whole test, so no fetch renews the stamp. Were it left to age, it
-// would start again between the two failovers in some of these runs.
-func TestSecondFailoverClearsTheJumpOfACounterServedFromMemory(t *testing.T) {
-	for minutes := range time.Duration(75) {
-		synctest.Test(t, func(t *testing.T) {
-			store, opts := memcounter.New(), new(journal).options()
-			opts.Step, opts.MaxStep = 10_000, 10_000
-			g := open(t, store, opts)
-			trickle(t, g, minutes*time.Minute)
-			g.Close()
-			replica := store.Backup()
-			store.FailOver(replica)
-			lost := draw(t, open(t, store, opts), 1000)
-			assert.Less(t, lost, int64(5*million), "after %d minutes", minutes)
-			time.Sleep(2 * time.Minute)
-			store.FailOver(replica)
-			assert.Greater(t, draw(t, open(t, store, opts), 1), lost, "after %d minutes", minutes)
-		})
-	}
-}
-
 // Nothing in the store shows this loss, as with a disk image or a former primary that returns.
 func TestGeneratorInUseMendsALossWithoutWaitingForItsNextFetch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -61,14 +40,16 @@ func TestGeneratorInUseMendsALossWithoutWaitingForItsNextFetch(t *testing.T) {
 	})
 }
 
-// A loadCounter counts the reads of a store.
+// A loadCounter counts the reads of a store's counters.
 type loadCounter struct {
 	counter.Store
 	loads atomic.Int64
 }
 
 func (s *loadCounter) Load(ctx context.Context, tag string) (counter.State, error) {
-	s.loads.Add(1)
+	if tag != pulseTag {
+		s.loads.Add(1)
+	}
 	return s.Store.Load(ctx, tag)
 }
 
@@ -123,7 +104,7 @@ func (s narrowStore) Load(ctx context.Context, tag string) (counter.State, error
 
 func TestReviewsOfManyTagsDoNotStarveAFetch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		store := memcounter.New()
+		store := &loadCounter{Store: memcounter.New()}
 		tags, err := counter.NewTags(narrowStore{store, make(chan struct{}, 4)}, &counter.SegmentOptions{Create: true})
 		require.NoError(t, err)
 		defer tags.Close()
@@ -133,7 +114,7 @@ func TestReviewsOfManyTagsDoNotStarveAFetch(t *testing.T) {
 			require.NoError(t, err)
 		}
 		time.Sleep(time.Hour)
-		began := time.Now()
+		store.loads.Store(0)
 		for _, g := range all {
 			draw(t, g, 1)
 			synctest.Wait()
@@ -147,10 +128,6 @@ func TestReviewsOfManyTagsDoNotStarveAFetch(t *testing.T) {
 		assert.Greater(t, all[1998].Status().Held, int64(1000))
 
 		time.Sleep(time.Minute)
-		for i := range all {
-			state, err := store.Load(t.Context(), strconv.Itoa(i))
-			require.NoError(t, err)
-			require.GreaterOrEqual(t, state.Stamp.Time, began.UnixMilli(), "tag %d has had its turn", i)
-		}
+		assert.InDelta(t, len(all), store.loads.Load(), 2, "each tag has had its turn")
 	})
 }

@@ -42,8 +42,8 @@ type SegmentOptions struct {
 
 	// OnLoss says what to do when the store may have lost writes. The default is to
 	// jump ahead by Margin, whose default covers a minute of the counter's recent rate
-	// and is at least 1,000,000. The jump grows with the time since the last write that
-	// the store still has.
+	// and is at least 1,000,000. The jump grows with the time that the store may have lost.
+	// Past four hours of that, a counter jumps only if Margin is set.
 	//
 	// No rate foretells a single large [Segments.Reserve], so set MinMargin to twice the
 	// largest. The margin is then at least that, and still follows the rate above it.

@@ -22,15 +22,15 @@ import (
 type Segments struct {
 	current atomic.Pointer[segment] // never nil; replaced under mu
 
-	tag       string
-	timeout   time.Duration
-	source    *source // used only by the one running refill
-	outage    *outage
-	reviewing turn            // shared, like outage, by the generators of a [Tags]
-	called    chan struct{}   // has a value if a call has wanted the store since the last attempt
-	life      context.Context // ends at Close
-	end       context.CancelFunc
-	refills   sync.WaitGroup
+	siblings
+	tag     string
+	timeout time.Duration
+	source  *source         // used only by the one running refill
+	called  chan struct{}   // has a value if a call has wanted the store since the last attempt
+	life    context.Context // ends at Close
+	end     context.CancelFunc
+	refills sync.WaitGroup
+	leave   func() // the heartbeat; nil in a [Tags], which does that itself
 
 	mu           sync.Mutex
 	spare        *segment // the segment that follows current; none of its IDs is taken
@@ -42,6 +42,19 @@ type Segments struct {
 	step         int64
 	lastErr      error     // from the last fetch
 	failingSince time.Time // zero unless the store is out of reach
+}
+
+// siblings are what the generators of one [Tags] share.
+type siblings struct {
+	heartbeat *heartbeat
+	outage    *outage
+	reviewing turn
+}
+
+// newSiblings joins the store's heartbeat, until leave is called.
+func newSiblings(store Store, policy LossPolicy) (_ siblings, leave func()) {
+	heartbeat, leave := joinHeartbeat(keyOf(store), store, policy)
+	return siblings{heartbeat, newOutage(), make(turn, 1)}, leave
 }
 
 // A waiter is a call that found too few IDs in memory. The refill hands it its IDs
@@ -63,7 +76,9 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 	if err := checkTag(tag); err != nil {
 		return nil, failure(tag, err)
 	}
-	g := newSegments(store, tag, resolved, newOutage(), make(turn, 1))
+	shared, leave := newSiblings(store, resolved.OnLoss)
+	g := newSegments(store, tag, resolved, shared)
+	g.leave = leave
 	if err := g.warm(ctx); err != nil {
 		g.Close()
 		return nil, err
@@ -71,10 +86,10 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 	return g, nil
 }
 
-func newSegments(store Store, tag string, opts SegmentOptions, shared *outage, reviewing turn) *Segments {
+func newSegments(store Store, tag string, opts SegmentOptions, shared siblings) *Segments {
 	g := &Segments{
-		tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts),
-		outage: shared, reviewing: reviewing, called: make(chan struct{}, 1),
+		siblings: shared, tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts, shared.heartbeat),
+		called: make(chan struct{}, 1),
 	}
 	g.life, g.end = context.WithCancel(context.Background())
 	g.current.Store(&segment{})
@@ -253,5 +268,8 @@ func (g *Segments) Close() error {
 	g.fail(1, closed(g.tag))
 	g.mu.Unlock()
 	g.refills.Wait()
+	if g.leave != nil {
+		g.leave()
+	}
 	return nil
 }

@@ -14,6 +14,8 @@ type source struct {
 	guard *guard
 	exact bool // take only the IDs asked for
 
+	heartbeat *heartbeat
+
 	found   bool      // the tag has been seen, so it must not start again at First
 	seen    int64     // the highest value that the counter has had
 	step    int64     // of the last segment
@@ -21,10 +23,10 @@ type source struct {
 	fetches int64
 }
 
-func newSource(store Store, tag string, opts SegmentOptions) *source {
-	return &source{store: store, tag: tag, opts: opts, guard: &guard{
+func newSource(store Store, tag string, opts SegmentOptions, heartbeat *heartbeat) *source {
+	return &source{store: store, tag: tag, opts: opts, heartbeat: heartbeat, guard: &guard{
 		reporter: &reporter{subject: fmt.Sprintf("counter %q", tag), observer: opts.Observer},
-		store:    store, rules: opts.lossRules(),
+		store:    store, clock: heartbeat.clock, rules: opts.lossRules(),
 	}}
 }
 
@@ -135,7 +137,7 @@ func (s *source) load(ctx context.Context) (State, error) {
 		return State{}, refuse("the stored counter is %d, want 0 or more", state.Record.Next)
 	}
 	s.found = true
-	return state, nil
+	return state, s.heartbeat.begin(ctx)
 }
 
 // checkTickets refuses a counter that would repeat the tickets of the same tag.

@@ -7,7 +7,8 @@ import "context"
 //
 // Beside each counter it keeps a [Checkpoint] and a [Stamp], by which a generator notices
 // that the store has lost writes even if every client that knew the lost values is gone.
-// The store keeps them exactly, and may have them for a tag that is missing.
+// The store keeps them exactly, and may have them for a tag that is missing. One such tag
+// starts with a space, and stands for the store as a whole.
 //
 // Advance, SwapCheckpoint and SwapStamp each make one atomic write to the tag from.Tag,
 // provided that the value which they replace, and the store's history, are still as in from.
@@ -107,13 +108,13 @@ type Checkpoint struct {
 	Margin  int64 // at least a minute of the counter's recent rate
 }
 
-// A Stamp says when a counter was last in use, and on which copy of the data. A generator
-// that gets calls renews it at least once a minute, and at most once in 10 seconds or so.
+// A Stamp says on which copy of the data a counter was last in use, and decides how far its next
+// jump grows.
 type Stamp struct {
 	_ struct{}
 
-	Time     int64  // in Unix milliseconds by the generator's clock; it can be negative
+	Time     int64  // the milliseconds that the store may have lost before the last jump; it can be negative
 	Rate     uint32 // IDs a second, well above the counter's recent rate
-	History  uint32 // a digest of State.History at that time
-	Evidence string // State.Evidence at that time
+	History  uint32 // a digest of State.History as of the last use
+	Evidence string // State.Evidence, likewise
 }

@@ -12,6 +12,7 @@ import (
 type StoreTickets struct {
 	turn   turn // Calls go one at a time, or their conditional writes would only conflict.
 	source *source
+	leave  func() // the heartbeat
 	closed atomic.Bool
 }
 
@@ -25,9 +26,11 @@ func NewStoreTickets(ctx context.Context, store Store, tag string, opts *Segment
 	if err := checkTag(tag); err != nil {
 		return nil, failure(tag, err)
 	}
-	t := &StoreTickets{turn: make(turn, 1), source: newSource(store, tag, resolved)}
+	heartbeat, leave := joinHeartbeat(keyOf(store), store, resolved.OnLoss)
+	t := &StoreTickets{turn: make(turn, 1), source: newSource(store, tag, resolved, heartbeat), leave: leave}
 	t.source.exact = true
 	if err := t.source.open(ctx); err != nil {
+		leave()
 		return nil, failure(tag, err)
 	}
 	return t, nil
@@ -77,9 +80,10 @@ func (t *StoreTickets) FillContext(ctx context.Context, dst []int64) (n int, err
 	return len(dst), nil
 }
 
-// Close makes later calls fail with [monotonic.ErrClosed]. It leaves the store open,
-// and never fails.
+// Close makes later calls fail with [monotonic.ErrClosed], and ends t's use of the store,
+// which it leaves open. It never fails.
 func (t *StoreTickets) Close() error {
 	t.closed.Store(true)
+	t.leave()
 	return nil
 }

@@ -9,10 +9,10 @@ import (
 // that is added to the store can be used at once. While the store is down, the tags that get
 // no calls take turns at trying it. It is safe for concurrent use.
 type Tags struct {
-	store     Store
-	opts      SegmentOptions
-	outage    *outage
-	reviewing turn
+	store          Store
+	opts           SegmentOptions
+	siblings       siblings
+	leaveHeartbeat func()
 
 	mu      sync.Mutex
 	entries map[string]*entry // nil once closed
@@ -24,14 +24,15 @@ type entry struct {
 	waiting  int  // calls that wait for its first
 }
 
-// NewTags returns an empty set, and does not contact the store. The options apply
+// NewTags returns an empty set, and does not wait for the store. The options apply
 // to every tag; nil means the defaults.
 func NewTags(store Store, opts *SegmentOptions) (*Tags, error) {
 	resolved, err := opts.resolve(store)
 	if err != nil {
 		return nil, err
 	}
-	return &Tags{store: store, opts: resolved, outage: newOutage(), reviewing: make(turn, 1), entries: map[string]*entry{}}, nil
+	shared, leave := newSiblings(store, resolved.OnLoss)
+	return &Tags{store: store, opts: resolved, siblings: shared, leaveHeartbeat: leave, entries: map[string]*entry{}}, nil
 }
 
 // Get returns the tag's generator, which all callers share; leave closing it to
@@ -71,7 +72,7 @@ func (t *Tags) entry(tag string) (*entry, error) {
 		if err := checkTag(tag); err != nil {
 			return nil, failure(tag, err)
 		}
-		e = &entry{segments: newSegments(t.store, tag, t.opts, t.outage, t.reviewing)}
+		e = &entry{segments: newSegments(t.store, tag, t.opts, t.siblings)}
 		t.entries[tag] = e
 	}
 	return e, nil
@@ -114,5 +115,6 @@ func (t *Tags) Close() error {
 	for _, e := range entries {
 		e.segments.Close()
 	}
+	t.leaveHeartbeat()
 	return nil
 }

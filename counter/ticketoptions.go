@@ -93,7 +93,7 @@ func (o *TicketOptions) lossRules() lossRules {
 	return lossRules{policy: o.OnLoss, margin: o.Margin, max: o.Max}
 }
 
-// newTicketServers refuses servers whose IDs would overlap.
+// newTicketServers refuses servers whose IDs would overlap. The caller closes those that it returns.
 func newTicketServers(list []TicketServer, tag string, opts *TicketOptions) ([]*ticketServer, error) {
 	var servers []*ticketServer
 	for i, given := range list {
@@ -118,6 +118,7 @@ func newTicketServers(list []TicketServer, tag string, opts *TicketOptions) ([]*
 	}
 	for i, s := range servers {
 		s.peers = slices.Concat(servers[:i], servers[i+1:])
+		s.joinHeartbeat()
 	}
 	return servers, nil
 }

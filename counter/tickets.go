@@ -124,9 +124,12 @@ func (t *Tickets) NextTx(ctx context.Context, tx *sql.Tx) (int64, error) {
 	return id, nil
 }
 
-// Close makes later calls fail with [monotonic.ErrClosed]. It leaves the
-// databases open, and never fails.
+// Close makes later calls fail with [monotonic.ErrClosed], and ends t's use of the
+// databases, which it leaves open. It never fails.
 func (t *Tickets) Close() error {
 	t.closed.Store(true)
+	for _, s := range t.servers {
+		s.leave()
+	}
 	return nil
 }

@@ -21,6 +21,9 @@ type ticketServer struct {
 	guard     *guard
 	allotter  allotter
 
+	heartbeat *heartbeat
+	leave     func() // the heartbeat
+
 	mu          sync.Mutex
 	view        ticketView
 	restUntil   time.Time // zero while it issues IDs
@@ -50,6 +53,11 @@ func (s *ticketServer) prepare(opts *TicketOptions) (err error) {
 		store:    s.table, rules: opts.lossRules(),
 	}
 	return err
+}
+
+func (s *ticketServer) joinHeartbeat() {
+	s.heartbeat, s.leave = joinHeartbeat(storeKey{db: s.DB, table: s.table.name}, s.table, s.guard.rules.policy)
+	s.guard.clock = s.heartbeat.clock
 }
 
 func (s *ticketServer) blame(err error) error { return fmt.Errorf("server %d: %w", s.number, err) }
@@ -212,6 +220,9 @@ func (s *ticketServer) noteDraw(ctx context.Context, last int64) {
 func (s *ticketServer) review(ctx context.Context) error {
 	seen := plus(s.known().highest, s.step)
 	state, err := s.load(ctx)
+	if err == nil {
+		err = s.heartbeat.begin(ctx)
+	}
 	if err != nil {
 		return err
 	}

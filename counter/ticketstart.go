@@ -37,24 +37,32 @@ func newTickets(ctx context.Context, list []TicketServer, tag string, given *Tic
 	if err != nil {
 		return nil, err
 	}
-	found, err := surveyAndCreate(ctx, servers, &opts)
-	if err != nil {
+	t := &Tickets{tag: tag, timeout: opts.Timeout, servers: servers}
+	t.turn.Store(rand.Uint64N(uint64(len(servers)))) // Otherwise short-lived processes would use only the first server.
+	if err := openServers(ctx, servers, &opts); err != nil {
+		t.Close()
 		return nil, err
 	}
-	if err := judge(found, &opts); err != nil {
-		return nil, err
+	return t, nil
+}
+
+func openServers(ctx context.Context, servers []*ticketServer, opts *TicketOptions) error {
+	found, err := surveyAndCreate(ctx, servers, opts)
+	if err != nil {
+		return err
+	}
+	if err := judge(found, opts); err != nil {
+		return err
 	}
 	for _, f := range found {
 		if f.err != nil {
 			continue
 		}
 		if err := f.open(ctx, opts.Timeout); err != nil {
-			return nil, f.server.blame(err)
+			return f.server.blame(err)
 		}
 	}
-	t := &Tickets{tag: tag, timeout: opts.Timeout, servers: servers}
-	t.turn.Store(rand.Uint64N(uint64(len(servers)))) // Otherwise short-lived processes would use only the first server.
-	return t, nil
+	return nil
 }
 
 func surveyAndCreate(ctx context.Context, servers []*ticketServer, opts *TicketOptions) ([]finding, error) {
@@ -148,7 +156,7 @@ func (f finding) open(ctx context.Context, limit time.Duration) error {
 	s, row := f.server, f.state.row
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if err := s.guard.open(bounded, f.state.State); isFinal(err) {
+	if err := cmp.Or(s.guard.open(bounded, f.state.State), s.heartbeat.begin(bounded)); isFinal(err) {
 		return err
 	}
 	if f.state.Checkpoint == (Checkpoint{}) {

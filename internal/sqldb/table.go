@@ -25,6 +25,16 @@ func (p *Pool) CreateTable(ctx context.Context, table, create string) error {
 	return err
 }
 
+// Exists reports whether a query can find the table, whose name has been quoted. Unlike such a
+// query, it leaves no error in PostgreSQL's log.
+func (p *Pool) Exists(ctx context.Context, table string) (found bool, err error) {
+	err = p.Do(ctx, func(c Conn) error {
+		found, err = p.exists(ctx, c, table)
+		return err
+	})
+	return found, err
+}
+
 func (p *Pool) exists(ctx context.Context, c Conn, table string) (bool, error) {
 	if p.dialect != Postgres {
 		if p.dialect == MySQL {

@@ -68,6 +68,32 @@ func TestDroppedTablesDoNotStartCountersAgain(t *testing.T) {
 	requireNeedsInit(t, r, "segment", "ticket")
 }
 
+// The two rows are the stamps of the tables' pulses.
+func TestReplicaThatGetsNoRequestStillShowsThatItRuns(t *testing.T) {
+	t.Parallel()
+	db := testserver.Postgres(t)
+	r := newReplica(t, "--store", db.DSN())
+	r.launch()
+	r.await("/readyz", http.StatusOK)
+	r.stop()
+	holds := func(query string) (answer bool) {
+		require.NoError(t, db.Open(t).QueryRowContext(t.Context(), query).Scan(&answer))
+		return answer
+	}
+	assert.True(t, holds("SELECT to_regclass('leaf_alloc') IS NULL"))
+
+	output, err := r.initStore()
+	require.NoError(t, err, "%s", output)
+	const row = "' idkit stamp 23071c98a42e79b0f8f5fea13e5a9a46'"
+	db.Exec("UPDATE leaf_alloc SET description = regexp_replace(description, 'time \\d+', 'time 1') WHERE biz_tag = "+row,
+		"UPDATE idkit_tickets SET last_id = 1 WHERE tag = "+row)
+	r.launch()
+	require.Eventually(t, func() bool {
+		return holds("SELECT description NOT LIKE '%time 1 %' AND last_id > 1 FROM leaf_alloc, idkit_tickets WHERE biz_tag = tag AND tag = " + row)
+	}, time.Minute, time.Second)
+	assert.EqualValues(t, 1, r.awaitID("segment"))
+}
+
 func TestALeafRowAtZeroIsNotMissing(t *testing.T) {
 	t.Parallel()
 	db := testserver.Postgres(t)

@@ -172,10 +172,12 @@ func (s *site) serve(jumps int) {
 	require.Equal(s.t, jumps, s.count(monotonic.EventCounterRaised, ""), s.events)
 }
 
+const wasRestored = "restored from a backup"
+
 // expectRefusal also raises the counters, which ends it.
-func (s *site) expectRefusal() {
+func (s *site) expectRefusal(reason string) {
 	s.t.Helper()
-	require.ErrorContains(s.t, s.drawSegment(patience/15), "restored from a backup")
+	require.ErrorContains(s.t, s.drawSegment(patience/15), reason)
 	require.NoError(s.t, counter.Raise(s.t.Context(), s.b.store(s.t), "segments", s.segment+1))
 	if s.b.isSQL() {
 		require.ErrorIs(s.t, s.drawTickets(), counter.ErrLostWrites)
@@ -204,7 +206,7 @@ func TestRestoreIntoTheSamePostgres(t *testing.T) {
 	require.ErrorIs(t, err, counter.ErrLostWrites)
 	_, err = nextInTx(t, servers[0].DB, gapless)
 	require.ErrorIs(t, err, counter.ErrLostWrites)
-	s.expectRefusal()
+	s.expectRefusal(wasRestored)
 	s.serve(0)
 
 	// A restore of the data alone looks like VACUUM FULL.
@@ -294,7 +296,7 @@ func TestRestoreAfterAFailover(t *testing.T) {
 	restore := promoted.Dump()
 	s.serve(2)
 	restore()
-	s.expectRefusal()
+	s.expectRefusal(wasRestored)
 	s.serve(2)
 }
 
@@ -308,7 +310,7 @@ func TestCopyOfAPostgresDatabase(t *testing.T) {
 	server.Exec("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = 'live'", "CREATE DATABASE copy TEMPLATE live")
 	s.serve(0)
 	s.b.address = strings.Replace(address, "/postgres?", "/copy?", 1)
-	s.expectRefusal()
+	s.expectRefusal(wasRestored)
 }
 
 // A table's creation time is in whole seconds.
@@ -371,7 +373,7 @@ func TestEtcdSnapshotRestoredUnderTheSameID(t *testing.T) {
 	restore := s.b.server.SnapshotEtcd("--initial-cluster-token", "etcd-cluster")
 	s.serve(0)
 	restore()
-	s.expectRefusal()
+	s.expectRefusal(wasRestored)
 	s.serve(0)
 	s.b.server.Stop()
 	s.b.server.Start()
@@ -397,21 +399,6 @@ func TestEtcdForcedToANewCluster(t *testing.T) {
 func TestSecondFailoverLosesTheFirstJump(t *testing.T) {
 	t.Parallel()
 	s := &site{t: t, b: start(t, "pgx")}
-	s.serve(0)
-	server, db := s.b.database, s.b.db(t)
-	// The second replica's rows, whose checkpoints name a server that is gone.
-	server.Exec("UPDATE leaf_alloc SET description = regexp_replace(description, 'checkpoint: history \\d+', 'checkpoint: history 2')",
-		"UPDATE idkit_tickets SET first_id = 2 WHERE tag LIKE ' idkit checkpoint %'",
-		"CREATE TABLE a AS TABLE leaf_alloc", "CREATE TABLE b AS TABLE idkit_tickets")
-	s.serve(2)
-	exec(t, db, "SELECT pg_sleep(1)", "DELETE FROM leaf_alloc", "DELETE FROM idkit_tickets", "INSERT INTO leaf_alloc TABLE a", "INSERT INTO idkit_tickets TABLE b")
-	s.serve(4)
-}
-
-// The first replica's stamps are 20 minutes older than the second's, so its jump is the larger by far.
-func TestSkippedTimelineClearsALargerJump(t *testing.T) {
-	t.Parallel()
-	s := &site{t: t, b: start(t, "pgx")}
 	server := s.b.database
 	nextTimeline := func() {
 		server.Exec("DO $$ BEGIN EXECUTE format('COPY (SELECT) TO %L', current_setting('data_directory') || '/standby.signal'); END $$")
@@ -420,13 +407,41 @@ func TestSkippedTimelineClearsALargerJump(t *testing.T) {
 		server.Exec("SELECT pg_promote()")
 	}
 	s.serve(0)
-	server.Exec("CREATE TABLE a AS TABLE leaf_alloc", "CREATE TABLE b AS TABLE idkit_tickets",
-		fmt.Sprintf(`UPDATE leaf_alloc SET description = regexp_replace(description, 'time \d+', 'time %d')`, time.Now().Add(-20*time.Minute).UnixMilli()),
-		"UPDATE idkit_tickets SET last_id = last_id - 1200000 WHERE tag LIKE ' idkit stamp %'")
+	server.Exec("CREATE TABLE a AS TABLE leaf_alloc", "CREATE TABLE b AS TABLE idkit_tickets")
 	nextTimeline()
 	s.serve(2)
-	require.Greater(t, min(s.segment, s.ticket), int64(20_000_000))
 	server.Exec("DELETE FROM leaf_alloc", "DELETE FROM idkit_tickets", "INSERT INTO leaf_alloc TABLE a", "INSERT INTO idkit_tickets TABLE b")
+	server.Exec("SELECT pg_sleep(1)")
 	nextTimeline()
 	s.serve(4)
+}
+
+// pulseRow is a stored format.
+const pulseRow = " idkit stamp 23071c98a42e79b0f8f5fea13e5a9a46"
+
+// agePulses makes it look as if the tables' last client had stopped so long ago.
+func agePulses(server *testserver.Database, age time.Duration) {
+	then := time.Now().Add(-age).UnixMilli()
+	server.Exec(fmt.Sprintf("UPDATE leaf_alloc SET description = REGEXP_REPLACE(description, 'time [0-9]+', 'time %d') WHERE biz_tag = '%s'", then, pulseRow),
+		fmt.Sprintf("UPDATE idkit_tickets SET last_id = %d WHERE tag = '%s'", then, pulseRow))
+}
+
+func TestOldDumpIsJumpedOverOrRefused(t *testing.T) {
+	t.Parallel()
+	server := testserver.MariaDB(t)
+	s := &site{t: t, b: backend{kind: "mysql", address: server.DSN()}}
+	s.serve(0)
+	agePulses(server, 3*time.Hour)
+	recent := server.Dump()
+	awaitLaterSecond(t, server)
+	s.segment, s.ticket = 170_000_000, 170_000_000 // as if drawn in those hours
+	recent()
+	s.serve(2)
+
+	agePulses(server, 24*time.Hour)
+	old := server.Dump()
+	awaitLaterSecond(t, server)
+	old()
+	s.expectRefusal("no trace of any client for 24h")
+	s.serve(2)
 }

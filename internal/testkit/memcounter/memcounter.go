@@ -4,7 +4,6 @@ package memcounter
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,9 +15,6 @@ import (
 
 // A Store is a [counter.Store] and a [counter.Lister].
 type Store struct {
-	// Timelines makes its histories count the failovers, as PostgreSQL's do. Set it before use.
-	Timelines bool
-
 	mu              sync.Mutex
 	data            Backup
 	failovers       int
@@ -79,12 +75,7 @@ func (s *Store) FailOver(b Backup) {
 // Delete removes a tag, and leaves its checkpoint and stamp.
 func (s *Store) Delete(tag string) { s.locked(func() { delete(s.data.records, tag) }) }
 
-func (s *Store) history() string {
-	if s.Timelines {
-		return fmt.Sprintf("postgres:1:%08X", s.failovers+1)
-	}
-	return "history " + strconv.Itoa(s.failovers)
-}
+func (s *Store) history() string { return "history " + strconv.Itoa(s.failovers) }
 
 func (s *Store) isIn(history string) bool { return history == "" || history == s.history() }
 

@@ -72,6 +72,7 @@ func (c *Catalog) Start(ctx context.Context) error {
 		return err
 	}
 	c.markPrivateTags(ctx)
+	go c.startHeartbeats(ctx)
 	return nil
 }
 
