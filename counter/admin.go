@@ -35,7 +35,7 @@ func Create(ctx context.Context, store Store, tag string, opts *SegmentOptions) 
 	}
 	resolved.Create = true
 	if err = checkTag(tag); err == nil {
-		err = newSource(store, tag, resolved, &heartbeat{pulse: newPulse(store)}).open(ctx)
+		err = newSource(store, tag, resolved, newPulse(store)).open(ctx)
 	}
 	if err != nil {
 		return failure(tag, err)
@@ -102,6 +102,10 @@ func list(ctx context.Context, listTags func(context.Context) ([]string, error),
 		return nil, fmt.Errorf("counter: list: %w", err)
 	}
 	slices.Sort(tags)
+	pulse, err := store.Load(ctx, pulseTag)
+	if err != nil {
+		return nil, fmt.Errorf("counter: list: %w", err)
+	}
 	var infos []Info
 	for _, tag := range tags {
 		switch state, err := store.Load(ctx, tag); {
@@ -110,6 +114,7 @@ func list(ctx context.Context, listTags func(context.Context) ([]string, error),
 		case err != nil:
 			infos = append(infos, Info{Tag: tag, Err: err})
 		case state.Found:
+			state.now = stampTime(pulse.lowest())
 			infos = append(infos, Info{Tag: tag, Next: state.lowest(), Step: state.Record.Step, InDoubt: state.doubt("", 0) != ""})
 		}
 	}
@@ -133,7 +138,7 @@ func raise(ctx context.Context, store ledger, tag string, next int64, limit time
 }
 
 // raiseOnce moves the counter first, because clients resume as soon as the checkpoint and the
-// stamp show no doubt.
+// stamp show no doubt. The checkpoint is last, or a client would put the stamp's doubt back in it.
 func raiseOnce(ctx context.Context, store ledger, tag string, next int64) error {
 	state, err := store.Load(ctx, tag)
 	switch {
@@ -147,15 +152,13 @@ func raiseOnce(ctx context.Context, store ledger, tag string, next int64) error 
 			return err
 		}
 	}
-	safe := Checkpoint{History: digest(state.History), Floor: next, Margin: max(state.Checkpoint.Margin, defaultMargin)}
-	if safe != state.Checkpoint {
-		if err := staleUnless(store.SwapCheckpoint(ctx, state, safe)); err != nil {
-			return err
-		}
-	}
 	stamp := state.newStamp()
-	if stamp.Time, _, err = newPulse(store).clock(ctx, Stamp{}); err != nil || stamp == state.Stamp {
-		return err
+	if stamp.Time, _, err = newPulse(store).read(ctx, state, 0); err == nil && stamp != state.Stamp {
+		err = staleUnless(store.SwapStamp(ctx, state, stamp))
 	}
-	return staleUnless(store.SwapStamp(ctx, state, stamp))
+	safe := Checkpoint{History: digest(state.History), Floor: next, Margin: max(state.Checkpoint.Margin, defaultMargin)}
+	if err == nil && safe != state.Checkpoint {
+		err = staleUnless(store.SwapCheckpoint(ctx, state, safe))
+	}
+	return err
 }

@@ -21,7 +21,8 @@
 // makes the counter jump ahead by the margin, or refuses to use it; see [LossPolicy].
 //
 // Open generators also write the time to the store every 10 seconds, even while they get no
-// calls. A jump grows with the gap in those writes, so it covers an old backup too.
+// calls. A jump grows with the gap in those writes, so it covers an old backup too. A client that
+// finds some of those writes gone puts every counter of the store in doubt.
 //
 // A restored backup can keep the server's identity. So a [Stamp] beside the checkpoint records
 // facts that a backup does not carry, such as the table's OID. If those facts change in a way

@@ -25,6 +25,15 @@ const (
 	timeOfRestored = -1
 )
 
+// historyGrownTo returns the History of a checkpoint whose jump has begun: see [guard.mend]. It is
+// a stored format, and is below historyInDoubt.
+func historyGrownTo(now int64) int64 { return historyInDoubt - now }
+
+// grownTo is the inverse of historyGrownTo.
+func (c Checkpoint) grownTo() (now int64, begun bool) {
+	return historyInDoubt - c.History, c.History < historyInDoubt
+}
+
 const (
 	wasRestored = "the store has been restored from a backup"
 	wasRebuilt  = "the store's data has been copied or rebuilt, as by a restore or by maintenance"
@@ -41,6 +50,18 @@ func digest(history string) int64 {
 
 // lowest returns the lowest ID that the store says is free.
 func (s State) lowest() int64 { return max(s.Record.Next, s.Checkpoint.Floor) }
+
+// showsNoLoss reports whether the store has neither a history nor evidence of a restore.
+func (s State) showsNoLoss() bool { return s.History == "" && s.Evidence == "" }
+
+// missedALoss reports whether the store's pulse has counted a loss since the stamp. If the stamp
+// is another server's, the checkpoint says whether the change of server has been dealt with.
+func (s State) missedALoss() bool {
+	if s.Stamp == (Stamp{}) {
+		return s.Found && s.now > stampTime(0)
+	}
+	return s.Stamp.Time < s.now && s.Stamp.History == uint32(digest(s.History))
+}
 
 // newStamp returns the stamp, changed to describe the present server and copy of the data.
 func (s State) newStamp() Stamp {
@@ -87,9 +108,12 @@ func (s State) doubt(known string, seen int64) string {
 		return wasRebuilt
 	case recorded == historyInDoubt:
 		return "a client has seen the stored counter go back, or found that the data has been copied or rebuilt"
-	case s.History == "":
-	case recorded != 0 && recorded != digest(s.History), recorded == 0 && known != "" && known != s.History:
+	case recorded < historyInDoubt:
+		return "a client has begun a jump"
+	case s.History != "" && (recorded != 0 && recorded != digest(s.History) || recorded == 0 && known != "" && known != s.History):
 		return fmt.Sprintf("the store's history has changed to %q, as in a failover", s.History)
+	case s.missedALoss():
+		return "a client has found a sign of a failover or a restore since the counter was last used"
 	}
 	return ""
 }

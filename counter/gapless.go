@@ -13,6 +13,7 @@ import (
 // drawIn takes one ID within a transaction. It uses no other connection, since the pool may
 // have none free, and it never makes the counter jump.
 func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
+	s.leave() // This tag needs no beats, and one can abort a serializable transaction on its table.
 	ceiling, err := s.ceiling(1)
 	if err != nil {
 		return 0, err
@@ -56,6 +57,14 @@ func (s *ticketServer) reviewIn(ctx context.Context, c session, view ticketView)
 	}
 	if state = s.underPolicy(state); state.Checkpoint.Floor == floorUnknown {
 		s.guard.warn(unconfirmed)
+	}
+	if state.now = stampTime(s.heartbeat.lost.Load()); state.missedALoss() {
+		// This client makes no beats, so its total may be from a server that is gone.
+		pulse, err := readTickets(ctx, c, pulseTag)
+		if err != nil {
+			return state, err
+		}
+		state.now = stampTime(pulse.lowest())
 	}
 	// If the row is below the floor, another client has begun a jump, which this call must not complete.
 	unjumped := state.State

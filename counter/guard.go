@@ -2,10 +2,7 @@ package counter
 
 import (
 	"context"
-	"fmt"
 	"time"
-
-	"github.com/idkit/idkit/monotonic"
 )
 
 // reviewPeriod is how often a store's [pulse] beats, and the longest that a client of a ticket
@@ -28,21 +25,28 @@ type ledger interface {
 	SwapStamp(ctx context.Context, from State, next Stamp) (bool, error)
 }
 
-// A clock returns the time for a new stamp, and how much time may have been lost since old.
-type clock func(ctx context.Context, old Stamp) (now int64, age time.Duration, err error)
+// A clock gives the time that stamps hold, in milliseconds. For a counter it is its store's
+// [pulse], and so advances only when the store may have lost writes.
+type clock interface {
+	// known returns the time as of a recent read, or 0 if a later time is no sign of a loss.
+	known(ctx context.Context, state State) (int64, error)
+
+	// read returns the present time, and how much a jump must cover for a stamp of the time since.
+	read(ctx context.Context, state State, since int64) (now int64, age time.Duration, err error)
+}
 
 // A guard protects one counter on one store against lost writes. These always hold:
 //
 //   - No ID is taken while [State.doubt] gives a reason.
-//   - A doubt ends only with a jump or with [Raise]. A jump is one write of the checkpoint,
-//     with the present history and a higher floor. One client wins that write, and whoever
-//     next uses the counter raises it to the floor, so the winner may die at any point.
-//   - Evidence in the stamp is replaced only when there is no doubt, or once the doubt has
-//     been written to the checkpoint. The stamp's time moves on only after a jump or a raise.
-//   - A counter that has certainly been restored never jumps, since nothing says how far.
-//   - A missing stamp is no evidence of a loss.
+//   - A doubt ends only with a jump or with [Raise]. Both end with one write of the checkpoint,
+//     with the present history and a higher floor. Whoever next uses the counter raises it to the
+//     floor, so a client may die at any point.
+//   - The stamp's time and evidence are replaced only when there is no doubt, or once the doubt
+//     has been written to the checkpoint.
+//   - A counter that has certainly been restored never jumps, but waits for [Raise].
+//   - A missing stamp is no evidence of a loss, unless the pulse has counted one.
 //
-// Only one goroutine at a time may call open, review, recordUse and renewStamp.
+// Only one goroutine at a time may call open, review and recordUse.
 type guard struct {
 	*reporter
 	store ledger
@@ -67,21 +71,21 @@ func (g *guard) review(ctx context.Context, state State, seen int64) (err error)
 		}
 		return nil
 	}
+	if state.now, err = g.clock.known(ctx, state); err != nil {
+		return err
+	}
 	g.follow(state)
 	seen = max(seen, g.floor)
 	switch reason := state.doubt(g.history, seen); {
 	case state.lowest() > g.rules.max: // Nothing can be issued, so nothing can be repeated.
 	case state.restore() == Restored:
 		err = g.refuseRestored(ctx, state)
-	case state.restore() == MaybeRestored:
-		g.reportLoss(reason)
-		err = g.moveDoubtToCheckpoint(ctx, state)
 	case reason != "":
 		err = g.mend(ctx, state, seen, reason)
 	case state.Checkpoint == Checkpoint{} || state.Stamp == Stamp{}:
 		err = stale(true, g.adopt(ctx, state))
 	case state.Checkpoint.Floor != floorUnknown:
-	case g.rules.mayJump(state.lowest(), g.jumpSize(state, state.lowest(), 0)):
+	case g.rules.mayJump(state.lowest(), g.rules.jumpMargin(g.measuredMargin(state))):
 		err = g.mend(ctx, state, seen, foundOnPromoted)
 	default:
 		g.warn(unconfirmed)
@@ -105,15 +109,22 @@ func (g *guard) follow(state State) {
 // open reports the store's risks and writes a first checkpoint and stamp, but never makes the
 // counter jump or refuses it. Call it before creating a tag. Otherwise, on a promoted server,
 // another client could find the new tag without a checkpoint and make it jump.
-func (g *guard) open(ctx context.Context, state State) error {
+func (g *guard) open(ctx context.Context, state State) (err error) {
 	g.warn(state.Risk)
-	if g.rules.policy == IgnoreLoss || !state.Found && state.History == "" { // An empty store may get its history with its first tag.
+	if g.rules.policy == IgnoreLoss || !state.Found && state.showsNoLoss() { // An empty store may get its history with its first tag.
+		return nil
+	}
+	if state.now, err = g.clock.known(ctx, state); err != nil {
+		return err
+	}
+	inDoubt := state.doubt(g.history, 0) != ""
+	if inDoubt && state.Found { // A first stamp would hide how long ago the counter was last known safe.
 		return nil
 	}
 	if state.Promoted && !state.Found && state.Checkpoint == (Checkpoint{}) {
 		g.warn("it is being created on a server that may have been promoted from a replica; if it was in use before that, raise it")
 	}
-	if old := state.Stamp; old != (Stamp{}) && old.History != state.newStamp().History && state.doubt(g.history, 0) == "" {
+	if old := state.Stamp; old != (Stamp{}) && old.History != state.newStamp().History && !inDoubt {
 		// A program that keeps no stamps has dealt with a failover. Another server's stamp cannot
 		// show a restore on this one, and [Tickets.NextTx] would never replace it.
 		return g.renewStamp(ctx, state, old.Rate)
@@ -135,65 +146,13 @@ func (g *guard) adopt(ctx context.Context, state State) (err error) {
 		return err
 	}
 	first := state.newStamp()
-	if first.Time, _, err = g.clock(ctx, Stamp{}); err == nil {
+	if first.Time = state.now; !state.Found { // No loss so far concerns a tag that has yet to be created.
+		first.Time, _, err = g.clock.read(ctx, state, 0)
+	}
+	if err == nil {
 		_, err = g.store.SwapStamp(ctx, state, first)
 	}
 	return err
-}
-
-func (g *guard) refuseRestored(ctx context.Context, state State) error {
-	if mark := state.Stamp; mark.Time != timeOfRestored {
-		mark.Time = timeOfRestored
-		_, _ = g.store.SwapStamp(ctx, state, mark) // If this fails, the next review tries again.
-	}
-	return g.refuse(wasRestored)
-}
-
-// moveDoubtToCheckpoint handles data that may have been restored, in two calls. The first
-// marks the checkpoint as in doubt, and the second writes the new evidence to the stamp. The
-// jump comes only after both, or each client that still found the old stamp would jump again.
-func (g *guard) moveDoubtToCheckpoint(ctx context.Context, state State) error {
-	if mark := state.Checkpoint; mark.History != historyInDoubt {
-		mark.History = historyInDoubt
-		return stale(g.store.SwapCheckpoint(ctx, state, mark))
-	}
-	return stale(g.store.SwapStamp(ctx, state, state.newStamp()))
-}
-
-// jumpSize returns how far to jump beyond from, which is the highest value known.
-func (g *guard) jumpSize(state State, from int64, age time.Duration) int64 {
-	margin, growth := g.rules.jump(max(g.meter.margin(state.Checkpoint.Margin), state.Checkpoint.Margin), state, age)
-	// The growth is an estimate of the IDs issued in the lost time, so it includes any loss that
-	// this client has seen, and that loss is subtracted. Otherwise this jump could end above a
-	// later one by a client that has not seen the loss.
-	return plus(margin, max(growth-(from-state.lowest()), 0))
-}
-
-// mend answers a possible loss with a refusal, or with a jump and errStale.
-func (g *guard) mend(ctx context.Context, state State, seen int64, reason string) error {
-	now, age, err := g.clock(ctx, state.Stamp)
-	if err != nil {
-		return err
-	}
-	from := max(state.lowest(), seen)
-	size := g.jumpSize(state, from, age)
-	if obstacle, refused := g.rules.obstacle(from, size, age); refused {
-		if seen > state.lowest() {
-			// Other clients may not have seen the higher value, so record it for them.
-			// This one refuses even if that write fails.
-			_, _ = g.store.SwapCheckpoint(ctx, state, Checkpoint{History: historyInDoubt, Floor: seen, Margin: state.Checkpoint.Margin})
-		}
-		return g.refuse(reason + obstacle)
-	}
-	g.reportLoss(reason)
-	won, err := g.store.SwapCheckpoint(ctx, state, Checkpoint{History: digest(state.History), Floor: from + size, Margin: g.margin(state)})
-	if won {
-		g.emit(monotonic.EventCounterRaised, fmt.Sprintf("the counter jumps from %d to %d, past the IDs that may have been lost", state.lowest(), from+size))
-		stamp := state.newStamp()
-		stamp.Time = now
-		_, _ = g.store.SwapStamp(ctx, state, stamp) // If this fails, the next jump covers this lost time again.
-	}
-	return stale(won, err)
 }
 
 // margin returns the margin that the checkpoint should have.
@@ -224,8 +183,8 @@ func (g *guard) recordUse(ctx context.Context, state State, value int64) (margin
 func (g *guard) renewStamp(ctx context.Context, state State, rate uint32) (err error) {
 	old, stamp := state.Stamp, state.newStamp()
 	switch stamp.Rate = rate; {
-	case stamp.History != old.History: // Another client has made the jump, and left the stamp.
-		stamp.Time, _, err = g.clock(ctx, old)
+	case stamp.History != old.History: // A program that keeps no stamps has made the jump.
+		stamp.Time, _, err = g.clock.read(ctx, state, 0)
 	case stamp == old, rate == old.Rate && time.Since(g.renewed) < reviewPeriod:
 		return nil
 	}

@@ -65,23 +65,11 @@ func joinHeartbeat(key storeKey, store ledger, policy LossPolicy) (h *heartbeat,
 	return h, sync.OnceFunc(h.leave)
 }
 
-// begin is called when a counter is used. It makes the first beat, since a program may end before
-// the first tick, and since no tick creates a pulse.
-func (h *heartbeat) begin(ctx context.Context) error {
-	if h.life == nil || h.alive.Load() || h.needless.Load() {
-		return nil
-	}
-	_, err := h.read(ctx)
-	return err
-}
-
 // tick drops a failure. A missed beat can only make a jump longer, or turn it into a refusal.
 func tick(key storeKey, self weak.Pointer[heartbeat]) {
 	h := self.Value()
 	if h != nil && !h.needless.Load() && h.beating.take(h.life) == nil {
-		ctx, cancel := context.WithTimeout(h.life, reviewPeriod)
-		_ = h.renew(ctx)
-		cancel()
+		_ = h.renew(h.life)
 		h.beating.release()
 	}
 	heartbeats.mu.Lock()

@@ -1,6 +1,7 @@
 package counter
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -79,23 +80,30 @@ func (r lossRules) obstacle(from, size int64, age time.Duration) (clause string,
 	case r.policy != JumpOnLoss:
 		return "", true
 	case r.margin == 0 && age > longestAge:
-		return fmt.Sprintf(", and it has no trace of any client for %v, all of which may have been lost; "+
-			"a counter jumps past more than %v only if its margin is fixed", age.Round(time.Second), longestAge), true
+		return fmt.Sprintf(", and it may have lost %v of writes since the counter's last jump; "+
+			"only a counter with a fixed margin jumps over more than %v", age.Round(time.Second), longestAge), true
 	}
 	return fmt.Sprintf(", and a jump of %d would use more than half of the IDs up to %d", size, r.max), !r.mayJump(from, size)
 }
 
-// jump returns the two parts of a jump: the margin, and a growth with age, the lost time that
-// the store's [pulse] has counted since the stamp.
+// jumpMargin returns the part of a jump that does not depend on the lost time.
+func (r lossRules) jumpMargin(measured int64) int64 {
+	if r.margin > 0 {
+		return max(r.margin, r.minMargin)
+	}
+	return max(measured, r.leastMargin())
+}
+
+// growth returns the rest of a jump. age is the lost time that the store's [pulse] has counted
+// since the counter's stamp.
 //
 // The growth is faster than the counter's recent rate, so it covers the IDs issued since a backup.
 // It also lets a second failover clear the first one's jump, if that was lost: both jumps start
-// from the same counter, and the second has more lost time by all the time in between.
-func (r lossRules) jump(measured int64, state State, age time.Duration) (margin, growth int64) {
-	margin, perMinute := max(measured, r.leastMargin()), max(int64(state.Stamp.Rate)*60, defaultMargin)
-	if r.margin > 0 {
-		margin, perMinute = max(r.margin, r.minMargin), r.margin
-	}
+// from the same counter, and the second has more lost time by all the time in between. That is
+// all that it gains, since a replica that got nothing from its predecessor cannot tell that it is
+// second. So it can fall short if the first replica lagged further, or had a higher margin.
+func (r lossRules) growth(state State, age time.Duration) int64 {
+	perMinute := cmp.Or(r.margin, max(int64(state.Stamp.Rate)*60, defaultMargin))
 	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that a counter with few IDs left can still jump
-	return margin, scale(perMinute, max(age, 0), time.Minute)
+	return scale(perMinute, max(age, 0), time.Minute)
 }

@@ -1,6 +1,7 @@
 package counter
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"sync/atomic"
@@ -19,74 +20,101 @@ const addedByALoss = time.Minute
 // A pulse measures how much time a store may have lost. A counter's own records cannot tell,
 // since those of an idle counter look just like those from an old backup.
 //
-// Running clients write the time to the store every few seconds. Each such write is a beat. The
-// first client to find a loss adds the gap since the store's last beat to a total, the lost time.
-// A counter's stamp holds that total as of its last jump, and its next jump grows with the rest.
+// Running clients write the time to the store every 10 s, and each such write is a beat. The first
+// client to find a loss adds the gap since the store's last beat to a total, the lost time. A
+// counter's stamp holds that total as of its last jump. So a higher total puts the counter in
+// doubt, and its jump grows with the difference.
 //
-// The total needs what a counter needs: each loss must raise it once, whichever clients die. So
-// it is the floor of a checkpoint under pulseTag, in milliseconds, and has a guard of its own. The
-// stamp beside it has the time of the last beat, and the number of beats in place of a rate.
+// Each loss must raise the total once, whichever clients die, which is what a [guard] does for a
+// counter. So the total is kept, in milliseconds, as the floor of a checkpoint under pulseTag. The
+// stamp beside it has the Unix time of the last beat, and the number of beats in place of a rate.
 type pulse struct {
-	calls    atomic.Uint64 // of read
-	alive    atomic.Bool   // the last beat found the pulse in the store
+	lost     atomic.Int64  // the total, as of the last beat
+	alive    atomic.Bool   // that beat found the pulse in the store
 	needless atomic.Bool   // the store shows no loss of any kind, as SQLite does not
+	calls    atomic.Uint64 // of count
+
+	interrupt atomic.Pointer[context.CancelFunc] // ends the last call of renew
 
 	turn     turn // held to use the fields below
 	guard    *guard
 	answered uint64 // the calls that were made before the last beat began
-	lost     int64
 	beats    uint32
 }
 
 func newPulse(store ledger) *pulse {
 	return &pulse{turn: make(turn, 1), guard: &guard{
 		reporter: &reporter{observer: func(monotonic.Event) {}}, // Each counter reports a loss for itself.
-		store:    store, clock: wallClock,
+		store:    store, clock: wallClock{},
 		rules: lossRules{margin: addedByALoss.Milliseconds(), max: math.MaxInt64},
 	}}
 }
 
-// wallClock is the [clock] of the pulse's own stamp.
-func wallClock(_ context.Context, old Stamp) (int64, time.Duration, error) {
-	now := time.Now()
-	if old == (Stamp{}) {
-		return now.UnixMilli(), 0, nil
-	}
-	return now.UnixMilli(), now.Sub(time.UnixMilli(old.Time)), nil
+// wallClock is the [clock] of the pulse's own stamp. It is the server's if the store tells it,
+// since one client's clock is far more often wrong.
+type wallClock struct{}
+
+func (wallClock) known(context.Context, State) (int64, error) { return 0, nil }
+
+func (wallClock) read(_ context.Context, state State, since int64) (int64, time.Duration, error) {
+	now := cmp.Or(state.serverTime, time.Now().UnixMilli())
+	return now, between(cmp.Or(since, now), now), nil
 }
 
-// clock is the [clock] of the counters' stamps. It runs only through lost time. The age leaves
-// out what one loss adds, since a jump's margin covers that.
-func (p *pulse) clock(ctx context.Context, old Stamp) (int64, time.Duration, error) {
-	lost, err := p.read(ctx)
-	now := lost + 1     // so that no stamp is zero
-	if old.Time > now { // The pulse has been deleted, and has begun again.
-		old.Time = 0
-	}
-	return now, time.UnixMilli(now).Sub(time.UnixMilli(max(old.Time, 1))) - addedByALoss, err
+// between does not overflow.
+func between(fromMillis, toMillis int64) time.Duration {
+	return time.UnixMilli(toMillis).Sub(time.UnixMilli(fromMillis))
 }
 
-// read returns the lost time, with every loss up to the call counted. Calls that wait for the
+// stampTime returns what a stamp holds for a total of lost time. It is never 0, so no stamp is zero.
+func stampTime(lost int64) int64 { return lost + 1 }
+
+// known makes the first beat, since a program may end before a timer does so.
+func (p *pulse) known(ctx context.Context, counter State) (now int64, err error) {
+	if p.needless.Store(counter.showsNoLoss()); !counter.showsNoLoss() && !p.alive.Load() {
+		err = p.count(ctx)
+	}
+	return stampTime(p.lost.Load()), err
+}
+
+// read leaves out of the age what one loss adds, since a jump's margin covers that.
+func (p *pulse) read(ctx context.Context, _ State, since int64) (int64, time.Duration, error) {
+	err := p.count(ctx)
+	now := stampTime(p.lost.Load())
+	if since < 1 || since > now { // The counter has no stamp, or the pulse was deleted and has begun again.
+		since = stampTime(0)
+	}
+	return now, between(since, now) - addedByALoss, err
+}
+
+// count brings the lost time up to date with every loss before the call. Calls that wait for the
 // same beat share it, since after a failover every tag asks at once.
-func (p *pulse) read(ctx context.Context) (lost int64, err error) {
+func (p *pulse) count(ctx context.Context) error {
 	call := p.calls.Add(1)
+	if interrupt := p.interrupt.Load(); interrupt != nil {
+		(*interrupt)() // It may be waiting for a server that has gone.
+	}
 	if err := p.turn.take(ctx); err != nil {
-		return 0, err
+		return err
 	}
 	defer p.turn.release()
-	if p.answered < call {
-		waiting := p.calls.Load()
-		if err := untilFresh(ctx, func() error { return p.beat(ctx, true) }); err != nil {
-			return 0, err
-		}
+	if p.answered >= call {
+		return nil
+	}
+	waiting := p.calls.Load()
+	err := untilFresh(ctx, func() error { return p.beat(ctx, true) })
+	if err == nil {
 		p.answered = waiting
 	}
-	return p.lost, nil
+	return err
 }
 
-// renew makes a beat if the store has a pulse. An empty table may be waiting for a dump, whose
-// rows would collide with new ones.
+// renew makes a beat, but only if the store has a pulse. An empty table may be waiting for a dump,
+// whose rows would collide with new ones.
 func (p *pulse) renew(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, reviewPeriod)
+	defer cancel()
+	p.interrupt.Store(&cancel)
 	if err := p.turn.take(ctx); err != nil {
 		return err
 	}
@@ -100,23 +128,23 @@ func (p *pulse) beat(ctx context.Context, create bool) error {
 	if err != nil {
 		return err
 	}
-	needless := state.History == "" && state.Evidence == ""
-	if p.needless.Store(needless); needless || !create && state.Stamp == (Stamp{}) {
+	if p.needless.Store(state.showsNoLoss()); state.showsNoLoss() || !create && state.Stamp == (Stamp{}) {
 		p.alive.Store(false)
 		return nil
 	}
 	state.Restore = min(state.Restore, MaybeRestored) // The gap is known even then, so there is nothing to refuse.
 	var seen int64
 	if state.Stamp.Rate < p.beats { // Beats have been lost, as with a disk image, so the total must rise.
-		seen = p.lost + 1
+		seen = p.lost.Load() + 1
 	}
 	if err := p.guard.review(ctx, state, seen); err != nil {
 		return err
 	}
-	p.lost, p.beats = state.lowest(), state.Stamp.Rate
+	p.lost.Store(state.lowest())
+	p.beats = state.Stamp.Rate
 
-	stamp := state.newStamp()
-	if now, gap, _ := wallClock(ctx, state.Stamp); gap.Abs() >= reviewPeriod || stamp.History != state.Stamp.History {
+	if now, gap, _ := p.guard.clock.read(ctx, state, state.Stamp.Time); gap.Abs() >= reviewPeriod {
+		stamp := state.newStamp()
 		stamp.Time, stamp.Rate = now, stamp.Rate+1
 		switch won, err := p.guard.store.SwapStamp(ctx, state, stamp); {
 		case err != nil:

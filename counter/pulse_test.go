@@ -1,11 +1,9 @@
 package counter_test
 
 import (
-	"context"
-	"runtime"
-	"strconv"
+	"fmt"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,9 +13,15 @@ import (
 
 	"github.com/idkit/idkit/counter"
 	"github.com/idkit/idkit/internal/testkit/memcounter"
+	"github.com/idkit/idkit/monotonic"
 )
 
 const pulseTag = " idkit pulse"
+
+// losses are the two ways back to a backup that make a counter jump.
+var losses = map[string]func(*memcounter.Store, memcounter.Backup){
+	"failover": (*memcounter.Store).FailOver, "rebuild": (*memcounter.Store).Rebuild,
+}
 
 // take starts a program that reserves n IDs of the tag "t" and ends. It returns the first.
 func take(t *testing.T, store counter.Store, opts *counter.SegmentOptions, n int64) int64 {
@@ -103,9 +107,7 @@ func useFor(t *testing.T, store counter.Store, opts *counter.SegmentOptions, las
 
 // The backup was made while the counter was quiet.
 func TestOldBackupIsJumpedOverOrRefused(t *testing.T) {
-	for name, restore := range map[string]func(*memcounter.Store, memcounter.Backup){
-		"into another server": (*memcounter.Store).FailOver, "into the same": (*memcounter.Store).Rebuild,
-	} {
+	for name, restore := range losses {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				store, opts := memcounter.New(), new(journal).options()
@@ -120,7 +122,7 @@ func TestOldBackupIsJumpedOverOrRefused(t *testing.T) {
 				runOther(t, store, time.Hour) // which must not make the backup look recent
 				_, err := counter.NewSegments(t.Context(), store, "t", opts)
 				require.ErrorIs(t, err, counter.ErrLostWrites)
-				require.ErrorContains(t, err, "no trace of any client for 23h59m")
+				require.ErrorContains(t, err, "may have lost 23h59m")
 
 				refused, fixed := store.Backup(), new(journal).options()
 				fixed.Margin = million
@@ -136,9 +138,7 @@ func TestOldBackupIsJumpedOverOrRefused(t *testing.T) {
 }
 
 func TestJumpSettlesTheLostTime(t *testing.T) {
-	for name, lose := range map[string]func(*memcounter.Store, memcounter.Backup){
-		"failovers": (*memcounter.Store).FailOver, "rebuilds": (*memcounter.Store).Rebuild,
-	} {
+	for name, lose := range losses {
 		synctest.Test(t, func(t *testing.T) {
 			store, opts := memcounter.New(), new(journal).options()
 			last := take(t, store, opts, 1)
@@ -179,6 +179,104 @@ func TestSurvivorOfADiskImageJumpsOverTheImagesAge(t *testing.T) {
 	})
 }
 
+// Nothing in the store shows this loss, and the survivor has never had the counter open.
+func TestAnyRunningClientGuardsEveryCounterAgainstADiskImage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, opts := memcounter.New(), new(journal).options()
+		take(t, store, opts, 1)
+		survivor, err := counter.NewTags(elsewhere{store}, nil)
+		require.NoError(t, err)
+		defer survivor.Close()
+		image := store.Backup()
+		last := useFor(t, store, opts, time.Hour)
+		store.Restore(image)
+		time.Sleep(11 * time.Second)
+		assert.True(t, inDoubt(t, store))
+
+		_, err = counter.NewSegments(t.Context(), store, "t", &counter.SegmentOptions{OnLoss: counter.RefuseOnLoss, Observer: opts.Observer})
+		require.ErrorIs(t, err, counter.ErrLostWrites)
+		assert.Greater(t, take(t, store, opts, 1), last)
+		assert.False(t, inDoubt(t, store))
+	})
+}
+
+// The backup is from before the counter's first use by a program that keeps stamps.
+func TestCounterWithNoStampJumpsOverAllTheLostTime(t *testing.T) {
+	for made, create := range map[string]func(*testing.T, *memcounter.Store){
+		"by hand": func(t *testing.T, s *memcounter.Store) {
+			require.NoError(t, s.Create(t.Context(), "t", counter.Record{Next: 1, Step: 100}))
+		},
+		"with a checkpoint": func(t *testing.T, s *memcounter.Store) { take(t, stampless{s}, new(journal).options(), 1) },
+	} {
+		for loss, lose := range losses {
+			synctest.Test(t, func(t *testing.T) {
+				store, opts := memcounter.New(), new(journal).options()
+				create(t, store)
+				runOther(t, store, time.Minute)
+				backup := store.Backup()
+				last := useFor(t, store, opts, time.Hour)
+				lose(store, backup)
+				tickets, err := counter.NewStoreTickets(t.Context(), store, "t", opts) // which opens the counter, and must not stamp it
+				require.NoError(t, err)
+				tickets.Close()
+				assert.Greater(t, take(t, store, opts, 1), last, "made %s, %s", made, loss)
+			})
+		}
+	}
+}
+
+func TestTagThatIsCreatedAfterALossStartsAtItsFirstID(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		memory := memcounter.New()
+		for _, store := range []counter.Store{memory, nameless{memcounter.New()}, nameless{memory}} {
+			runOther(t, store, time.Second)
+			memory.Rebuild(memory.Backup())
+			g, err := counter.NewSegments(t.Context(), store, time.Now().String(), new(journal).options())
+			require.NoError(t, err)
+			assert.EqualValues(t, 1, draw(t, g, 1))
+			g.Close()
+		}
+	})
+}
+
+// A client dies after each number of writes. A backup from before that, or from just then, is restored later.
+func TestJumpSurvivesADeathAtEachWrite(t *testing.T) {
+	for first, loseFirst := range losses {
+		for second, loseSecond := range losses {
+			for run := range 24 {
+				synctest.Test(t, func(t *testing.T) {
+					writes, backUpAgain := run/2, run%2 == 1
+					var j journal
+					store := memcounter.New()
+					take(t, store, j.options(), 1)
+					backup := store.Backup()
+					last := useFor(t, store, j.options(), 30*time.Minute)
+					loseFirst(store, backup)
+					if g, err := counter.NewSegments(t.Context(), &dying{store, writes}, "t", j.options()); err == nil {
+						g.Close()
+					}
+					if backUpAgain {
+						backup = store.Backup()
+					}
+					var wg sync.WaitGroup
+					ids := make([]int64, 4)
+					for i := range ids {
+						wg.Go(func() { ids[i] = take(t, &elsewhere{store}, j.options(), 1) })
+					}
+					wg.Wait()
+					what := fmt.Sprintf("%s, death after %d writes, %s", first, writes, second)
+					require.Greater(t, slices.Min(ids), last, what)
+					require.Less(t, slices.Max(ids), int64(32*million), what)
+					require.Len(t, j.details(monotonic.EventCounterRaised), 1, what)
+					time.Sleep(5 * time.Second)
+					loseSecond(store, backup)
+					require.Greater(t, take(t, store, j.options(), 1), slices.Max(ids), what)
+				})
+			}
+		}
+	}
+}
+
 // An elsewhere store is the same store as another process sees it.
 type elsewhere struct{ counter.Store }
 
@@ -199,133 +297,5 @@ func TestClocksThatDisagreeAreNoLoss(t *testing.T) {
 		g.Close()
 		store.FailOver(store.Backup())
 		assert.InDelta(t, million, take(t, store, opts, 1), 200_000)
-	})
-}
-
-// A pulseCounter counts the reads of a store's pulse.
-type pulseCounter struct {
-	counter.Store
-	reads *atomic.Int64
-}
-
-func (s pulseCounter) Load(ctx context.Context, tag string) (counter.State, error) {
-	if tag == pulseTag {
-		s.reads.Add(1)
-	}
-	return s.Store.Load(ctx, tag)
-}
-
-func (s pulseCounter) readsIn(d time.Duration) int64 {
-	s.reads.Store(0)
-	time.Sleep(d)
-	synctest.Wait()
-	return s.reads.Load()
-}
-
-func TestGeneratorsOfOneStoreShareABeatUntilTheLastIsClosed(t *testing.T) {
-	for policy, want := range map[counter.LossPolicy]int64{counter.JumpOnLoss: 6, counter.RefuseOnLoss: 0, counter.IgnoreLoss: 0} {
-		synctest.Test(t, func(t *testing.T) {
-			store, opts := pulseCounter{memcounter.New(), new(atomic.Int64)}, &counter.SegmentOptions{Create: true, OnLoss: policy}
-			require.NoError(t, counter.Create(t.Context(), store, "t", opts))
-			_, err := counter.NewStoreTickets(t.Context(), store, "missing", nil)
-			require.ErrorIs(t, err, counter.ErrUnknownTag)
-			tickets, err := counter.NewStoreTickets(t.Context(), store, "t", opts)
-			require.NoError(t, err)
-			first, second := open(t, store, opts), open(t, store, opts)
-			assert.Equal(t, want, store.readsIn(time.Minute))
-			first.Close()
-			first.Close()
-			tickets.Close()
-			assert.Equal(t, want, store.readsIn(time.Minute))
-			second.Close()
-			assert.Zero(t, store.readsIn(time.Minute))
-		})
-	}
-}
-
-func TestTagsShareABeatOnAStoreThatCannotBeCompared(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store := struct {
-			pulseCounter
-			_ []int
-		}{pulseCounter: pulseCounter{memcounter.New(), new(atomic.Int64)}}
-		tags, err := counter.NewTags(store, new(journal).options())
-		require.NoError(t, err)
-		assert.Positive(t, store.readsIn(time.Minute), "before any tag is asked for")
-		for i := range 10 {
-			_, err = tags.Get(t.Context(), strconv.Itoa(i))
-			require.NoError(t, err)
-		}
-		assert.EqualValues(t, 6, store.readsIn(time.Minute))
-		tags.Close()
-		assert.Zero(t, store.readsIn(time.Minute))
-	})
-}
-
-func TestBeatLeavesAnEmptiedStoreEmptyUntilACounterIsUsed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store := memcounter.New()
-		g := open(t, store, new(journal).options())
-		hasPulse := func() bool {
-			state, err := store.Load(t.Context(), pulseTag)
-			require.NoError(t, err)
-			return state.Stamp != counter.Stamp{} || state.Checkpoint != counter.Checkpoint{}
-		}
-		store.Restore(memcounter.New().Backup())
-		time.Sleep(time.Minute)
-		assert.False(t, hasPulse())
-		require.NoError(t, store.Create(t.Context(), "t", counter.Record{Next: 101, Step: 100}))
-		draw(t, g, 101)
-		assert.True(t, hasPulse())
-	})
-}
-
-// A mute store has no history and no evidence, like SQLite.
-type mute struct{ counter.Store }
-
-func (s mute) Load(ctx context.Context, tag string) (counter.State, error) {
-	state, err := nameless(s).Load(ctx, tag)
-	state.Evidence, state.Restore = "", counter.NotRestored
-	return state, err
-}
-
-func TestStoreThatShowsNoLossIsLeftAlone(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store := pulseCounter{mute{memcounter.New()}, new(atomic.Int64)}
-		open(t, store, new(journal).options())
-		assert.Zero(t, store.readsIn(time.Minute))
-	})
-}
-
-func TestBeatEndsWithAGeneratorThatWasNeverClosed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store := pulseCounter{memcounter.New(), new(atomic.Int64)}
-		_, err := counter.NewStoreTickets(t.Context(), store, "t", new(journal).options())
-		require.NoError(t, err)
-		runtime.GC()
-		assert.Zero(t, store.readsIn(time.Minute))
-	})
-}
-
-func TestTagsThatJumpAtOnceShareAReadOfThePulse(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		memory := memcounter.New()
-		store := pulseCounter{narrowStore{memory, make(chan struct{}, 200)}, new(atomic.Int64)}
-		for i := range 200 {
-			require.NoError(t, counter.Create(t.Context(), memory, strconv.Itoa(i), nil))
-		}
-		memory.FailOver(memory.Backup())
-		tags, err := counter.NewTags(store, new(journal).options())
-		require.NoError(t, err)
-		defer tags.Close()
-		var wg sync.WaitGroup
-		for i := range 200 {
-			wg.Go(func() {
-				_, err := tags.Get(t.Context(), strconv.Itoa(i))
-				assert.NoError(t, err)
-			})
-		}
-		wg.Wait()
-		assert.Less(t, store.reads.Load(), int64(20))
 	})
 }

@@ -8,17 +8,15 @@ import (
 	"github.com/idkit/idkit/internal/retry"
 )
 
-// prefetch asks for the next segment once a tenth of the current one is used, and for a
-// review if one is due. g.mu is held.
+// prefetch asks for the next segment once a tenth of the current one is used. g.mu is held.
 func (g *Segments) prefetch() {
 	s := g.current.Load()
 	if s.askAfter < s.size && s.used.Load() > s.askAfter {
 		s.askAfter = s.size
 		g.wantSpare = g.wantSpare || g.spare == nil
-		g.wakeRefill()
 	}
 	s.quiet.Store(s.askAfter)
-	if (g.wantSpare || g.reviewDue) && g.life.Err() == nil {
+	if g.wantSpare && g.life.Err() == nil {
 		g.startRefill()
 	}
 }
@@ -48,10 +46,6 @@ func (g *Segments) refill() {
 		least, wanted := g.shortfall()
 		if !wanted {
 			return
-		}
-		if least == 0 {
-			g.review()
-			continue
 		}
 		started, over := time.Now(), g.outage.over()
 		got, err := g.source.fetch(g.life, least)
@@ -93,8 +87,8 @@ func (g *Segments) hasWaiters() bool {
 	return len(g.waiters) > 0
 }
 
-// shortfall returns the fewest IDs that the next segment must have, or 0 if only a review
-// is wanted. If nothing is, it marks the refill as ended.
+// shortfall returns the fewest IDs that the next segment must have. If none is wanted, it
+// marks the refill as ended.
 func (g *Segments) shortfall() (least int64, wanted bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -103,13 +97,10 @@ func (g *Segments) shortfall() (least int64, wanted bool) {
 		least = g.waiters[0].least
 	case g.life.Err() == nil && (g.wantSpare || !g.failingSince.IsZero()):
 		least = 1 // In a long outage calls fail without waiting, so only this fetch can discover its end.
-	case g.life.Err() == nil && g.reviewDue:
-		return 0, true
 	default:
 		g.refilling = false
 		return 0, false
 	}
-	g.scheduleReview() // A fetch includes one.
 	return least, true
 }
 

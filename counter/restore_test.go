@@ -63,10 +63,13 @@ func TestRebuiltCounterJumpsOnce(t *testing.T) {
 	})
 }
 
-// A stampless store stands for a client that keeps checkpoints and knows nothing of stamps.
+// A stampless store stands for a client that keeps checkpoints and knows nothing of stamps or the pulse.
 type stampless struct{ counter.Store }
 
 func (s stampless) Load(ctx context.Context, tag string) (counter.State, error) {
+	if tag == pulseTag {
+		return counter.State{}, nil
+	}
 	state, err := s.Store.Load(ctx, tag)
 	state.Stamp, state.Restore = counter.Stamp{Time: time.Now().UnixMilli()}, counter.NotRestored
 	state.Stamp.History = uint32(state.Checkpoint.History)

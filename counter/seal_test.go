@@ -10,7 +10,7 @@ import (
 // Next reads the current segment and then adds to it, and can be stopped between the
 // two. No test from outside can force that, so this one does both steps by hand.
 func TestStoppedCallerGetsNothingFromASkippedSegment(t *testing.T) {
-	g := newSegments(nil, "t", SegmentOptions{}, siblings{heartbeat: new(heartbeat)})
+	g := newSegments(nil, "t", SegmentOptions{}, siblings{})
 	g.current.Store(newSegment(1, 100))
 	g.spare = newSegment(101, 10_000)
 	stale := g.current.Load()

@@ -30,13 +30,11 @@ type Segments struct {
 	life    context.Context // ends at Close
 	end     context.CancelFunc
 	refills sync.WaitGroup
-	leave   func() // the heartbeat; nil in a [Tags], which does that itself
+	leave   func() // leaves the heartbeat; nil in a [Tags], which does that itself
 
 	mu           sync.Mutex
 	spare        *segment // the segment that follows current; none of its IDs is taken
 	wantSpare    bool
-	reviewDue    bool
-	reviewTimer  *time.Timer // sets reviewDue; nil until the first fetch
 	refilling    bool
 	waiters      []*waiter
 	step         int64
@@ -48,13 +46,12 @@ type Segments struct {
 type siblings struct {
 	heartbeat *heartbeat
 	outage    *outage
-	reviewing turn
 }
 
 // newSiblings joins the store's heartbeat, until leave is called.
 func newSiblings(store Store, policy LossPolicy) (_ siblings, leave func()) {
 	heartbeat, leave := joinHeartbeat(keyOf(store), store, policy)
-	return siblings{heartbeat, newOutage(), make(turn, 1)}, leave
+	return siblings{heartbeat, newOutage()}, leave
 }
 
 // A waiter is a call that found too few IDs in memory. The refill hands it its IDs
@@ -124,7 +121,7 @@ func (g *Segments) NextContext(ctx context.Context) (int64, error) {
 }
 
 // finishNext is the slow path of Next. used is the value to which the call has raised s.used.
-// Either s has run out, or it is time to ask for the next segment or for a review.
+// Either s has run out, or it is time to ask for the next segment.
 func (g *Segments) finishNext(ctx context.Context, s *segment, used uint64) (int64, error) {
 	if used > s.size {
 		got, err := g.take(ctx, 1, 1)
@@ -264,7 +261,6 @@ func (g *Segments) Close() error {
 	g.end()
 	g.current.Load().seal()
 	g.spare = nil
-	g.cancelReview()
 	g.fail(1, closed(g.tag))
 	g.mu.Unlock()
 	g.refills.Wait()

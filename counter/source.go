@@ -14,8 +14,6 @@ type source struct {
 	guard *guard
 	exact bool // take only the IDs asked for
 
-	heartbeat *heartbeat
-
 	found   bool      // the tag has been seen, so it must not start again at First
 	seen    int64     // the highest value that the counter has had
 	step    int64     // of the last segment
@@ -23,10 +21,10 @@ type source struct {
 	fetches int64
 }
 
-func newSource(store Store, tag string, opts SegmentOptions, heartbeat *heartbeat) *source {
-	return &source{store: store, tag: tag, opts: opts, heartbeat: heartbeat, guard: &guard{
+func newSource(store Store, tag string, opts SegmentOptions, clock clock) *source {
+	return &source{store: store, tag: tag, opts: opts, guard: &guard{
 		reporter: &reporter{subject: fmt.Sprintf("counter %q", tag), observer: opts.Observer},
-		store:    store, clock: heartbeat.clock, rules: opts.lossRules(),
+		store:    store, clock: clock, rules: opts.lossRules(),
 	}}
 }
 
@@ -42,45 +40,15 @@ func (s *source) fetch(ctx context.Context, least int64) (got span, err error) {
 	return got, err
 }
 
-// review deals with any lost writes and renews the stamp, and takes no ID. It drops a failure,
-// since the IDs in memory stay valid and the next fetch meets any failure that lasts.
-func (s *source) review(ctx context.Context) {
-	if s.opts.OnLoss == IgnoreLoss {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
-	defer cancel()
-	_ = untilFresh(ctx, func() error {
-		state, err := s.loadSafe(ctx)
-		if err != nil || state.lowest() > s.opts.Max { // A counter that is used up passes review even in doubt, so its stamp must stay.
-			return err
-		}
-		if state.lowest() > state.Record.Next { // Complete the jump, since Leaf does not read the floor.
-			return stale(s.store.Advance(ctx, state, state.lowest()))
-		}
-		// Unlike a fetch, this does not measure the counter's rate. Measuring in a lull would lower
-		// the margin, which must still cover the next peak.
-		return s.guard.renewStamp(ctx, state, state.Stamp.Rate)
-	})
-}
-
-// loadSafe returns a state that has passed the guard's review.
-func (s *source) loadSafe(ctx context.Context) (State, error) {
+func (s *source) try(ctx context.Context, least int64) (span, error) {
 	state, err := s.load(ctx)
 	if err == nil {
 		err = s.guard.review(ctx, state, s.seen)
 	}
-	if err == nil {
-		s.seen = max(s.seen, state.Record.Next)
-	}
-	return state, err
-}
-
-func (s *source) try(ctx context.Context, least int64) (span, error) {
-	state, err := s.loadSafe(ctx)
 	if err != nil {
 		return span{}, err
 	}
+	s.seen = max(s.seen, state.Record.Next)
 	first := state.lowest()
 	left := max(s.opts.Max+1-first, 0)
 	if left < least {
@@ -137,7 +105,7 @@ func (s *source) load(ctx context.Context) (State, error) {
 		return State{}, refuse("the stored counter is %d, want 0 or more", state.Record.Next)
 	}
 	s.found = true
-	return state, s.heartbeat.begin(ctx)
+	return state, nil
 }
 
 // checkTickets refuses a counter that would repeat the tickets of the same tag.

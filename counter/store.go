@@ -80,7 +80,9 @@ type State struct {
 
 	Risk string // a warning about the store's set-up, or empty
 
-	lacksWitness bool // see [sqldb.LacksWitness]
+	lacksWitness bool  // see [sqldb.LacksWitness]
+	serverTime   int64 // in Unix milliseconds, or 0 if the store does not tell
+	now          int64 // see [clock.known]
 }
 
 // A Restore says whether a store's data has been put back from a backup.
@@ -113,7 +115,7 @@ type Checkpoint struct {
 type Stamp struct {
 	_ struct{}
 
-	Time     int64  // the milliseconds that the store may have lost before the last jump; it can be negative
+	Time     int64  // in milliseconds, by a clock of the generator's; negative marks a restored backup
 	Rate     uint32 // IDs a second, well above the counter's recent rate
 	History  uint32 // a digest of State.History as of the last use
 	Evidence string // State.Evidence, likewise

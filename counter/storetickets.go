@@ -12,7 +12,7 @@ import (
 type StoreTickets struct {
 	turn   turn // Calls go one at a time, or their conditional writes would only conflict.
 	source *source
-	leave  func() // the heartbeat
+	leave  func() // leaves the heartbeat
 	closed atomic.Bool
 }
 

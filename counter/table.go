@@ -171,7 +171,7 @@ func (t *table) statement(template string, inHistory bool) string {
 	if inHistory {
 		safe += " AND (" + traits.Identity + ") = ?"
 	}
-	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits}, ", ")
+	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits, sqldb.NowMillis(t.dialect)}, ", ")
 	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name, t.key+" = '"+witnessRow+"'")
 	filled := strings.NewReplacer("{commits}", commits, "{server}", server, "{instance}", traits.Instance, "{origin}", origin,
 		"{safe}", safe).Replace(template)
@@ -294,7 +294,7 @@ func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (
 		server            serverCopy
 		readOnly, commits bool
 	)
-	dst = append(dst, &server.origin, &state.History, &server.instance, &state.Promoted, &readOnly, &commits)
+	dst = append(dst, &server.origin, &state.History, &server.instance, &state.Promoted, &readOnly, &commits, &state.serverTime)
 	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
 	case err != nil:
 		return State{}, server, err

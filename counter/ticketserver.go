@@ -22,7 +22,7 @@ type ticketServer struct {
 	allotter  allotter
 
 	heartbeat *heartbeat
-	leave     func() // the heartbeat
+	leave     func() // leaves it
 
 	mu          sync.Mutex
 	view        ticketView
@@ -57,7 +57,7 @@ func (s *ticketServer) prepare(opts *TicketOptions) (err error) {
 
 func (s *ticketServer) joinHeartbeat() {
 	s.heartbeat, s.leave = joinHeartbeat(storeKey{db: s.DB, table: s.table.name}, s.table, s.guard.rules.policy)
-	s.guard.clock = s.heartbeat.clock
+	s.guard.clock = s.heartbeat
 }
 
 func (s *ticketServer) blame(err error) error { return fmt.Errorf("server %d: %w", s.number, err) }
@@ -220,9 +220,6 @@ func (s *ticketServer) noteDraw(ctx context.Context, last int64) {
 func (s *ticketServer) review(ctx context.Context) error {
 	seen := plus(s.known().highest, s.step)
 	state, err := s.load(ctx)
-	if err == nil {
-		err = s.heartbeat.begin(ctx)
-	}
 	if err != nil {
 		return err
 	}

@@ -156,7 +156,7 @@ func (f finding) open(ctx context.Context, limit time.Duration) error {
 	s, row := f.server, f.state.row
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if err := cmp.Or(s.guard.open(bounded, f.state.State), s.heartbeat.begin(bounded)); isFinal(err) {
+	if err := s.guard.open(bounded, f.state.State); isFinal(err) {
 		return err
 	}
 	if f.state.Checkpoint == (Checkpoint{}) {

@@ -60,14 +60,8 @@ type sqlFlavor struct {
 }
 
 func flavorOf(d Dialect) sqlFlavor {
-	f := sqlFlavor{commits: "1", name: "TEXT", text: "TEXT", insert: "INSERT INTO %s ON CONFLICT DO NOTHING"}
-	switch d {
-	case Postgres:
-		f.now = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
-	case SQLite:
-		f.now = "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"
-	case MySQL:
-		f.now = "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000)"
+	f := sqlFlavor{now: sqldb.NowMillis(d), commits: "1", name: "TEXT", text: "TEXT", insert: "INSERT INTO %s ON CONFLICT DO NOTHING"}
+	if d == MySQL {
 		f.commits = "@@autocommit"
 		f.name, f.text = "VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin", "TEXT CHARACTER SET utf8mb4"
 		f.engine = " ENGINE=InnoDB"
@@ -124,7 +118,7 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	if err != nil || snapshot.ReadOnly != nil || !sqldb.LacksWitness(origin) {
 		return snapshot, err
 	}
-	// An account that may not add the witness cannot record an origin either.
+	// A denial is ignored so that a read-only account can read. It cannot record the origin either.
 	err = s.Write(ctx, Change{Namespace: lineageNamespace, Key: witnessKey, Data: "{}"})
 	if err != nil && !errors.Is(err, ErrConflict) && !errors.Is(err, fs.ErrPermission) {
 		return Snapshot{}, err

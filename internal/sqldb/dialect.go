@@ -99,6 +99,18 @@ func QuoteTable(d Dialect, name string) (string, error) {
 	return strings.Join(parts, "."), nil
 }
 
+// NowMillis returns an expression for the server's time in Unix milliseconds.
+func NowMillis(d Dialect) string {
+	switch d {
+	case MySQL:
+		return "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000)"
+	case SQLite:
+		return "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"
+	default:
+		return "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
+	}
+}
+
 // Statement turns each ? of template into d's placeholder, and then fills its %s
 // verbs with names that have been quoted. In that order, a ? in a name stays one.
 func Statement(d Dialect, template string, quoted ...string) string {
