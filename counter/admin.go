@@ -67,7 +67,7 @@ func ListTickets(ctx context.Context, server TicketServer, opts *TicketOptions) 
 //
 // Raise also declares the counter safe, which ends [ErrLostWrites] and cancels any jump that
 // is due. So after a failover or a restore, next must be above every ID in use, and above the
-// segments that running generators hold. Stop those generators first.
+// segments that running generators hold. Stop all of the store's clients first.
 func Raise(ctx context.Context, store Store, tag string, next int64) error {
 	if store == nil {
 		return errors.New("counter: the store is nil")

@@ -39,7 +39,7 @@ func (s *ticketServer) readAllotment(ctx context.Context, offset int64) (allotme
 }
 
 func (s *ticketServer) swapAllotment(ctx context.Context, old, next allotment) (bool, error) {
-	return s.table.swap(ctx, "", allotmentRow(s.tag, next.offset), old.ticketRow(), next.ticketRow())
+	return s.table.swap(ctx, State{}, allotmentRow(s.tag, next.offset), old.ticketRow(), next.ticketRow())
 }
 
 // An allotment grows by a block of tickets at a time. The block doubles while it

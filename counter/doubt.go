@@ -54,14 +54,9 @@ func (s State) lowest() int64 { return max(s.Record.Next, s.Checkpoint.Floor) }
 // showsNoLoss reports whether the store has neither a history nor evidence of a restore.
 func (s State) showsNoLoss() bool { return s.History == "" && s.Evidence == "" }
 
-// missedALoss reports whether the store's pulse has counted a loss since the stamp. If the stamp
-// is another server's, the checkpoint says whether the change of server has been dealt with.
-func (s State) missedALoss() bool {
-	if s.Stamp == (Stamp{}) {
-		return s.Found && s.now > stampTime(0)
-	}
-	return s.Stamp.Time < s.now && s.Stamp.History == uint32(digest(s.History))
-}
+// missedALoss reports whether the store's pulse has counted a loss since the stamp. A counter with
+// no stamp may be older than every loss.
+func (s State) missedALoss() bool { return s.Found && max(s.Stamp.Time, stampTime(0)) < s.now }
 
 // newStamp returns the stamp, changed to describe the present server and copy of the data.
 func (s State) newStamp() Stamp {
@@ -85,7 +80,7 @@ func (s State) restore() Restore {
 	case s.History == "" || s.Checkpoint.History == 0: // The checkpoint cannot show this change of server.
 		return MaybeRestored
 	}
-	return NotRestored // The evidence is another server's. The checkpoint says whether that change has been dealt with.
+	return NotRestored // The evidence is another server's. The checkpoint and the pulse say whether that change has been dealt with.
 }
 
 // stampIsFromAncestor reports whether the stamp was written on a server of which the present one
@@ -107,11 +102,13 @@ func (s State) doubt(known string, seen int64) string {
 	case restore == MaybeRestored:
 		return wasRebuilt
 	case recorded == historyInDoubt:
-		return "a client has seen the stored counter go back, or found that the data has been copied or rebuilt"
+		return "a client has seen the stored counter go back, or found another sign of a restore"
 	case recorded < historyInDoubt:
 		return "a client has begun a jump"
 	case s.History != "" && (recorded != 0 && recorded != digest(s.History) || recorded == 0 && known != "" && known != s.History):
 		return fmt.Sprintf("the store's history has changed to %q, as in a failover", s.History)
+	case s.missedALoss() && s.Stamp == Stamp{}:
+		return "the store has had a failover or a restore, and the counter, which may have been added by hand, has no stamp to show that it is newer"
 	case s.missedALoss():
 		return "a client has found a sign of a failover or a restore since the counter was last used"
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/idkit/idkit/internal/sqldb"
@@ -13,7 +14,7 @@ import (
 // drawIn takes one ID within a transaction. It uses no other connection, since the pool may
 // have none free, and it never makes the counter jump.
 func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
-	s.leave() // This tag needs no beats, and one can abort a serializable transaction on its table.
+	s.leaveHeartbeat() // This tag needs no beats, and one can abort a serializable transaction on its table.
 	ceiling, err := s.ceiling(1)
 	if err != nil {
 		return 0, err
@@ -22,6 +23,9 @@ func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 		return 0, err
 	}
 	c, view := session{s.table.table, tx}, s.known()
+	if s.Dialect == MySQL && s.table.traits.Load().ManyWriters {
+		c.querier = unprepared{tx, s.table.quoted}
+	}
 	if view.safe {
 		id, err := drawTickets(ctx, c, view.basis, s.drawArgs(1, view.highest, ceiling))
 		// Check for lost writes if the last check is old, and in MySQL every time. There the draw
@@ -46,6 +50,22 @@ func (s *ticketServer) drawIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 	return drawTickets(ctx, c, state.basis(s.guard.rules.policy), s.drawArgs(1, view.highest, ceiling))
 }
 
+// unprepared sends queries to MySQL with their arguments, which are strings, written in. If a
+// Galera cluster aborts a transaction during a prepared SELECT, MariaDB loses the error and lets
+// COMMIT succeed, so two callers would keep the same ID.
+type unprepared struct {
+	querier
+	table string // quoted
+}
+
+func (u unprepared) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	query = strings.ReplaceAll(query, u.table, "\x00") // The name may hold a question mark.
+	for _, arg := range args {
+		query = strings.Replace(query, "?", fmt.Sprintf("_utf8mb4 X'%x'", arg), 1)
+	}
+	return u.querier.QueryContext(ctx, strings.ReplaceAll(query, "\x00", u.table))
+}
+
 // reviewIn is like [ticketServer.review], but runs within a transaction and writes nothing.
 func (s *ticketServer) reviewIn(ctx context.Context, c session, view ticketView) (ticketState, error) {
 	state, err := inspectTickets(ctx, c, s.tag)
@@ -57,14 +77,6 @@ func (s *ticketServer) reviewIn(ctx context.Context, c session, view ticketView)
 	}
 	if state = s.underPolicy(state); state.Checkpoint.Floor == floorUnknown {
 		s.guard.warn(unconfirmed)
-	}
-	if state.now = stampTime(s.heartbeat.lost.Load()); state.missedALoss() {
-		// This client makes no beats, so its total may be from a server that is gone.
-		pulse, err := readTickets(ctx, c, pulseTag)
-		if err != nil {
-			return state, err
-		}
-		state.now = stampTime(pulse.lowest())
 	}
 	// If the row is below the floor, another client has begun a jump, which this call must not complete.
 	unjumped := state.State

@@ -25,8 +25,8 @@ type ledger interface {
 	SwapStamp(ctx context.Context, from State, next Stamp) (bool, error)
 }
 
-// A clock gives the time that stamps hold, in milliseconds. For a counter it is its store's
-// [pulse], and so advances only when the store may have lost writes.
+// A clock dates stamps, in milliseconds. A counter's clock is its store's [pulse], whose time is the
+// total lost so far, and so stands still unless the store loses writes.
 type clock interface {
 	// known returns the time as of a recent read, or 0 if a later time is no sign of a loss.
 	known(ctx context.Context, state State) (int64, error)
@@ -38,9 +38,8 @@ type clock interface {
 // A guard protects one counter on one store against lost writes. These always hold:
 //
 //   - No ID is taken while [State.doubt] gives a reason.
-//   - A doubt ends only with a jump or with [Raise]. Both end with one write of the checkpoint,
-//     with the present history and a higher floor. Whoever next uses the counter raises it to the
-//     floor, so a client may die at any point.
+//   - A doubt ends only with [Raise] or with a jump. A jump raises the checkpoint's floor, and
+//     whoever next uses the counter raises it to that floor, so a client may die at any point.
 //   - The stamp's time and evidence are replaced only when there is no doubt, or once the doubt
 //     has been written to the checkpoint.
 //   - A counter that has certainly been restored never jumps, but waits for [Raise].
@@ -117,17 +116,11 @@ func (g *guard) open(ctx context.Context, state State) (err error) {
 	if state.now, err = g.clock.known(ctx, state); err != nil {
 		return err
 	}
-	inDoubt := state.doubt(g.history, 0) != ""
-	if inDoubt && state.Found { // A first stamp would hide how long ago the counter was last known safe.
+	if state.Found && state.doubt(g.history, 0) != "" { // A first stamp would hide how long ago the counter was last known safe.
 		return nil
 	}
 	if state.Promoted && !state.Found && state.Checkpoint == (Checkpoint{}) {
 		g.warn("it is being created on a server that may have been promoted from a replica; if it was in use before that, raise it")
-	}
-	if old := state.Stamp; old != (Stamp{}) && old.History != state.newStamp().History && !inDoubt {
-		// A program that keeps no stamps has dealt with a failover. Another server's stamp cannot
-		// show a restore on this one, and [Tickets.NextTx] would never replace it.
-		return g.renewStamp(ctx, state, old.Rate)
 	}
 	return g.adopt(ctx, state)
 }
@@ -173,22 +166,16 @@ func (g *guard) recordUse(ctx context.Context, state State, value int64) (margin
 		_, err = g.store.SwapCheckpoint(ctx, state, checkpoint)
 	}
 	if err == nil {
-		err = g.renewStamp(ctx, state, g.meter.rate(state.Stamp.Rate))
+		err = g.renewStamp(ctx, state)
 	}
 	return checkpoint.Margin, err
 }
 
 // renewStamp writes a new stamp, unless the stored one says the same. Some stores' evidence
-// changes with each write, so for that alone it waits a period. state has passed review.
-func (g *guard) renewStamp(ctx context.Context, state State, rate uint32) (err error) {
+// changes with each write, so for that alone it waits a period.
+func (g *guard) renewStamp(ctx context.Context, state State) (err error) {
 	old, stamp := state.Stamp, state.newStamp()
-	switch stamp.Rate = rate; {
-	case stamp.History != old.History: // A program that keeps no stamps has made the jump.
-		stamp.Time, _, err = g.clock.read(ctx, state, 0)
-	case stamp == old, rate == old.Rate && time.Since(g.renewed) < reviewPeriod:
-		return nil
-	}
-	if err == nil {
+	if stamp.Rate = g.meter.rate(old.Rate); stamp.Rate != old.Rate || stamp != old && time.Since(g.renewed) >= reviewPeriod {
 		g.renewed = time.Now()
 		_, err = g.store.SwapStamp(ctx, state, stamp)
 	}

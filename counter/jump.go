@@ -67,7 +67,7 @@ func (g *guard) recordDoubt(ctx context.Context, state State, seen int64) {
 	switch {
 	case seen > state.lowest():
 		mark.Floor = seen
-	case mark.History < 0, state.restore() == NotRestored && !state.missedALoss():
+	case mark.History < 0, state.restore() == NotRestored:
 		return
 	}
 	mark.History = historyInDoubt

@@ -15,8 +15,8 @@ type LossPolicy int
 const (
 	// JumpOnLoss moves the counter ahead by a margin, once for all its clients. Where
 	// that would use more than half of the IDs left, where a backup has certainly been
-	// restored, and in [Tickets.NextTx], it acts as RefuseOnLoss. So it does if the margin is
-	// not fixed and the store may have lost more than four hours.
+	// restored, and in [Tickets.NextTx], it acts as RefuseOnLoss. It also refuses if the store
+	// may have lost more than four hours, unless the margin is fixed.
 	JumpOnLoss LossPolicy = iota
 
 	// RefuseOnLoss fails with [ErrLostWrites] until an operator raises the counter.
@@ -52,7 +52,7 @@ const (
 	defaultMargin = 1_000_000
 
 	// longestAge is the most lost time that a jump covers, unless its margin is fixed. At the
-	// default growth such a jump takes a ninth of a 32-bit column, and a day's takes two thirds.
+	// default growth, four hours take a ninth of a 32-bit column, and a day would take two thirds.
 	longestAge = 4 * time.Hour
 )
 
@@ -80,7 +80,7 @@ func (r lossRules) obstacle(from, size int64, age time.Duration) (clause string,
 	case r.policy != JumpOnLoss:
 		return "", true
 	case r.margin == 0 && age > longestAge:
-		return fmt.Sprintf(", and it may have lost %v of writes since the counter's last jump; "+
+		return fmt.Sprintf(", and it may have lost %v of writes in all; "+
 			"only a counter with a fixed margin jumps over more than %v", age.Round(time.Second), longestAge), true
 	}
 	return fmt.Sprintf(", and a jump of %d would use more than half of the IDs up to %d", size, r.max), !r.mayJump(from, size)
@@ -99,9 +99,9 @@ func (r lossRules) jumpMargin(measured int64) int64 {
 //
 // The growth is faster than the counter's recent rate, so it covers the IDs issued since a backup.
 // It also lets a second failover clear the first one's jump, if that was lost: both jumps start
-// from the same counter, and the second has more lost time by all the time in between. That is
-// all that it gains, since a replica that got nothing from its predecessor cannot tell that it is
-// second. So it can fall short if the first replica lagged further, or had a higher margin.
+// from the same counter, and the second has more lost time by all the time in between. A replica
+// that got nothing from its predecessor cannot tell that it is second, so it can add no more than
+// that. Its jump can therefore fall short if the first replica lagged further, or had a higher margin.
 func (r lossRules) growth(state State, age time.Duration) int64 {
 	perMinute := cmp.Or(r.margin, max(int64(state.Stamp.Rate)*60, defaultMargin))
 	perMinute = min(perMinute, max(r.max-state.lowest(), 0)/256) // so that a counter with few IDs left can still jump

@@ -29,10 +29,10 @@ const addedByALoss = time.Minute
 // counter. So the total is kept, in milliseconds, as the floor of a checkpoint under pulseTag. The
 // stamp beside it has the Unix time of the last beat, and the number of beats in place of a rate.
 type pulse struct {
-	lost     atomic.Int64  // the total, as of the last beat
-	alive    atomic.Bool   // that beat found the pulse in the store
-	needless atomic.Bool   // the store shows no loss of any kind, as SQLite does not
-	calls    atomic.Uint64 // of count
+	lost     atomic.Int64              // the total, as of the last beat
+	beaten   atomic.Pointer[time.Time] // when that beat was made; nil unless it found the pulse in the store
+	needless atomic.Bool               // the store shows no loss of any kind, as SQLite does not
+	calls    atomic.Uint64             // of count
 
 	interrupt atomic.Pointer[context.CancelFunc] // ends the last call of renew
 
@@ -69,12 +69,14 @@ func between(fromMillis, toMillis int64) time.Duration {
 // stampTime returns what a stamp holds for a total of lost time. It is never 0, so no stamp is zero.
 func stampTime(lost int64) int64 { return lost + 1 }
 
-// known makes the first beat, since a program may end before a timer does so.
+// known makes a beat if no timer has lately done so: the program may be about to end, or its
+// policy may have no timer.
 func (p *pulse) known(ctx context.Context, counter State) (now int64, err error) {
-	if p.needless.Store(counter.showsNoLoss()); !counter.showsNoLoss() && !p.alive.Load() {
+	p.needless.Store(counter.showsNoLoss())
+	if last := p.beaten.Load(); !counter.showsNoLoss() && (last == nil || time.Since(*last) > 2*reviewPeriod) {
 		err = p.count(ctx)
 	}
-	return stampTime(p.lost.Load()), err
+	return max(counter.now, stampTime(p.lost.Load())), err
 }
 
 // read leaves out of the age what one loss adds, since a jump's margin covers that.
@@ -129,13 +131,15 @@ func (p *pulse) beat(ctx context.Context, create bool) error {
 		return err
 	}
 	if p.needless.Store(state.showsNoLoss()); state.showsNoLoss() || !create && state.Stamp == (Stamp{}) {
-		p.alive.Store(false)
+		p.beaten.Store(nil)
 		return nil
 	}
-	state.Restore = min(state.Restore, MaybeRestored) // The gap is known even then, so there is nothing to refuse.
+	state.Restore = min(state.Restore, MaybeRestored) // Only counters are refused after a restore. The pulse counts it like any loss.
 	var seen int64
-	if state.Stamp.Rate < p.beats { // Beats have been lost, as with a disk image, so the total must rise.
-		seen = p.lost.Load() + 1
+	if state.Stamp.Rate < p.beats {
+		// Beats have been lost, as with a disk image. Their number gives the gap, even if a new
+		// client has already written the present time.
+		seen = p.lost.Load() + int64(p.beats-state.Stamp.Rate)*reviewPeriod.Milliseconds()
 	}
 	if err := p.guard.review(ctx, state, seen); err != nil {
 		return err
@@ -153,6 +157,6 @@ func (p *pulse) beat(ctx context.Context, create bool) error {
 			p.beats = stamp.Rate
 		}
 	}
-	p.alive.Store(true)
+	p.beaten.Store(new(time.Now()))
 	return nil
 }

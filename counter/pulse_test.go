@@ -153,19 +153,6 @@ func TestJumpSettlesTheLostTime(t *testing.T) {
 	}
 }
 
-func TestJumpByAClientWithoutStampsSettlesTheLostTimeToo(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		store, opts := memcounter.New(), new(journal).options()
-		take(t, store, opts, 1)
-		store.FailOver(store.Backup())
-		take(t, stampless{store}, opts, 1)
-		time.Sleep(30 * 24 * time.Hour)
-		last := take(t, store, opts, 1)
-		store.FailOver(store.Backup())
-		assert.InDelta(t, last+million, take(t, store, opts, 1), 1000)
-	})
-}
-
 // The survivor has seen only a little of what the image lacks.
 func TestSurvivorOfADiskImageJumpsOverTheImagesAge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -189,11 +176,18 @@ func TestAnyRunningClientGuardsEveryCounterAgainstADiskImage(t *testing.T) {
 		defer survivor.Close()
 		image := store.Backup()
 		last := useFor(t, store, opts, time.Hour)
-		store.Restore(image)
-		time.Sleep(11 * time.Second)
-		assert.True(t, inDoubt(t, store))
+		strict, err := counter.NewTags(store, &counter.SegmentOptions{Create: true, OnLoss: counter.RefuseOnLoss, Observer: opts.Observer})
+		require.NoError(t, err)
+		defer strict.Close()
+		_, err = strict.Get(t.Context(), "u")
+		require.NoError(t, err)
+		time.Sleep(time.Second)
 
-		_, err = counter.NewSegments(t.Context(), store, "t", &counter.SegmentOptions{OnLoss: counter.RefuseOnLoss, Observer: opts.Observer})
+		store.Restore(image)
+		runOther(t, store, 0) // which writes the present time before the survivor looks
+		time.Sleep(time.Minute)
+		assert.True(t, inDoubt(t, store))
+		_, err = strict.Get(t.Context(), "t")
 		require.ErrorIs(t, err, counter.ErrLostWrites)
 		assert.Greater(t, take(t, store, opts, 1), last)
 		assert.False(t, inDoubt(t, store))

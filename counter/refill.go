@@ -11,21 +11,13 @@ import (
 // prefetch asks for the next segment once a tenth of the current one is used. g.mu is held.
 func (g *Segments) prefetch() {
 	s := g.current.Load()
-	if s.askAfter < s.size && s.used.Load() > s.askAfter {
-		s.askAfter = s.size
-		g.wantSpare = g.wantSpare || g.spare == nil
+	if quiet := s.quiet.Load(); quiet == s.size || s.used.Load() <= quiet {
+		return
 	}
-	s.quiet.Store(s.askAfter)
-	if g.wantSpare && g.life.Err() == nil {
+	s.quiet.Store(s.size)
+	if g.spare == nil && g.life.Err() == nil {
+		g.wantSpare = true
 		g.startRefill()
-	}
-}
-
-// wakeRefill ends a refill's wait for its turn.
-func (g *Segments) wakeRefill() {
-	select {
-	case g.called <- struct{}{}:
-	default:
 	}
 }
 
@@ -94,14 +86,13 @@ func (g *Segments) shortfall() (least int64, wanted bool) {
 	defer g.mu.Unlock()
 	switch {
 	case len(g.waiters) > 0:
-		least = g.waiters[0].least
+		return g.waiters[0].least, true
 	case g.life.Err() == nil && (g.wantSpare || !g.failingSince.IsZero()):
-		least = 1 // In a long outage calls fail without waiting, so only this fetch can discover its end.
-	default:
-		g.refilling = false
-		return 0, false
+		// In a long outage calls fail without waiting, so only this fetch can discover its end.
+		return 1, true
 	}
-	return least, true
+	g.refilling = false
+	return 0, false
 }
 
 func (g *Segments) noteOutage(started time.Time, err error) {

@@ -21,7 +21,7 @@ import (
 func inDoubt(t *testing.T, store counter.Store) bool {
 	infos, err := counter.List(t.Context(), store)
 	require.NoError(t, err)
-	return infos[0].InDoubt
+	return infos[slices.IndexFunc(infos, func(i counter.Info) bool { return i.Tag == "t" })].InDoubt
 }
 
 func TestRestoredCounterIsRefusedUntilRaised(t *testing.T) {
@@ -89,12 +89,15 @@ func TestClientsWithAndWithoutStampsAgree(t *testing.T) {
 		assert.EqualValues(t, 101, draw(t, open(t, store, j.options()), 1), "the first stamp is no loss")
 		assert.Empty(t, j.events)
 
-		// The new server has another table, and the client that jumps leaves the stamp as it was.
+		// The new server has another table. The first jump there has no growth, so another follows.
 		store.FailOver(store.Backup())
 		store.LoadDump(store.Backup())
 		first := draw(t, open(t, stampless{store}, j.options()), 1)
-		assert.Equal(t, first+100, draw(t, open(t, store, j.options()), 1))
-		assert.Len(t, j.details(monotonic.EventCounterRaised), 1)
+		time.Sleep(11 * time.Second)
+		second := draw(t, open(t, store, j.options()), 1)
+		assert.InDelta(t, first+million, second, 200_000)
+		assert.Equal(t, second+100, draw(t, open(t, store, j.options()), 1))
+		assert.Len(t, j.details(monotonic.EventCounterRaised), 2)
 
 		store.LoadDump(store.Backup())
 		assert.True(t, inDoubt(t, store), "the stamp is now the new server's")

@@ -8,20 +8,17 @@ type segment struct {
 	// it past size.
 	used atomic.Uint64
 	// quiet is the highest value of used at which Next returns without taking the
-	// lock. It is askAfter, or 0 while a review is due.
+	// lock. It starts at a tenth of size, so that the call which passes it asks for
+	// the next segment, and is size from then on.
 	quiet atomic.Uint64
-
-	// askAfter starts at a tenth of size, so that the call which passes it asks for the next
-	// segment, and is size from then on. The generator's lock guards it.
-	askAfter uint64
 
 	first int64
 	size  uint64
 }
 
 func newSegment(first, size int64) *segment {
-	s := &segment{first: first, size: uint64(size), askAfter: uint64(size-1) / 10}
-	s.quiet.Store(s.askAfter)
+	s := &segment{first: first, size: uint64(size)}
+	s.quiet.Store((s.size - 1) / 10)
 	return s
 }
 

@@ -176,7 +176,10 @@ func (g *Segments) take(ctx context.Context, least, most int64) (span, error) {
 		return got, nil
 	}
 	g.startRefill()
-	g.wakeRefill()
+	select {
+	case g.called <- struct{}{}:
+	default:
+	}
 	patience := g.timeout
 	if !g.failingSince.IsZero() {
 		patience -= time.Since(g.failingSince)

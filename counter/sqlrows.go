@@ -23,24 +23,24 @@ func (s Stamp) description() string {
 
 func readSegments(ctx context.Context, c session, tag string) (State, error) {
 	var (
-		stored, checkpoint, stamp sql.NullString
-		next, step                sql.NullInt64
+		stored, checkpoint, stamp, pulse sql.NullString
+		next, step                       sql.NullInt64
 	)
-	state, server, err := c.inspect(ctx, tag, "c.biz_tag, c.max_id, c.step, k.description, s.description", &stored, &next, &step, &checkpoint, &stamp)
+	state, err := c.inspect(ctx, tag, "c.biz_tag, c.max_id, c.step, k.description, s.description, p.description", &stored, &next, &step, &checkpoint, &stamp, &pulse)
 	if err != nil {
 		return State{}, err
 	}
-	if k := &state.Checkpoint; checkpoint.Valid {
-		if _, err := fmt.Sscanf(checkpoint.String, checkpointFormat, &k.History, &k.Floor, &k.Margin); err != nil || k.description() != checkpoint.String {
-			return State{}, damagedRow(checkpointRow(tag))
-		}
+	if state.Checkpoint, err = parseCheckpoint(tag, checkpoint); err != nil {
+		return State{}, err
 	}
+	total, _ := parseCheckpoint(pulseTag, pulse) // Damage there is reported to those who need the pulse.
+	state.now = stampTime(total.Floor)
 	if s := &state.Stamp; stamp.Valid {
 		if _, err := fmt.Sscanf(stamp.String, stampFormat, &s.Time, &s.Rate, &s.History, &s.Evidence); err != nil || s.description() != stamp.String {
 			return State{}, damagedRow(stampRow(tag))
 		}
 	}
-	c.compareOrigin(&state, server.origin)
+	c.compareOrigin(&state)
 	switch state.Found = stored.Valid; {
 	case !state.Found:
 		return state, nil
@@ -53,13 +53,23 @@ func readSegments(ctx context.Context, c session, tag string) (State, error) {
 	return state, nil
 }
 
+func parseCheckpoint(tag string, text sql.NullString) (k Checkpoint, _ error) {
+	if !text.Valid {
+		return k, nil
+	}
+	if _, err := fmt.Sscanf(text.String, checkpointFormat, &k.History, &k.Floor, &k.Margin); err != nil || k.description() != text.String {
+		return Checkpoint{}, damagedRow(checkpointRow(tag))
+	}
+	return k, nil
+}
+
 func damagedRow(row string) error {
 	return refuse("the row %q is damaged; delete that row, and raise the counter if there has been a failover or a restore", row)
 }
 
 // SwapCheckpoint writes the checkpoint to a row of its own, whose biz_tag starts with a space.
 func (s *SQLStore) SwapCheckpoint(ctx context.Context, from State, next Checkpoint) (bool, error) {
-	return s.swap(ctx, from.History, checkpointRow(from.Tag), from.Checkpoint == Checkpoint{}, from.Checkpoint.description(), next.description())
+	return s.swap(ctx, from, checkpointRow(from.Tag), from.Checkpoint == Checkpoint{}, from.Checkpoint.description(), next.description())
 }
 
 // SwapStamp writes the stamp to a row of its own, whose biz_tag starts with a space.
@@ -68,12 +78,12 @@ func (s *SQLStore) SwapStamp(ctx context.Context, from State, next Stamp) (bool,
 	if err != nil {
 		return false, err
 	}
-	return s.swap(ctx, from.History, stampRow(from.Tag), from.Stamp == Stamp{}, from.Stamp.description(), next.description())
+	return s.swap(ctx, from, stampRow(from.Tag), from.Stamp == Stamp{}, from.Stamp.description(), next.description())
 }
 
-func (s *SQLStore) swap(ctx context.Context, history, row string, missing bool, old, next string) (bool, error) {
+func (s *SQLStore) swap(ctx context.Context, from State, row string, missing bool, old, next string) (bool, error) {
 	if missing {
-		return s.table.insert(ctx, history, row, `max_id, step, description`, 0, 1, next)
+		return s.table.insert(ctx, from, row, `max_id, step, description`, 0, 1, next)
 	}
-	return s.table.change(ctx, history, row, `UPDATE %s SET description = ? WHERE biz_tag = ? AND description = ? AND {safe}`, next, row, old)
+	return s.table.change(ctx, from, row, `UPDATE %s SET description = ? WHERE biz_tag = ? AND description = ? AND {safe}`, next, row, old)
 }

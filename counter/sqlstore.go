@@ -83,7 +83,7 @@ func (s *SQLStore) Advance(ctx context.Context, from State, next int64) (bool, e
 	if next <= old {
 		return false, refuse("a counter cannot go from %d to %d", old, next)
 	}
-	return s.table.change(ctx, from.History, from.Tag,
+	return s.table.change(ctx, from, from.Tag,
 		`UPDATE %s SET max_id = ?, update_time = CURRENT_TIMESTAMP WHERE biz_tag = ? AND max_id = ? AND {safe}`, next, from.Tag, old)
 }
 
@@ -100,7 +100,7 @@ func (s *SQLStore) Create(ctx context.Context, tag string, record Record) error 
 	if state, err := s.Load(ctx, tag); err != nil || state.Found {
 		return err
 	}
-	if _, err := s.table.insert(ctx, "", tag, `max_id, step`, record.Next, record.Step); err != nil {
+	if _, err := s.table.insert(ctx, State{}, tag, `max_id, step`, record.Next, record.Step); err != nil {
 		return err
 	}
 	state, err := s.Load(ctx, tag) // the row that was there may be another tag's

@@ -80,9 +80,9 @@ type State struct {
 
 	Risk string // a warning about the store's set-up, or empty
 
-	lacksWitness bool  // see [sqldb.LacksWitness]
-	serverTime   int64 // in Unix milliseconds, or 0 if the store does not tell
-	now          int64 // see [clock.known]
+	server     serverCopy // that answered, if the store is SQL
+	serverTime int64      // its Unix time in milliseconds, likewise
+	now        int64      // the time by the guard's [clock]; a SQL store reads it with the counter
 }
 
 // A Restore says whether a store's data has been put back from a backup.
@@ -105,17 +105,17 @@ const (
 type Checkpoint struct {
 	_ struct{}
 
-	History int64 // a digest of that history, or 0 if the store could not tell
+	History int64 // a digest of that history, 0 if the store could not tell, or negative while in doubt
 	Floor   int64 // the counter must be raised to this before it is used
 	Margin  int64 // at least a minute of the counter's recent rate
 }
 
 // A Stamp says on which copy of the data a counter was last in use, and decides how far its next
-// jump grows.
+// jump grows. The stamp that stands for the whole store uses Time and Rate in its own way.
 type Stamp struct {
 	_ struct{}
 
-	Time     int64  // in milliseconds, by a clock of the generator's; negative marks a restored backup
+	Time     int64  // about the milliseconds that the store had lost by the last jump or raise; negative after a restore
 	Rate     uint32 // IDs a second, well above the counter's recent rate
 	History  uint32 // a digest of State.History as of the last use
 	Evidence string // State.Evidence, likewise

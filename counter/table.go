@@ -23,7 +23,7 @@ import (
 //	{server}    the columns that describe the server
 //	{instance}  see [sqldb.Traits.Instance]
 //	{origin}    see [sqldb.OriginSQL]; it has placeholders of its own
-//	{safe}      whether a write would last, and would be in the expected history;
+//	{safe}      whether a write would last, and would be on the expected server;
 //	            it must follow every other placeholder
 type table struct {
 	pool         *sqldb.Pool
@@ -43,8 +43,8 @@ type tableTraits struct {
 }
 
 type statementKey struct {
-	template  string
-	inHistory bool
+	template string
+	onServer bool
 }
 
 func newTable(db *sql.DB, d Dialect, name, key string) (*table, error) {
@@ -155,8 +155,8 @@ func (t *table) useTraits(traits sqldb.Traits) {
 }
 
 // statement fills in a template. learn has succeeded.
-func (t *table) statement(template string, inHistory bool) string {
-	traits, key := t.traits.Load(), statementKey{template, inHistory}
+func (t *table) statement(template string, onServer bool) string {
+	traits, key := t.traits.Load(), statementKey{template, onServer}
 	if known, ok := traits.statements.Load(key); ok {
 		return known.(string) //nolint:forcetypeassert // nothing else is stored
 	}
@@ -168,8 +168,8 @@ func (t *table) statement(template string, inHistory bool) string {
 	if t.dialect == MySQL { // where an administrator can write to a read-only server
 		safe += " AND (" + traits.ReadOnly + ") = 0"
 	}
-	if inHistory {
-		safe += " AND (" + traits.Identity + ") = ?"
+	if onServer { // Some failovers, such as Aurora's, change only the instance.
+		safe += " AND (" + traits.Identity + ") = ? AND ? IN ('', " + traits.Instance + ")"
 	}
 	server := strings.Join([]string{traits.Identity, traits.Instance, traits.Promoted, traits.ReadOnly, commits, sqldb.NowMillis(t.dialect)}, ", ")
 	origin, _ := sqldb.OriginSQL(t.dialect, traits.Traits, t.name, t.key+" = '"+witnessRow+"'")
@@ -203,26 +203,28 @@ func (t *table) write(ctx context.Context, row string, op func(session) error) e
 	})
 }
 
-// change runs a statement on a row, and reports whether it changed it.
-func (t *table) change(ctx context.Context, history, row, template string, args ...any) (changed bool, err error) {
-	if history != "" {
-		args = append(args, history)
+// change runs a statement on a row, and reports whether it changed it. The statement has effect
+// only on the server that gave from, unless from is zero.
+func (t *table) change(ctx context.Context, from State, row, template string, args ...any) (changed bool, err error) {
+	onServer := from.History != "" || from.server.instance != ""
+	if onServer {
+		args = append(args, from.History, from.server.instance)
 	}
 	err = t.write(ctx, row, func(c session) error {
-		changed, err = exec(ctx, c.querier, t.statement(template, history != ""), args...)
+		changed, err = exec(ctx, c.querier, t.statement(template, onServer), args...)
 		return err
 	})
 	return changed, err
 }
 
 // insert adds a row unless it is there, and reports whether it did.
-func (t *table) insert(ctx context.Context, history, row, columns string, values ...any) (bool, error) {
+func (t *table) insert(ctx context.Context, from State, row, columns string, values ...any) (bool, error) {
 	template := `INSERT INTO %s (` + t.key + `, ` + columns + `) SELECT ?` + strings.Repeat(", ?", len(values)) +
 		` FROM (SELECT 1 AS one) AS one WHERE {safe}`
 	if t.dialect != MySQL {
 		template += ` ON CONFLICT (` + t.key + `) DO NOTHING`
 	}
-	added, err := t.change(ctx, history, row, template, append([]any{row}, values...)...)
+	added, err := t.change(ctx, from, row, template, append([]any{row}, values...)...)
 	if sqldb.Classify(err) == sqldb.Duplicate { // ON DUPLICATE KEY would count as a change under clientFoundRows
 		return false, nil
 	}
@@ -282,29 +284,25 @@ func (c session) confirm(ctx context.Context, read func() (State, error)) error 
 type serverCopy struct{ instance, origin string }
 
 // inspect reads the given columns into dst. They name the tag's row as c, its checkpoint's row
-// as k and its stamp's row as s, and are NULL where a row is missing. The state that inspect
-// returns describes only the server.
-func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, serverCopy, error) {
+// as k, its stamp's row as s and the pulse's checkpoint as p, and are NULL where a row is missing.
+// The state that inspect returns describes only the server.
+func (c session) inspect(ctx context.Context, tag, columns string, dst ...any) (State, error) {
 	key := c.table.key
 	query := `SELECT ` + columns + `, {origin}, {server} FROM (SELECT 1 AS one) AS one LEFT JOIN %[1]s AS c ON c.` + key + ` = ?
-		LEFT JOIN %[1]s AS k ON k.` + key + ` = ? LEFT JOIN %[1]s AS s ON s.` + key + ` = ?`
+		LEFT JOIN %[1]s AS k ON k.` + key + ` = ? LEFT JOIN %[1]s AS s ON s.` + key + ` = ? LEFT JOIN %[1]s AS p ON p.` + key + ` = ?`
 	traits := c.table.traits.Load()
 	state := State{Tag: tag, Risk: sentences(traits.Risk, traits.tableRisk)}
-	var (
-		server            serverCopy
-		readOnly, commits bool
-	)
-	dst = append(dst, &server.origin, &state.History, &server.instance, &state.Promoted, &readOnly, &commits, &state.serverTime)
-	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag)), dst...); {
+	var readOnly, commits bool
+	dst = append(dst, &state.server.origin, &state.History, &state.server.instance, &state.Promoted, &readOnly, &commits, &state.serverTime)
+	switch _, err := c.queryRow(ctx, query, append(c.table.originArgs(), tag, checkpointRow(tag), stampRow(tag), checkpointRow(pulseTag)), dst...); {
 	case err != nil:
-		return State{}, server, err
+		return State{}, err
 	case !commits:
-		return State{}, server, errNoAutocommit
+		return State{}, errNoAutocommit
 	case readOnly:
-		return State{}, server, sqldb.ErrReadOnly
+		return State{}, sqldb.ErrReadOnly
 	}
-	state.lacksWitness = sqldb.LacksWitness(server.origin)
-	return state, server, nil
+	return state, nil
 }
 
 // originArgs returns the values for {origin}.
@@ -313,9 +311,9 @@ func (t *table) originArgs() []any {
 	return args
 }
 
-// compareOrigin sets the state's Evidence and Restore from its stamp and the value of {origin}.
-func (c session) compareOrigin(state *State, origin string) {
-	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), origin)
+// compareOrigin sets the state's Evidence and Restore from its stamp and its server.
+func (c session) compareOrigin(state *State) {
+	next, change := sqldb.CompareOrigin(c.table.dialect, c.table.traits.Load().Traits, parseOrigin(state.Stamp.Evidence), state.server.origin)
 	state.Evidence = formatOrigin(next)
 	switch change {
 	case sqldb.TableReplaced:
@@ -330,10 +328,10 @@ func (c session) compareOrigin(state *State, origin string) {
 // that lacks its witness, withWitness inserts the witness with the given columns, and records the
 // origin that includes it.
 func (t *table) withWitness(ctx context.Context, store ledger, from State, next Stamp, columns string, values ...any) (Stamp, error) {
-	if !from.lacksWitness || next.Evidence != from.Evidence {
+	if !sqldb.LacksWitness(from.server.origin) || next.Evidence != from.Evidence {
 		return next, nil
 	}
-	if _, err := t.insert(ctx, from.History, witnessRow, columns, values...); err != nil {
+	if _, err := t.insert(ctx, from, witnessRow, columns, values...); err != nil {
 		return next, err
 	}
 	witnessed, err := store.Load(ctx, from.Tag)

@@ -63,7 +63,7 @@ func (f finding) add(ctx context.Context, found []finding, below int64, limit ti
 		if err := s.guard.open(ctx, f.state.State); err != nil {
 			return err
 		}
-		_, err := s.table.insert(ctx, "", s.tag, `first_id, step, last_id`, first, s.step, last)
+		_, err := s.table.insert(ctx, State{}, s.tag, `first_id, step, last_id`, first, s.step, last)
 		return err
 	})
 }

@@ -129,7 +129,7 @@ func (t *Tickets) NextTx(ctx context.Context, tx *sql.Tx) (int64, error) {
 func (t *Tickets) Close() error {
 	t.closed.Store(true)
 	for _, s := range t.servers {
-		s.leave()
+		s.leaveHeartbeat()
 	}
 	return nil
 }

@@ -21,8 +21,7 @@ type ticketServer struct {
 	guard     *guard
 	allotter  allotter
 
-	heartbeat *heartbeat
-	leave     func() // leaves it
+	leaveHeartbeat func()
 
 	mu          sync.Mutex
 	view        ticketView
@@ -56,8 +55,7 @@ func (s *ticketServer) prepare(opts *TicketOptions) (err error) {
 }
 
 func (s *ticketServer) joinHeartbeat() {
-	s.heartbeat, s.leave = joinHeartbeat(storeKey{db: s.DB, table: s.table.name}, s.table, s.guard.rules.policy)
-	s.guard.clock = s.heartbeat
+	s.guard.clock, s.leaveHeartbeat = joinHeartbeat(storeKey{db: s.DB, table: s.table.name}, s.table, s.guard.rules.policy)
 }
 
 func (s *ticketServer) blame(err error) error { return fmt.Errorf("server %d: %w", s.number, err) }
@@ -86,7 +84,7 @@ func (s *ticketServer) load(ctx context.Context) (ticketState, error) {
 // underPolicy leaves out of state what [IgnoreLoss] must not act on.
 func (s *ticketServer) underPolicy(state ticketState) ticketState {
 	if s.guard.rules.policy == IgnoreLoss {
-		state.History, state.Checkpoint, state.Stamp = "", Checkpoint{}, Stamp{}
+		state.History, state.Checkpoint, state.Stamp, state.now = "", Checkpoint{}, Stamp{}, 0
 	}
 	return state
 }

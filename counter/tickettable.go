@@ -49,8 +49,7 @@ func plus(a, b int64) int64 { return min(a, math.MaxInt64-b) + b }
 // whose Next is the next ticket.
 type ticketState struct {
 	State
-	row    ticketRow
-	server serverCopy // that answered
+	row ticketRow
 }
 
 func inspectTickets(ctx context.Context, c session, tag string) (state ticketState, err error) {
@@ -63,8 +62,9 @@ func inspectTickets(ctx context.Context, c session, tag string) (state ticketSta
 
 func readTickets(ctx context.Context, c session, tag string) (ticketState, error) {
 	var row, checkpoint, stamp [3]sql.NullInt64
-	state, server, err := c.inspect(ctx, tag, "c.first_id, c.step, c.last_id, k.first_id, k.step, k.last_id, s.first_id, s.step, s.last_id",
-		&row[0], &row[1], &row[2], &checkpoint[0], &checkpoint[1], &checkpoint[2], &stamp[0], &stamp[1], &stamp[2])
+	var lost sql.NullInt64
+	state, err := c.inspect(ctx, tag, "c.first_id, c.step, c.last_id, k.first_id, k.step, k.last_id, s.first_id, s.step, s.last_id, p.last_id",
+		&row[0], &row[1], &row[2], &checkpoint[0], &checkpoint[1], &checkpoint[2], &stamp[0], &stamp[1], &stamp[2], &lost)
 	if err != nil {
 		return ticketState{}, err
 	}
@@ -72,13 +72,14 @@ func readTickets(ctx context.Context, c session, tag string) (ticketState, error
 	state.Stamp = Stamp{
 		Evidence: formatOrigin(sqldb.Origin(stamp[0].Int64)), History: uint32(stamp[1].Int64 >> 32), Rate: uint32(stamp[1].Int64), Time: stamp[2].Int64,
 	}
-	c.compareOrigin(&state, server.origin)
+	state.now = stampTime(lost.Int64)
+	c.compareOrigin(&state)
 	found := ticketRow{row[0].Int64, row[1].Int64, row[2].Int64}
 	if state.Found = row[0].Valid; state.Found && found.step < 1 {
 		return ticketState{}, refuse("its step is %d, want at least 1", found.step)
 	}
 	state.Record = Record{Next: plus(found.last, found.step), Step: found.step}
-	return ticketState{state, found, server}, nil
+	return ticketState{state, found}, nil
 }
 
 func (t ticketTable) inspect(ctx context.Context, tag string) (state ticketState, err error) {
@@ -97,19 +98,18 @@ func (t ticketTable) Load(ctx context.Context, tag string) (State, error) {
 // Advance makes the next ticket the lowest at the row's offset that is not below
 // next. It ignores the old value, because a busy row changes between any read and write.
 func (t ticketTable) Advance(ctx context.Context, from State, next int64) (bool, error) {
-	history, tag := from.History, from.Tag
-	state, err := t.inspect(ctx, tag)
+	state, err := t.inspect(ctx, from.Tag)
 	if err != nil || !state.Found {
 		return false, err
 	}
 	row := state.row
 	last := lastUpTo(next-1, offsetOf(row.first, row.step), row.step)
-	return t.change(ctx, history, tag, `UPDATE %s SET last_id = ? WHERE tag = ? AND first_id = ? AND last_id < ? AND {safe}`,
-		last, tag, row.first, last)
+	return t.change(ctx, from, from.Tag, `UPDATE %s SET last_id = ? WHERE tag = ? AND first_id = ? AND last_id < ? AND {safe}`,
+		last, from.Tag, row.first, last)
 }
 
 func (t ticketTable) SwapCheckpoint(ctx context.Context, from State, next Checkpoint) (bool, error) {
-	return t.swap(ctx, from.History, checkpointRow(from.Tag), from.Checkpoint.ticketRow(), next.ticketRow())
+	return t.swap(ctx, from, checkpointRow(from.Tag), from.Checkpoint.ticketRow(), next.ticketRow())
 }
 
 func (t ticketTable) SwapStamp(ctx context.Context, from State, next Stamp) (bool, error) {
@@ -117,7 +117,7 @@ func (t ticketTable) SwapStamp(ctx context.Context, from State, next Stamp) (boo
 	if err != nil {
 		return false, err
 	}
-	return t.swap(ctx, from.History, stampRow(from.Tag), from.Stamp.ticketRow(), next.ticketRow())
+	return t.swap(ctx, from, stampRow(from.Tag), from.Stamp.ticketRow(), next.ticketRow())
 }
 
 // ticketRow fits the checkpoint into the table's three columns, in a stored format.
@@ -129,11 +129,11 @@ func (s Stamp) ticketRow() ticketRow {
 }
 
 // swap replaces a row if it still equals old. The zero row stands for a missing one.
-func (t ticketTable) swap(ctx context.Context, history, name string, old, next ticketRow) (bool, error) {
+func (t ticketTable) swap(ctx context.Context, from State, name string, old, next ticketRow) (bool, error) {
 	if old == (ticketRow{}) {
-		return t.insert(ctx, history, name, `first_id, step, last_id`, next.first, next.step, next.last)
+		return t.insert(ctx, from, name, `first_id, step, last_id`, next.first, next.step, next.last)
 	}
-	return t.change(ctx, history, name, `UPDATE %s SET first_id = ?, step = ?, last_id = ?
+	return t.change(ctx, from, name, `UPDATE %s SET first_id = ?, step = ?, last_id = ?
 		WHERE tag = ? AND first_id = ? AND step = ? AND last_id = ? AND {safe}`,
 		next.first, next.step, next.last, name, old.first, old.step, old.last)
 }

@@ -355,11 +355,13 @@ func TestRunningClientNoticesRowsPutBackIntoMariaDB(t *testing.T) {
 	s := &site{t: t, b: backend{kind: "mysql", address: server.DSN()}}
 	s.serve(0)
 	servers := s.b.ticketServers(t)
-	tickets(t, servers, "gapless", counter.TicketOptions{Create: true}).Close()
+	gapless := tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
+	_, err := nextInTx(t, servers[0].DB, gapless)
+	require.NoError(t, err)
 	agePulses(server, time.Minute)
 	server.Exec("CREATE TABLE a AS SELECT * FROM leaf_alloc", "CREATE TABLE b AS SELECT * FROM idkit_tickets")
 	segments(t, s.b.store(t), "survivor", counter.SegmentOptions{Create: true})
-	defer tickets(t, servers, "survivor", counter.TicketOptions{Create: true}).Close()
+	defer tickets(t, s.b.ticketServers(t), "survivor", counter.TicketOptions{Create: true}).Close()
 	s.serve(0)
 
 	server.Exec("REPLACE INTO leaf_alloc SELECT * FROM a", "REPLACE INTO idkit_tickets SELECT * FROM b")
@@ -369,24 +371,6 @@ func TestRunningClientNoticesRowsPutBackIntoMariaDB(t *testing.T) {
 		return len(inSegments) > 0 && inSegments[0].InDoubt && len(inTickets) > 0 && inTickets[0].InDoubt
 	}, patience, time.Second)
 	s.serve(2)
-	_, err := nextInTx(t, servers[0].DB, tickets(t, servers, "gapless", counter.TicketOptions{}))
-	require.ErrorIs(t, err, counter.ErrLostWrites)
-}
-
-// A program that keeps no stamps has raised the tag after a failover, and NextTx writes no stamp.
-func TestDumpOfAGaplessTagWhoseStampIsAnotherServers(t *testing.T) {
-	t.Parallel()
-	server := testserver.MariaDB(t)
-	servers := backend{kind: "mysql", address: server.DSN()}.ticketServers(t)
-	tickets(t, servers, "gapless", counter.TicketOptions{Create: true})
-	exec(t, servers[0].DB, "UPDATE idkit_tickets SET step = 7 << 32 WHERE tag LIKE ' idkit stamp %'")
-
-	gapless := tickets(t, servers, "gapless", counter.TicketOptions{})
-	restore := server.Dump()
-	_, err := nextInTx(t, servers[0].DB, gapless)
-	require.NoError(t, err)
-	awaitLaterSecond(t, server)
-	restore()
 	_, err = nextInTx(t, servers[0].DB, gapless)
 	require.ErrorIs(t, err, counter.ErrLostWrites)
 }
