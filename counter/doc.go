@@ -35,7 +35,8 @@
 //   - An ID is issued only after the store has acknowledged the write that took it. If
 //     the outcome of a write is unknown, its IDs are never issued, which leaves a gap.
 //   - A write that takes IDs has effect only on the server whose checkpoint the client
-//     has checked, so a failover between the check and the write cannot go unnoticed.
+//     has checked, so a failover between the check and the write cannot go unnoticed. A segment
+//     is checked again after that write, for a restore.
 //   - A jump is recorded in the checkpoint before the counter moves. So it happens once,
 //     and the next client completes it if the one that began it dies.
 //   - Within one [Segments], a call returns IDs above those of every call that ended

@@ -96,6 +96,16 @@ func (g *guard) review(ctx context.Context, state State, seen int64) (err error)
 	return err
 }
 
+// confirm is called after a write that took IDs, and returns errStale if the store may have been
+// restored since before was read. A restore can keep the history, and so let that write succeed.
+func (g *guard) confirm(ctx context.Context, tag string, before State) error {
+	if g.rules.policy == IgnoreLoss || before.Evidence == "" {
+		return nil
+	}
+	after, err := g.store.Load(ctx, tag)
+	return staleUnless(after.restore() == NotRestored && after.Stamp.Time == before.Stamp.Time, err)
+}
+
 // follow notes the checkpoint's floor. A higher floor means a jump or a raise, which
 // the meter must not count as demand.
 func (g *guard) follow(state State) {

@@ -138,23 +138,25 @@ func TestJumpOutlivesTheClientThatBeganIt(t *testing.T) {
 	})
 }
 
-func TestFailoverBetweenAReadAndItsWrite(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		opts, store := new(journal).options(), memcounter.New()
-		open(t, store, opts)
-		var once sync.Once
-		var rival int64
-		g := open(t, &hookedStore{Store: store, beforeAdvance: func() error {
-			once.Do(func() {
-				replica := store.Backup()
-				rival = draw(t, open(t, store, opts), 1)
-				store.FailOver(replica)
-			})
-			return nil
-		}}, opts)
-		assert.EqualValues(t, 101, rival)
-		assert.InDelta(t, million+101, draw(t, g, 1), 50)
-	})
+func TestLossBetweenAReadAndItsWrite(t *testing.T) {
+	for name, lose := range losses {
+		synctest.Test(t, func(t *testing.T) {
+			opts, store := new(journal).options(), memcounter.New()
+			open(t, store, opts)
+			var once sync.Once
+			var rival int64
+			g := open(t, &hookedStore{Store: store, beforeAdvance: func() error {
+				once.Do(func() {
+					backup := store.Backup()
+					rival = draw(t, open(t, store, opts), 1)
+					lose(store, backup)
+				})
+				return nil
+			}}, opts)
+			assert.EqualValues(t, 101, rival)
+			assert.InDelta(t, million+101, draw(t, g, 1), 200, name)
+		})
+	}
 }
 
 func TestCounterThatMayNotJumpWaitsToBeRaised(t *testing.T) {

@@ -84,7 +84,7 @@ func TestImpatientCallersStillGetASegment(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newMemoryStore("t", 1, 1)
 		open(t, store, nil)
-		store.delay = time.Second
+		store.delay = 600 * time.Millisecond
 		g := open(t, store, nil)
 		draw(t, g, 1)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)

@@ -71,7 +71,11 @@ func (s *source) try(ctx context.Context, least int64) (span, error) {
 	case !won:
 		return span{}, errStale
 	}
-	s.seen, s.step, s.fetched = end, step, time.Now()
+	s.seen = end
+	if err := s.guard.confirm(ctx, s.tag, state); err != nil {
+		return span{}, err
+	}
+	s.step, s.fetched = step, time.Now()
 	s.fetches++
 	return got, nil
 }
