@@ -233,6 +233,20 @@ func TestTagThatIsCreatedAfterALossStartsAtItsFirstID(t *testing.T) {
 	})
 }
 
+// These records are stored formats: a pulse that has counted 10 minutes, and a jump whose floor
+// has already grown by them.
+func TestFrozenHalfOfAJump(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := memcounter.New()
+		require.NoError(t, store.Create(t.Context(), "t", counter.Record{Next: 1, Step: 100}))
+		for tag, frozen := range map[string]counter.Checkpoint{pulseTag: {Floor: 600_000, Margin: 1}, "t": {History: -600_002, Floor: 9 * million}} {
+			_, err := store.SwapCheckpoint(t.Context(), counter.State{Tag: tag}, frozen)
+			require.NoError(t, err)
+		}
+		assert.EqualValues(t, 10*million, take(t, store, new(journal).options(), 1))
+	})
+}
+
 // A client dies after each number of writes. A backup from before that, or from just then, is restored later.
 func TestJumpSurvivesADeathAtEachWrite(t *testing.T) {
 	for first, loseFirst := range losses {
