@@ -82,7 +82,8 @@ func testSegmentOutage(t *testing.T, b backend) {
 	_, err := g.Next()
 	require.ErrorIs(t, err, counter.ErrUnavailable)
 	proxy.Restore()
-	require.Eventually(t, func() bool { return g.Status().Err == nil }, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return g.Status().Held > 0 }, patience, 10*time.Millisecond)
+	assert.NoError(t, g.Status().Err)
 	assert.Greater(t, next(t, g), int64(100))
 }
 
