@@ -45,16 +45,17 @@ var heartbeats = struct {
 	byStore map[storeKey]weak.Pointer[heartbeat]
 }{byStore: map[storeKey]weak.Pointer[heartbeat]{}}
 
-// joinHeartbeat does not contact the store. Once leave has returned, the heartbeat no longer does
-// so on the caller's behalf. Only a counter that may jump needs beats, so any other policy gets a
-// heartbeat that makes none by itself.
-func joinHeartbeat(key storeKey, store ledger, policy LossPolicy) (h *heartbeat, leave func()) {
+// joinHeartbeat returns the clock for a generator's guard, and does not contact the store. Once leave
+// has returned, no beat is made on that generator's behalf. Only a counter that may jump needs
+// beats while it is idle, so any other policy gets a pulse with no timer.
+func joinHeartbeat(key storeKey, store ledger, policy LossPolicy) (_ clock, leave func()) {
 	if policy != JumpOnLoss {
-		return &heartbeat{pulse: newPulse(store)}, func() {}
+		return newPulse(store), func() {}
 	}
 	heartbeats.mu.Lock()
 	defer heartbeats.mu.Unlock()
-	if h = heartbeats.byStore[key].Value(); h == nil {
+	h := heartbeats.byStore[key].Value()
+	if h == nil {
 		h = &heartbeat{pulse: newPulse(store), key: key, beating: make(turn, 1)}
 		h.life, h.end = context.WithCancel(context.Background())
 		self := weak.Make(h)
@@ -65,7 +66,8 @@ func joinHeartbeat(key storeKey, store ledger, policy LossPolicy) (h *heartbeat,
 	return h, sync.OnceFunc(h.leave)
 }
 
-// tick drops a failure. A missed beat can only make a jump longer, or turn it into a refusal.
+// tick makes a beat and schedules the next. It ignores a failure, since a missed beat can
+// only make a jump longer, or turn it into a refusal.
 func tick(key storeKey, self weak.Pointer[heartbeat]) {
 	h := self.Value()
 	if h != nil && !h.needless.Load() && h.beating.take(h.life) == nil {

@@ -82,8 +82,10 @@ func (r lossRules) obstacle(from, size int64, age time.Duration) (clause string,
 	case r.margin == 0 && age > longestAge:
 		return fmt.Sprintf(", and it may have lost %v of writes in all; "+
 			"only a counter with a fixed margin jumps over more than %v", age.Round(time.Second), longestAge), true
+	case !r.mayJump(from, size):
+		return fmt.Sprintf(", and a jump of %d would use more than half of the IDs up to %d", size, r.max), true
 	}
-	return fmt.Sprintf(", and a jump of %d would use more than half of the IDs up to %d", size, r.max), !r.mayJump(from, size)
+	return "", false
 }
 
 // jumpMargin returns the part of a jump that does not depend on the lost time.

@@ -31,10 +31,10 @@ const addedByALoss = time.Minute
 type pulse struct {
 	lost     atomic.Int64              // the total, as of the last beat
 	beaten   atomic.Pointer[time.Time] // when that beat was made; nil unless it found the pulse in the store
-	needless atomic.Bool               // the store shows no loss of any kind, as SQLite does not
-	calls    atomic.Uint64             // of count
+	needless atomic.Bool               // the store, like SQLite, gives no sign of a loss, so beats would be of no use
+	calls    atomic.Uint64             // how often count has been called
 
-	interrupt atomic.Pointer[context.CancelFunc] // ends the last call of renew
+	interrupt atomic.Pointer[context.CancelFunc] // cancels the beat that renew is making
 
 	turn     turn // held to use the fields below
 	guard    *guard
@@ -61,7 +61,7 @@ func (wallClock) read(_ context.Context, state State, since int64) (int64, time.
 	return now, between(cmp.Or(since, now), now), nil
 }
 
-// between does not overflow.
+// between subtracts two times in milliseconds. Unlike a multiplication, it cannot overflow.
 func between(fromMillis, toMillis int64) time.Duration {
 	return time.UnixMilli(toMillis).Sub(time.UnixMilli(fromMillis))
 }
@@ -69,8 +69,8 @@ func between(fromMillis, toMillis int64) time.Duration {
 // stampTime returns what a stamp holds for a total of lost time. It is never 0, so no stamp is zero.
 func stampTime(lost int64) int64 { return lost + 1 }
 
-// known makes a beat if no timer has lately done so: the program may be about to end, or its
-// policy may have no timer.
+// known implements [clock]. If the last beat is old or missing, it makes one first: a short program
+// ends before its timer fires, and some policies have no timer.
 func (p *pulse) known(ctx context.Context, counter State) (now int64, err error) {
 	p.needless.Store(counter.showsNoLoss())
 	if last := p.beaten.Load(); !counter.showsNoLoss() && (last == nil || time.Since(*last) > 2*reviewPeriod) {
@@ -79,7 +79,8 @@ func (p *pulse) known(ctx context.Context, counter State) (now int64, err error)
 	return max(counter.now, stampTime(p.lost.Load())), err
 }
 
-// read leaves out of the age what one loss adds, since a jump's margin covers that.
+// read implements [clock]. It subtracts addedByALoss once from the age, since the jump's margin
+// already covers one loss.
 func (p *pulse) read(ctx context.Context, _ State, since int64) (int64, time.Duration, error) {
 	err := p.count(ctx)
 	now := stampTime(p.lost.Load())
@@ -94,7 +95,7 @@ func (p *pulse) read(ctx context.Context, _ State, since int64) (int64, time.Dur
 func (p *pulse) count(ctx context.Context) error {
 	call := p.calls.Add(1)
 	if interrupt := p.interrupt.Load(); interrupt != nil {
-		(*interrupt)() // It may be waiting for a server that has gone.
+		(*interrupt)() // A background beat may hold the turn while it waits for a server that has gone.
 	}
 	if err := p.turn.take(ctx); err != nil {
 		return err

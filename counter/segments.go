@@ -22,7 +22,7 @@ import (
 type Segments struct {
 	current atomic.Pointer[segment] // never nil; replaced under mu
 
-	siblings
+	outage  *outage
 	tag     string
 	timeout time.Duration
 	source  *source         // used only by the one running refill
@@ -44,14 +44,14 @@ type Segments struct {
 
 // siblings are what the generators of one [Tags] share.
 type siblings struct {
-	heartbeat *heartbeat
-	outage    *outage
+	clock  clock
+	outage *outage
 }
 
 // newSiblings joins the store's heartbeat, until leave is called.
 func newSiblings(store Store, policy LossPolicy) (_ siblings, leave func()) {
-	heartbeat, leave := joinHeartbeat(keyOf(store), store, policy)
-	return siblings{heartbeat, newOutage()}, leave
+	clock, leave := joinHeartbeat(keyOf(store), store, policy)
+	return siblings{clock, newOutage()}, leave
 }
 
 // A waiter is a call that found too few IDs in memory. The refill hands it its IDs
@@ -85,7 +85,7 @@ func NewSegments(ctx context.Context, store Store, tag string, opts *SegmentOpti
 
 func newSegments(store Store, tag string, opts SegmentOptions, shared siblings) *Segments {
 	g := &Segments{
-		siblings: shared, tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts, shared.heartbeat),
+		outage: shared.outage, tag: tag, timeout: opts.Timeout, source: newSource(store, tag, opts, shared.clock),
 		called: make(chan struct{}, 1),
 	}
 	g.life, g.end = context.WithCancel(context.Background())

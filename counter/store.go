@@ -115,7 +115,7 @@ type Checkpoint struct {
 type Stamp struct {
 	_ struct{}
 
-	Time     int64  // about the milliseconds that the store had lost by the last jump or raise; negative after a restore
+	Time     int64  // the store's total of lost milliseconds at the last jump or raise, plus 1; negative after a restore
 	Rate     uint32 // IDs a second, well above the counter's recent rate
 	History  uint32 // a digest of State.History as of the last use
 	Evidence string // State.Evidence, likewise

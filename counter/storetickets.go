@@ -26,8 +26,8 @@ func NewStoreTickets(ctx context.Context, store Store, tag string, opts *Segment
 	if err := checkTag(tag); err != nil {
 		return nil, failure(tag, err)
 	}
-	heartbeat, leave := joinHeartbeat(keyOf(store), store, resolved.OnLoss)
-	t := &StoreTickets{turn: make(turn, 1), source: newSource(store, tag, resolved, heartbeat), leave: leave}
+	clock, leave := joinHeartbeat(keyOf(store), store, resolved.OnLoss)
+	t := &StoreTickets{turn: make(turn, 1), source: newSource(store, tag, resolved, clock), leave: leave}
 	t.source.exact = true
 	if err := t.source.open(ctx); err != nil {
 		leave()

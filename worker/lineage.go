@@ -17,7 +17,6 @@ const (
 	lineageNamespace = "_lineage"
 	lineageKey       = "store"
 	copyKey          = "copy"
-	witnessKey       = "witness" // only in PostgreSQL: see [sqldb.Origin]
 )
 
 // A lineageRecord is the entry under lineageKey.

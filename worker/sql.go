@@ -127,7 +127,11 @@ func (s *SQLStore) Read(ctx context.Context, q Query) (Snapshot, error) {
 	return snapshot, err
 }
 
-const isWitness = "namespace = '" + lineageNamespace + "' AND name = '" + witnessKey + "'"
+// The witness is a row that shows when PostgreSQL's rows have been reloaded: see [sqldb.Origin].
+const (
+	witnessKey = "witness"
+	isWitness  = "namespace = '" + lineageNamespace + "' AND name = '" + witnessKey + "'"
+)
 
 // read also returns the value of [sqldb.OriginSQL], if the query is for the lineage.
 func (s *SQLStore) read(ctx context.Context, q Query) (snapshot Snapshot, origin string, err error) {

@@ -111,11 +111,7 @@ func TestRunningClientNoticesRowsPutBackIntoMariaDB(t *testing.T) {
 // Each restart adds to the new log, until it no longer looks shorter than the old one.
 func TestEtcdRestoreIsRememberedAfterItsEvidenceFades(t *testing.T) {
 	t.Parallel()
-	s := &site{t: t, b: start(t, "etcd")}
-	s.serve(0)
-	restore := s.b.server.SnapshotEtcd("--initial-cluster-token", "etcd-cluster")
-	s.serve(0)
-	restore()
+	s := restoredEtcd(t)
 	segments(t, s.b.store(t), "other", counter.SegmentOptions{Create: true}).Close()
 	for restarts, faded := 0, false; !faded; restarts++ {
 		require.Less(t, restarts, 50)

@@ -347,14 +347,20 @@ func TestDumpLoadedIntoTheSameMariaDB(t *testing.T) {
 	}
 }
 
-// The restored cluster has the old one's ID, and here even its term.
-func TestEtcdSnapshotRestoredUnderTheSameID(t *testing.T) {
-	t.Parallel()
+// restoredEtcd returns a site that has issued IDs and then gone back to a snapshot. The restored
+// cluster has the old one's ID, and here even its term.
+func restoredEtcd(t *testing.T) *site {
 	s := &site{t: t, b: start(t, "etcd")}
 	s.serve(0)
 	restore := s.b.server.SnapshotEtcd("--initial-cluster-token", "etcd-cluster")
 	s.serve(0)
 	restore()
+	return s
+}
+
+func TestEtcdSnapshotRestoredUnderTheSameID(t *testing.T) {
+	t.Parallel()
+	s := restoredEtcd(t)
 	s.expectRefusal(wasRestored)
 	s.serve(0)
 	s.b.server.Stop()

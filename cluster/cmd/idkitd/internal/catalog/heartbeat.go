@@ -7,8 +7,8 @@ import (
 )
 
 // startHeartbeats has the replica write the time beside the counters before any request has opened
-// one. Otherwise a failover after a few quiet hours would look like an old backup, and they would
-// refuse. It creates no table and takes no ID, and leaves any failure for a request to meet.
+// one. Otherwise a failover after a few quiet hours would look like an old backup, and the counters
+// would refuse. It creates no table and takes no ID, and leaves any failure for a request to meet.
 func (c *Catalog) startHeartbeats(ctx context.Context) {
 	if c.config.Store == "" || c.config.NoCounters() != nil || !c.stores.mayHaveTable(ctx, "leaf_alloc") {
 		return
@@ -24,7 +24,7 @@ func (c *Catalog) startHeartbeats(ctx context.Context) {
 	}
 }
 
-// mayHaveTable is true for a store without tables.
+// mayHaveTable reports whether a SQL store has the table. For any other store it reports true.
 func (s *stores) mayHaveTable(ctx context.Context, name string) bool {
 	client := s.clients[len(s.clients)-1]
 	if client.DB == nil {
