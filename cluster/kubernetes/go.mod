@@ -3,7 +3,7 @@ module github.com/idkit/idkit/cluster/kubernetes
 go 1.26.0
 
 require (
-	github.com/idkit/idkit v0.0.0-20270101061932-73ad45812f72
+	github.com/idkit/idkit v0.0.0-20270101071318-3246aaf6136f
 	github.com/stretchr/testify v1.9.0
 	k8s.io/api v0.25.3
 	k8s.io/apimachinery v0.25.3

@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/redis/go-redis/v9 v9.0.0
-	github.com/idkit/idkit v0.0.0-20270101061932-73ad45812f72
+	github.com/idkit/idkit v0.0.0-20270101071318-3246aaf6136f
 	github.com/stretchr/testify v1.9.0
 )
 
