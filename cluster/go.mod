@@ -7,7 +7,7 @@ require (
 	github.com/go-zookeeper/zk v1.0.4
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/prometheus/client_golang v1.25.0
-	github.com/idkit/idkit v0.0.0-20270101061935-1c195a58b053
+	github.com/idkit/idkit v0.0.0-20270101071321-9ceddedbd356
 	github.com/spf13/cobra v1.6.1
 	github.com/stretchr/testify v1.12.1
 	go.etcd.io/etcd/api/v3 v3.7.4
@@ -75,8 +75,8 @@ require (
 	github.com/redis/go-redis/v9 v9.24.1
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/rs/xid v1.6.0 // indirect
-	github.com/idkit/idkit/cluster/kubernetes v0.0.0-20270101061935-1c195a58b053
-	github.com/idkit/idkit/cluster/redis v0.0.0-20270101061935-1c195a58b053
+	github.com/idkit/idkit/cluster/kubernetes v0.0.0-20270101071321-9ceddedbd356
+	github.com/idkit/idkit/cluster/redis v0.0.0-20270101071321-9ceddedbd356
 	github.com/segmentio/ksuid v1.0.4 // indirect
 	go.etcd.io/etcd/client/pkg/v3 v3.7.4 // indirect
 	go.uber.org/multierr v1.11.0 // indirect
